@@ -1,0 +1,48 @@
+"""Euclidean distances, taken from differences so that data far from zero lose nothing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ._checks import Array
+
+# Floats in one block of work: small enough for the cache, large enough to hide Python's overhead.
+BLOCK = 2**16
+# A query is far when its nearest squared distance is this many times the spread of them all.
+FAR = 16
+
+
+def blocks(count: int, floats_each: int, budget: int = BLOCK) -> Iterator[slice]:
+    """Slices that cover range(count), each within the budget or else a single item."""
+    step = max(1, budget // max(1, floats_each))
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def squared_distances(A: Array, B: Array) -> Array:
+    """From each row of A to each row of B: shape (len(A), len(B))."""
+    if len(A) > len(B) > 0:
+        return squared_distances(B, A).T  # NumPy is fastest with the long axis last
+    result = np.zeros((len(A), len(B)))
+    with np.errstate(over="ignore"):
+        for rows in blocks(len(A), len(B)):
+            total = result[rows]
+            gap = np.empty_like(total)
+            for a, b in zip(A[rows].T, B.T, strict=True):
+                np.subtract(a[:, None], b, out=gap)
+                total += np.square(gap, out=gap)
+    return result
+
+
+def excess_squared_distances(queries: Array, X: Array) -> Array:
+    """Squared distances from each query to the rows of X, less the smallest for that query."""
+    excess = squared_distances(queries, X)
+    least, most = excess.min(axis=1), excess.max(axis=1)
+    if np.isinf(least).any():
+        raise ValueError("the squared distance from X_new to X overflows; rescale the data")
+    excess -= least[:, None]
+    for i in np.flatnonzero(least / FAR > most - least):
+        # Subtracting two long distances would cancel, but a^2 - b^2 = (a - b) (a + b) does not.
+        row = X[excess[i].argmin()]
+        difference = ((X - row) * ((X - queries[i]) + (row - queries[i]))).sum(axis=1)
+        excess[i] = difference - difference.min()
+    return excess

@@ -1,0 +1,91 @@
+"""Curves from a linear method: expand the features in a basis, then use least squares."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _checks as check
+from ._centred import CentredPolynomial
+from ._checks import Array
+from ._distances import squared_distances
+
+
+def poly_basis(X: ArrayLike, degree: int) -> Array:
+    """Expand each feature into its powers, with no cross terms.
+
+    X has shape (n, d). Return shape (n, d * degree + 1): a column of ones, then every feature to
+    the power 1, then every feature to the power 2, and so on up to degree. Degree 0 is valid and
+    gives only the ones.
+
+    Notes
+    -----
+    Integers become floats first, so their powers do not wrap around.
+    """
+    X, degree = check.matrix("X", X), check.integer("degree", degree)
+    columns = [np.ones(len(X))]
+    power = np.ones_like(X.T)
+    for _ in range(degree):
+        power = power * X.T
+        columns.extend(power)
+    return np.array(columns).T
+
+
+def lagrange_basis(x: ArrayLike, nodes: ArrayLike) -> Array:
+    """Evaluate the Lagrange polynomials of the nodes at x.
+
+    x has shape (n,) and nodes (m,), all different. Return shape (n, m). Column j is the polynomial
+    of degree m - 1 that is 1 at node j and 0 at every other node.
+
+    Notes
+    -----
+    The ones and zeros at the nodes are exact. Repeated nodes are refused.
+    """
+    x, nodes = check.vector("x", x), check.distinct("nodes", nodes)
+    basis = np.ones((len(nodes), len(x)))
+    for j, node in enumerate(nodes):
+        for other in np.delete(nodes, j):
+            basis[j] *= (x - other) / (node - other)
+    return basis.T
+
+
+def rbf_basis(X: ArrayLike, centers: ArrayLike, sigma: float) -> Array:
+    """One Gaussian bump per centre c: exp(-||x - c||^2 / (2 sigma^2)).
+
+    X has shape (n, d), centers (m, d), and sigma is positive. Return shape (n, m).
+
+    Notes
+    -----
+    Beyond about 38 sigma from a centre the value underflows to 0.
+    """
+    X, sigma = check.matrix("X", X), check.width("sigma", sigma)
+    centers = check.matrix("centers", centers, X.shape[1])
+    return np.exp(squared_distances(X, centers) / (-2 * sigma**2))
+
+
+class PolynomialRegression:
+    """Least squares on the columns of poly_basis.
+
+    After fit, the attribute coef_ holds the d * degree + 1 coefficients in poly_basis order.
+
+    Notes
+    -----
+    The basis is evaluated on features shifted and scaled to about [-1, 1], and coef_ is converted
+    back exactly. So predict stays accurate where poly_basis(X, degree) @ coef_ would cancel, as it
+    does for calendar years. With too few distinct points, the best fit with the shortest
+    coefficients in those shifted features is used.
+    """
+
+    def __init__(self, degree: int) -> None:
+        """Remember the degree: the highest power, 0 or more."""
+        self.degree = check.integer("degree", degree)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> "PolynomialRegression":
+        """Set coef_ from X of shape (n, d) and y of shape (n,). Return self."""
+        X, y = check.data(X, y)
+        self._polynomial = CentredPolynomial(poly_basis, X, y, self.degree)
+        self.coef_ = self._polynomial.coefficients()
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The fitted polynomial at each row of X, which has shape (m, d). Return shape (m,)."""
+        check.fitted(self, "coef_")
+        return self._polynomial(check.matrix("X", X, self._polynomial.features))
