@@ -1,0 +1,62 @@
+"""The `grade` command. Each subcommand parses, calls and prints, in a module of its own."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from numgrade import __version__
+from numgrade.errors import NumgradeError
+
+COMMANDS = (
+    "demo",
+    "new",
+    "schema",
+    "verify",
+    "build",
+    "local",
+    "pack",
+    "batch",
+    "review",
+    "export",
+)
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run, which keeps `grade local` quick to start."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"numgrade.cli.{cmd_name}"), cmd_name
+        )
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="numgrade")
+def grade() -> None:
+    """Autograded assignments for numerical and machine-learning courses."""
+
+
+def main() -> None:
+    # Judging needs no BLAS threads, and starting them slows NumPy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        grade(prog_name="grade")
+    except NumgradeError as error:
+        click.echo(str(error), err=True)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        click.echo(f"{place}{error.strerror or error}. Mend that and run this again.", err=True)
+        sys.exit(2 if error.filename else 3)

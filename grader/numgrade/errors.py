@@ -1,0 +1,33 @@
+"""The failures that reach a user as a message and an exit code, never as a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class NumgradeError(Exception):
+    """The message says what happened, where, and what to do."""
+
+    exit_code = 3
+
+
+class InputError(NumgradeError):
+    """Bad usage or a bad file."""
+
+    exit_code = 2
+
+
+class GraderError(NumgradeError):
+    """A fault of the grader or its machine, which must never become a student's zero."""
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` is most likely a slip for."""
+    by_lower = {name.lower(): name for name in known}
+    matches = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return by_lower[matches[0]] if matches else None
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A suffix for a message about an unknown word; empty when nothing is close."""
+    match = nearest(word, known)
+    return f' (did you mean "{match}"?)' if match else ""

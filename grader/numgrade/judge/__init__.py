@@ -1,0 +1,1 @@
+"""Pure functions of a suite and returned values: compare, diagnose, score, redact."""

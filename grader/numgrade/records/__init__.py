@@ -1,0 +1,1 @@
+"""The frozen records that flow from stage to stage."""

@@ -1,0 +1,115 @@
+"""What grading one submission found. Reports only format these records."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["graded", "missing", "unreadable", "ambiguous", "grader-error"]
+
+Verdict = Literal[
+    "passed",
+    "wrong answer",
+    "error",
+    "not implemented",
+    "not defined",
+    "forbidden",
+    "changed its input",
+    "out of time",
+    "out of memory",
+    "over a limit",
+    "crashed",
+    "not run",
+]
+
+
+class Note(Struct, frozen=True, omit_defaults=True):
+    """Something that was skipped or guessed. Both student and staff see it."""
+
+    text: str
+    source: str = ""
+    """A file, or "FILE, cell N"."""
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.source}, line {self.line}" if self.line else self.source
+        return f"{place}: {self.text}" if place else self.text
+
+
+class CaseResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    hidden: bool
+    verdict: Verdict
+    diagnosis: str = ""
+    """The kind of slip, as a sentence of the grader's own that holds no value."""
+    followed_through: bool = False
+    """Whether this is the outcome with correct helpers in place of the student's."""
+    changed: tuple[str, ...] = ()
+    """Inputs that the call changed in place."""
+
+    # Student code has a hand in the rest, so redaction empties these on hidden cases.
+    message: str = ""
+    """What happened, with values: the worst element, both shapes, the exception."""
+    returned: str = ""
+    traceback: str = ""
+    """The student's own frames."""
+    output: str = ""
+
+
+class QuestionResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    score: float
+    """With a public suite, the points of the public cases that passed."""
+    cases: tuple[CaseResult, ...]
+    """In the order of `Question.cases`."""
+    hint: str = ""
+    """The hint of the one known mistake that the values match."""
+    failed_helpers: tuple[str, ...] = ()
+    """Failed questions that this one builds on; given only if this one failed with them."""
+    curve: tuple[float, ...] | None = None
+    """The student's values at `Plot.x`. May hold NaN and infinities."""
+    wrong_answer: str = ""
+    """Equal for students who return the same wrong values that no hint explains. Staff only."""
+
+    @property
+    def passed(self) -> bool:
+        return all(case.verdict == "passed" for case in self.cases)
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    """What a student gave for a written question."""
+
+    text: str = ""
+    image: bytes = b""
+    """PNG or JPEG, by its first bytes."""
+    source: str = ""
+
+
+class Provenance(Struct, frozen=True):
+    suite: str = ""
+    grader: str = ""
+    libraries: dict[str, str] = {}
+    sandbox: str = ""
+    files: dict[str, str] = {}
+    """SHA-256 by name, for each file as it was handed in."""
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    status: Status
+    reason: str = ""
+    """Why the status is not "graded", and what to do."""
+    main: str = ""
+    """The file that was graded."""
+    candidates: tuple[str, ...] = ()
+    """The files that an "ambiguous" submission may be settled on."""
+    questions: tuple[QuestionResult, ...] = ()
+    """In the order of `Suite.questions`; empty unless graded."""
+    answers: dict[str, Answer] = {}
+    """By written question; one left blank is absent."""
+    notes: tuple[Note, ...] = ()
+    absent: tuple[str, ...] = ()
+    """Modules that the submission imports and the grading machine lacks."""
+    provenance: Provenance = Provenance()
+
+    @property
+    def score(self) -> float:
+        return round(sum(question.score for question in self.questions), 6)

@@ -1,0 +1,188 @@
+"""A compiled assignment: inputs, expected values and each known mistake's values."""
+
+import hashlib
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from numgrade.errors import InputError
+
+SUITE_FILE = "suite.numgrade"
+FORMAT = 1
+
+
+class Limits(Struct, frozen=True):
+    """What one case may use."""
+
+    time: float = 5.0
+    """CPU seconds."""
+    memory: int = 1024
+    """Megabytes."""
+    output: int = 4000
+    """Printed characters that are kept."""
+
+
+class Rule(Struct, frozen=True):
+    """How close is close enough."""
+
+    rtol: float = 1e-6
+    atol: float = 1e-9
+    any_order: bool = False
+
+
+class Case(Struct, frozen=True):
+    name: str
+    hidden: bool
+    weight: float = 1.0
+    call: str = ""
+    compare: tuple[str, ...] = ()
+    """Expressions on the object that `call` made. The value is then a dict keyed by them."""
+    inputs: bytes = b""
+    """A packed dict."""
+    expected: bytes = b""
+    """A packed value; empty for `raises` and `test` cases."""
+    raises: str | None = None
+    test: str | None = None
+    """A pytest node id, run in place of `call`."""
+    rule: Rule = Rule()
+    shown_inputs: dict[str, str] = {}
+    shown_expected: str = ""
+
+    @property
+    def key(self) -> str:
+        """Unique within a question: a public and a hidden case may share a name."""
+        return f"{'hidden' if self.hidden else 'public'}:{self.name}"
+
+
+class Mistake(Struct, frozen=True):
+    name: str
+    """Its file or expression. For staff: empty in a public suite."""
+    hint: str
+    failed: dict[str, bytes | None]
+    """By case key, for the cases it fails: the packed value, or None if it gives no value."""
+
+
+class Plot(Struct, frozen=True):
+    """The expected curve on one public case, in order of x."""
+
+    case: str
+    part: str | None
+    """The `compare` entry that is drawn, for a class."""
+    rows: tuple[int, ...]
+    """Which elements of the value are drawn."""
+    x: tuple[float, ...]
+    expected: tuple[float, ...]
+    points: tuple[tuple[float, float], ...] = ()
+    """The training data."""
+
+
+class Question(Struct, frozen=True):
+    name: str
+    points: float
+    cases: tuple[Case, ...] = ()
+    """Public ones first."""
+    needs: dict[str, str] = {}
+    """The functions and classes that the cases call, each with its signature."""
+    builds_on: tuple[str, ...] = ()
+    """Questions, including those it builds on through others."""
+    all_or_nothing: bool = False
+    keep_inputs: bool = False
+    forbid: tuple[str, ...] = ()
+    """Full dotted names ("numpy.polyfit"), on top of the suite's."""
+    limits: Limits = Limits()
+    mistakes: tuple[Mistake, ...] = ()
+    plot: Plot | None = None
+    hidden_count: int = 0
+    hidden_points: float = 0.0
+    """With `hidden_count`, all that a public suite says of the hidden cases."""
+
+
+class RubricItem(Struct, frozen=True):
+    points: float
+    text: str
+
+
+class Written(Struct, frozen=True):
+    """A question that a person marks."""
+
+    name: str
+    points: float
+    prompt: str
+    figure: bool = False
+    rubric: tuple[RubricItem, ...] = ()
+    """Empty in a public suite."""
+
+
+class Reference(Struct, frozen=True):
+    """The model solution with the modules it imports, for follow-through credit."""
+
+    main: str
+    """A key of `files`."""
+    files: dict[str, bytes]
+
+
+class Suite(Struct, frozen=True):
+    name: str
+    title: str
+    filename: str
+    """What the student's file is called, such as "ridge.py"."""
+    questions: tuple[Question, ...]
+    written: tuple[Written, ...] = ()
+    files: dict[str, bytes] = {}
+    """Data and provided modules, by relative POSIX path. They replace a student's copies."""
+    tests: dict[str, bytes] = {}
+    """The pytest files that cases name."""
+    private: dict[str, bytes] = {}
+    """Files that only the reference, expressions and tests may read."""
+    reference: Reference | None = None
+    requirements: tuple[str, ...] = ()
+    """As pip takes them."""
+    forbid: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    """These also bound each top-level statement of a submission."""
+    versions: dict[str, str] = {}
+    """The libraries that computed the expected values."""
+    format: int = FORMAT
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(q.points for q in self.questions) + sum(w.points for w in self.written), 6)
+
+    def public(self) -> "Suite":
+        """The part that students may have."""
+        questions = tuple(map(_public_question, self.questions))
+        tests = {c.test.partition("::")[0] for q in questions for c in q.cases if c.test}
+        return replace(
+            self,
+            questions=questions,
+            written=tuple(replace(written, rubric=()) for written in self.written),
+            tests={path: text for path, text in self.tests.items() if path in tests},
+            private={},
+            reference=None,
+        )
+
+    def dump(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.dump()).hexdigest()
+
+
+def _public_question(question: Question) -> Question:
+    cases = tuple(case for case in question.cases if not case.hidden)
+    mistakes = (
+        Mistake("", m.hint, {c.key: m.failed[c.key] for c in cases if c.key in m.failed})
+        for m in question.mistakes
+    )
+    return replace(question, cases=cases, mistakes=tuple(m for m in mistakes if m.failed))
+
+
+def load_suite(data: bytes, name: str) -> Suite:
+    try:
+        suite = msgspec.msgpack.decode(data, type=Suite)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{name} is damaged ({error}). Get a fresh copy.") from None
+    if suite.format > FORMAT:
+        raise InputError(f"{name} was made by a newer numgrade. Install that version.")
+    return suite

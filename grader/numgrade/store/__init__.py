@@ -1,0 +1,1 @@
+"""grades.db, the record that every other output is a view of."""

@@ -1,0 +1,1 @@
+"""The plain data that crosses the sandbox's wall, in both directions."""

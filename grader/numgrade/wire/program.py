@@ -1,0 +1,34 @@
+"""Python code made ready to load in a sandbox."""
+
+from msgspec import Struct
+
+
+class Step(Struct, frozen=True, array_like=True):
+    """One top-level statement. Each runs on its own, so one that fails costs no other."""
+
+    code: bytes
+    """A marshalled code object whose `co_filename` is `source`."""
+    source: str
+    """A key of `Program.sources`."""
+    line: int
+    script: bool
+    """False for imports, definitions and constants, which are run even when time is short."""
+
+
+class Module(Struct, frozen=True, array_like=True):
+    name: str
+    """The name it is imported by. Dotted for a member of a package."""
+    path: str
+    """Its `__file__`, relative to the working folder."""
+    steps: tuple[Step, ...]
+
+
+class Program(Struct, frozen=True):
+    modules: tuple[Module, ...]
+    """The main module, then the helper modules it imports."""
+    sources: dict[str, str]
+    """The text that line numbers refer to, by a label: "ridge.py" or "ridge.ipynb, cell 3"."""
+    files: dict[str, bytes] = {}
+    """Laid out in the working folder, by relative POSIX path."""
+    imports: tuple[str, ...] = ()
+    """Dotted names that any import statement mentions: `from a import b` gives "a" and "a.b"."""
