@@ -1,0 +1,1 @@
+"""What a learning management system hands out and takes back: downloads, rosters, grade sheets."""
