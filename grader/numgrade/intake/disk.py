@@ -1,0 +1,56 @@
+"""Finding a submission's files on disk, without following links."""
+
+import os
+import stat
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+
+from numgrade.intake.names import ENVIRONMENT_MARKS, is_litter, safe_path
+from numgrade.records.submission import Submission
+
+MAX_LISTED = 20_000
+
+
+class Found(Struct, frozen=True):
+    name: str
+    path: str
+    size: int = 0
+    problem: str = ""
+    """Why it cannot be read, as the rest of a sentence."""
+    is_link: bool = False
+    """True for devices and pipes too."""
+
+    def read(self) -> bytes:
+        with open(self.path, "rb") as stream:
+            return stream.read(self.size)
+
+
+def walk(submission: Submission) -> Iterator[Found]:
+    """Shallow files first, so that a huge data folder cannot crowd out the work."""
+    entries = sorted(submission.entries.items())
+    queue = deque((safe_path(name), os.fspath(path)) for name, path in entries)
+    room = MAX_LISTED
+    while queue:
+        name, path = queue.popleft()
+        try:
+            status = os.lstat(path)
+            if stat.S_ISDIR(status.st_mode):
+                children = _children(path, room)
+                room -= len(children)
+                queue.extend((safe_path(f"{name}/{c}"), os.path.join(path, c)) for c in children)
+            elif name and not is_litter(name.rpartition("/")[2]):
+                yield Found(name, path, status.st_size, is_link=not stat.S_ISREG(status.st_mode))
+        except OSError as error:
+            yield Found(name or safe_path(Path(path).name), path, problem=str(error.strerror))
+
+
+def _children(folder: str, room: int) -> list[str]:
+    with os.scandir(folder) as entries:
+        names = [entry.name for entry in islice(entries, room)]
+    if not ENVIRONMENT_MARKS.isdisjoint(names):
+        return []
+    return sorted(name for name in names if not is_litter(name))

@@ -1,0 +1,142 @@
+"""A submission's files, unpacked in memory."""
+
+import hashlib
+import os
+from contextlib import suppress
+
+from numgrade.errors import InputError
+from numgrade.intake.disk import Found, walk
+from numgrade.intake.names import Layout, is_archive, is_code, is_too_long
+from numgrade.records.result import Note
+from numgrade.records.submission import Submission
+
+MEGABYTE = 2**20
+MAX_FILES = 2_000
+MAX_TOTAL = 250 * MEGABYTE
+MAX_OTHER_FILE = 20 * MEGABYTE
+"""For a file that is neither code nor a zip."""
+MAX_DEPTH = 3
+MAX_NOTES = 10
+
+
+def file_hashes(submission: Submission) -> dict[str, str]:
+    """SHA-256 by name, for each file as it was handed in."""
+    hashes = {}
+    for found in walk(submission):
+        if not (found.is_link or found.problem):
+            with suppress(OSError):
+                hashes[found.name] = _hash(found)
+    return hashes
+
+
+def _hash(found: Found) -> str:
+    if found.size > _size_limit(found.name):
+        # It is never read, so its content cannot change the result.
+        return hashlib.sha256(b"%d bytes" % found.size).hexdigest()
+    return hashlib.sha256(found.read()).hexdigest()
+
+
+def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ...]]:
+    """Every file by safe relative path, and what was left out.
+
+    What may hold work but could not be read is there with no content, so that an untouched
+    starter beside it is not taken for the student's answer. Raises `InputError` if no code
+    could be read because of it.
+    """
+    reader = _Reader()
+    # The work comes first, so that it is other files that meet the limits.
+    for found in sorted(walk(submission), key=lambda f: (not is_code(f.name), is_archive(f.name))):
+        reader.take(found)
+    if reader.refusals and not any(data and is_code(name) for name, data in reader.files.items()):
+        raise InputError(reader.refusals[0])
+
+    wrapper = _wrapper(list(reader.files))
+    notes = [Note(note.text, note.source.removeprefix(wrapper)) for note in reader.notes]
+    if len(notes) > MAX_NOTES:
+        notes[MAX_NOTES:] = [Note(f"{len(notes) - MAX_NOTES:,} more files were left out.")]
+    return {name[len(wrapper) :]: data for name, data in reader.files.items()}, tuple(notes)
+
+
+def _size_limit(name: str) -> int:
+    return MAX_TOTAL if is_code(name) or is_archive(name) else MAX_OTHER_FILE
+
+
+def _wrapper(names: list[str]) -> str:
+    """The folders that hold everything, with a final slash."""
+    common = os.path.commonprefix(names)
+    return common[: common.rfind("/") + 1]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+        self.notes: list[Note] = []
+        self.refusals: list[str] = []
+        self._layout = Layout()
+        self._count = 0
+        self._size = 0
+
+    def take(self, found: Found) -> None:
+        if found.problem:
+            self._refuse(found.name, f"could not be read: {found.problem}.")
+        elif self._admits(found.name, found.size, found.is_link):
+            try:
+                self._add(found.name, found.read(), depth=0)
+            except OSError as error:
+                self._refuse(found.name, f"could not be read: {error.strerror}.")
+            except InputError as error:
+                self._record(found.name, str(error))
+
+    def _admits(self, name: str, size: int, is_link: bool) -> bool:
+        limit = _size_limit(name)
+        if is_link:
+            self._refuse(name, "is a link or a special file. Hand in the file itself.")
+        elif is_too_long(name):
+            self._refuse(name, "has too long a name.")
+        elif size > limit:
+            self._refuse(name, f"is larger than the limit of {limit // MEGABYTE} MB.")
+        elif self._size + size > MAX_TOTAL:
+            self._refuse(name, f"is beyond the limit of {MAX_TOTAL // MEGABYTE} MB in all.")
+        elif self._count >= MAX_FILES:
+            self._refuse(name, f"is beyond the limit of {MAX_FILES:,} files.")
+        elif is_archive(name) and not name.lower().endswith(".zip"):
+            self._refuse(name, "is an archive of a kind that is not opened. Hand in a .zip.")
+        else:
+            self._count += 1
+            self._size += size
+            return True
+        return False
+
+    def _add(self, name: str, data: bytes, depth: int) -> None:
+        if is_archive(name):
+            self._unzip(name, data, depth + 1)
+        elif self._layout.claim(name):
+            self.files[name] = data
+        elif self.files.get(name) != data:
+            self._refuse(name, "has the same name as another file or folder.")
+
+    def _unzip(self, name: str, data: bytes, depth: int) -> None:
+        # Most submissions hold no zip, and zipfile is slow to import.
+        from numgrade.intake.archive import ArchiveLimits, members
+
+        label = name.rpartition("/")[2]
+        if depth > MAX_DEPTH:
+            raise InputError(f"{label} is inside {MAX_DEPTH} other zips. Zip the work only once.")
+        for member in members(data, label, ArchiveLimits(MAX_FILES, MAX_TOTAL)):
+            path = f"{name}/{member.name}"
+            if self._admits(path, member.size, member.is_link):
+                try:
+                    self._add(path, member.read(), depth)
+                except InputError as error:
+                    self._record(path, str(error))
+
+    def _refuse(self, name: str, cause: str) -> None:
+        self._record(name, f"{name.rpartition('/')[2][:100]} {cause}")
+
+    def _record(self, name: str, message: str) -> None:
+        self.notes.append(Note(f"Left out: {message}"))
+        if is_code(name) or is_archive(name):
+            self.refusals.append(message)
+            if not is_too_long(name) and self._count < MAX_FILES and self._layout.claim(name):
+                self._count += 1
+                self.files[name] = b""
