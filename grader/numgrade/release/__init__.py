@@ -1,0 +1,1 @@
+"""What leaves the instructor's hands: the student's zip, the Gradescope zip and the scaffold."""

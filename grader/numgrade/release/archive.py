@@ -1,0 +1,32 @@
+"""Zips whose bytes depend only on the names and contents of their members."""
+
+import io
+import stat
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+_UNIX = 3
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A member that starts with `#!` is marked executable."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(files.items()):
+            member = zipfile.ZipInfo(name)
+            member.create_system = _UNIX
+            mode = 0o755 if content.startswith(b"#!") else 0o644
+            member.external_attr = (stat.S_IFREG | mode) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def files_under(folder: Path) -> dict[str, bytes]:
+    """By relative POSIX path, without what Python, editors and file managers leave behind."""
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    return {
+        path.as_posix(): (folder / path).read_bytes()
+        for path in paths
+        if not any(p.startswith(".") or p.endswith("~") or p == "__pycache__" for p in path.parts)
+    }

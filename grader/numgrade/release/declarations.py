@@ -1,0 +1,142 @@
+"""The signatures and docstrings of what students must write, and nothing else of the reference."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from numgrade.records.suite import Suite
+from numgrade.release.names import Function, Names
+
+_NOTES = re.compile(r"^[ \t]*Notes[ \t]*\n[ \t]*-{3,}[ \t]*$", re.MULTILINE)
+_DECORATORS = re.compile(r"property|staticmethod|classmethod|\w+\.(setter|deleter)")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    header: str
+    """The `def` or `class` line, after any decorator lines."""
+    doc: str = ""
+    methods: tuple["Declaration", ...] | None = None
+    """None for a function."""
+
+
+def declarations(suite: Suite) -> dict[str, tuple[Declaration, ...]]:
+    """By question, what it is the first to need. A question always declares its namesake."""
+    assert suite.reference is not None, "a public suite has no reference"
+    names = Names(suite.reference)
+    namesakes = {q.name for q in suite.questions if q.name in q.needs}
+    declared: set[str] = set()
+    result = {}
+    for question in suite.questions:
+        new = [n for n in question.needs if n == question.name or n not in declared | namesakes]
+        declared.update(new)
+        result[question.name] = tuple(
+            _declare(name, question.needs[name], names, suite.reference.main) for name in new
+        )
+    return result
+
+
+def _declare(name: str, signature: str, names: Names, path: str) -> Declaration:
+    found = names.find(name, path)
+    if found and isinstance(found.node, ast.ClassDef):
+        return _class(name, found.node, names, found.path)
+    if found and isinstance(found.node, Function):
+        return _function(name, found.node, names, found.path)
+    # Made by a call or a lambda, so only the compiled signature describes it.
+    try:
+        [node] = ast.parse(f"def f({signature.partition('(')[2]}: ...").body
+    except SyntaxError:
+        return Declaration(name, f"def {name}(*args, **kwargs):")
+    assert isinstance(node, ast.FunctionDef)
+    return _function(name, node, names, path)
+
+
+def _doc(node: Function | ast.ClassDef) -> str:
+    return _NOTES.split(ast.get_docstring(node) or "")[0].strip()
+
+
+def _function(name: str, node: Function, names: Names, path: str) -> Declaration:
+    def annotation(written: ast.expr | None) -> str:
+        # A quoted annotation may name a private class.
+        if written is None or any(_is_text(part) for part in ast.walk(written)):
+            return ""
+        resolved = names.standalone(written, path)
+        return ast.unparse(resolved) if resolved else ""
+
+    def parameter(arg: ast.arg, default: ast.expr | None = None, stars: str = "") -> str:
+        kind = annotation(arg.annotation)
+        text = f"{stars}{arg.arg}: {kind}" if kind else f"{stars}{arg.arg}"
+        if default is None:
+            return text
+        value = ast.unparse(names.standalone(default, path) or ast.Constant(None))
+        return f"{text} = {value}" if kind else f"{text}={value}"
+
+    args = node.args
+    positional = [*args.posonlyargs, *args.args]
+    required: list[ast.expr | None] = [None] * (len(positional) - len(args.defaults))
+    parts = list(map(parameter, positional, [*required, *args.defaults]))
+    if args.posonlyargs:
+        parts.insert(len(args.posonlyargs), "/")
+    if args.vararg or args.kwonlyargs:
+        parts.append(parameter(args.vararg, stars="*") if args.vararg else "*")
+    parts += map(parameter, args.kwonlyargs, args.kw_defaults)
+    if args.kwarg:
+        parts.append(parameter(args.kwarg, stars="**"))
+    returns = f" -> {kind}" if (kind := annotation(node.returns)) else ""
+    decorators = [d for d in map(ast.unparse, node.decorator_list) if _DECORATORS.fullmatch(d)]
+    lines = [*(f"@{d}" for d in decorators), f"def {name}({', '.join(parts)}){returns}:"]
+    return Declaration(name, "\n".join(lines), _doc(node))
+
+
+def _is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _class(name: str, node: ast.ClassDef, names: Names, path: str) -> Declaration:
+    """A class of the reference's own is not a base that students have, so its methods move in."""
+    own = [
+        _function(method.name, method, names, path)
+        for method in _members(node)
+        if not method.name.startswith("_") or method.name.endswith("__")
+        if method.name != "__post_init__"
+    ]
+    bases = []
+    for base in node.bases:
+        found = names.find(base.id, path) if isinstance(base, ast.Name) else None
+        if found and isinstance(found.node, ast.ClassDef) and found.node is not node:
+            overridden = {method.name for method in own}
+            inherited = _class(name, found.node, names, found.path).methods or ()
+            own += [method for method in inherited if method.name not in overridden]
+        elif resolved := names.standalone(base, path):
+            bases.append(ast.unparse(resolved))
+    header = f"class {name}({', '.join(bases)}):" if bases else f"class {name}:"
+    methods = sorted(own, key=lambda method: method.name != "__init__")
+    return Declaration(name, header, _doc(node), tuple(methods))
+
+
+def _members(node: ast.ClassDef) -> Iterator[Function]:
+    """Its methods, with the `__init__` that a dataclass or a named tuple would be given."""
+    methods = [member for member in node.body if isinstance(member, Function)]
+    marks = " ".join(map(ast.unparse, [*node.decorator_list, *node.bases]))
+    if re.search("dataclass|NamedTuple", marks) and all(m.name != "__init__" for m in methods):
+        yield _init_from_fields(node)
+    yield from methods
+
+
+def _init_from_fields(node: ast.ClassDef) -> ast.FunctionDef:
+    init = ast.parse("def __init__(self): ...").body[0]
+    assert isinstance(init, ast.FunctionDef)
+    for member in node.body:
+        if not (isinstance(member, ast.AnnAssign) and isinstance(member.target, ast.Name)):
+            continue
+        if re.search(r"ClassVar|KW_ONLY|init=False", ast.unparse(member)):
+            continue
+        default = member.value
+        if isinstance(default, ast.Call):
+            default = next((k.value for k in default.keywords if k.arg == "default"), default)
+        init.args.args.append(ast.arg(member.target.id, member.annotation))
+        if default or init.args.defaults:
+            init.args.defaults.append(default or ast.Constant(None))
+    return init

@@ -1,0 +1,25 @@
+"""A small working assignment to start from."""
+
+import secrets
+from pathlib import Path
+
+from numgrade.errors import InputError
+from numgrade.release.archive import files_under
+from numgrade.release.schema import schema_text
+from numgrade.templating import TEMPLATES, render
+
+_SPEC = "assignment.yaml"
+_SCHEMA = "assignment.schema.json"
+
+
+def create(folder: Path, seed: str | None = None) -> None:
+    """Fill a new or empty folder. Without a `seed`, one too long to guess is drawn."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists and is not an empty folder. Name a new one.")
+    files = files_under(TEMPLATES / "scaffold")
+    seed = secrets.token_hex(16) if seed is None else seed
+    files[_SPEC] = render(f"scaffold/{_SPEC}", seed=seed, schema=_SCHEMA).encode()
+    files[_SCHEMA] = schema_text().encode()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

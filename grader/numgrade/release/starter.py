@@ -1,0 +1,48 @@
+"""The file that a student begins from."""
+
+import textwrap
+
+from numgrade.records.suite import Suite, Written
+from numgrade.release.declarations import Declaration, declarations
+
+IMPORTS = "import numpy as np"
+_INDENT = "    "
+
+
+def starter_source(suite: Suite) -> str:
+    """Needs the full suite. Defines everything that is asked for, and answers nothing."""
+    stubs = [stub(item) for group in declarations(suite).values() for item in group]
+    return "\n\n\n".join([IMPORTS, *stubs, *map(_answer_space, suite.written)]) + "\n"
+
+
+def stub(declaration: Declaration) -> str:
+    doc = _docstring(declaration.doc)
+    if declaration.methods is None:
+        body = "\n".join([*doc, "raise NotImplementedError"])
+    else:
+        body = "\n\n".join([*doc, *map(stub, declaration.methods)]) or "pass"
+    return f"{declaration.header}\n{textwrap.indent(body, _INDENT)}"
+
+
+def _docstring(text: str) -> list[str]:
+    if not text:
+        return []
+    end = "\n" if "\n" in text or text.endswith(('"', "\\")) else ""
+    if '"""' in text:
+        escaped = text.replace("\\", "\\\\").replace('"""', r"\"\"\"")
+        return [f'"""{escaped}{end}"""']
+    raw = "r" if "\\" in text else ""
+    return [f'{raw}"""{text}{end}"""']
+
+
+def _answer_space(written: Written) -> str:
+    lines = [
+        line
+        for paragraph in written.prompt.strip().splitlines()
+        for line in textwrap.wrap(paragraph, 96) or [""]
+    ]
+    if written.figure:
+        picture = f"{written.name}.png"
+        lines.append(f'Save the figure beside this file, as in plt.savefig("{picture}").')
+    comment = "\n".join(f"# {line}".rstrip() for line in lines)
+    return comment if written.figure else f'{comment}\n{written.name} = """\n"""'
