@@ -1,0 +1,9 @@
+"""Penalises the intercept along with the slopes."""
+
+import numpy as np
+
+
+def fit_ridge(X, y, lam):
+    A = np.column_stack([np.ones(len(X)), X])
+    penalty = lam * np.eye(A.shape[1])
+    return np.linalg.solve(A.T @ A + penalty, A.T @ y)

@@ -1,0 +1,16 @@
+"""Stops when an epoch hardly changes b."""
+
+import numpy as np
+
+
+def fit_ridge_sgd(X, y, lam, alpha, epochs):
+    b = np.zeros(X.shape[1] + 1)
+    for _ in range(epochs):
+        previous = b.copy()
+        for i in range(len(X)):
+            error = b[0] + b[1:] @ X[i] - y[i]
+            b[0] -= alpha * error
+            b[1:] = (1 - alpha * lam) * b[1:] - alpha * error * X[i]
+        if np.linalg.norm(b - previous) < 1e-4:
+            break
+    return b
