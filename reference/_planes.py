@@ -33,6 +33,20 @@ def rebase(X: Array, X_new: Array) -> tuple[Array, Array]:
     return X - X[0], X_new - X[0]
 
 
+def centred(values: Array) -> tuple[Array, Array]:
+    """The rows less their mean, with the care of rebase, and that mean."""
+    shifted = values - values[0]
+    mean = np.full(len(values), 1 / len(values)) @ shifted
+    shifted -= mean
+    return shifted, values[0] + mean
+
+
+def compressed(X: Array, y: Array) -> tuple[Array, Array]:
+    """At most d + 1 rows on which any slope has the error it has on (X, y) with an intercept."""
+    triangle = np.linalg.qr(centred(np.column_stack([X, y]))[0], mode="r")
+    return triangle[:, :-1], triangle[:, -1]
+
+
 def fit_plane(X: Array, y: Array, weights: Array | None = None) -> Plane:
     """The least-squares plane; of equally good ones, that with the shortest slope."""
     heaviest = 0 if weights is None else int(weights.argmax())

@@ -41,3 +41,8 @@ def midpoint(low: float, high: float) -> float:
     """Halfway from low to high, but below high even when no float lies between them."""
     middle = low / 2 + high / 2
     return float(middle if low <= middle < high else low)
+
+
+def clearly_less(cost: float, other: float, scale: float) -> bool:
+    """Whether one squared error beats another by more than rounding, for targets of this size."""
+    return math.sqrt(cost) < math.sqrt(other) * (1 - TIED) - TIED * math.sqrt(scale) / 100

@@ -1,0 +1,137 @@
+import re
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from reference import _exact
+from reference.least_squares import (
+    add_bias,
+    fit_least_squares,
+    fit_weighted,
+    fit_with_intercept,
+    gaussian_regression,
+)
+from reference.neighbors import locally_linear
+from reference.polynomial import PolynomialRegression
+from reference.ridge import fit_ridge
+from reference.trees import RegressionTree
+
+from .oracle import digits, exact_basis, exact_solution, rational
+
+NIST = ["Filip", "Longley", "NoInt1", "NoInt2", "Norris", "Pontius"]
+NIST += [f"Wampler{number}" for number in range(1, 6)]
+YEARS = np.arange(1985.0, 2026)
+
+
+@pytest.mark.parametrize("name", NIST)
+def test_thirteen_digits_of_the_values_that_nist_certifies(root, name):
+    path = root.parent / "shared" / "nist" / f"{name}.dat"
+    if not path.exists():
+        pytest.skip("NIST's Statistical Reference Datasets are not in ../shared/nist")
+    certified = [Fraction(b) for b in re.findall(r"^\s*B\d+\s+(\S+)", path.read_text(), re.M)]
+    rows = np.loadtxt(path, skiprows=60)
+    X, y = rows[:, 1:], rows[:, 0]
+    if name.startswith("NoInt"):
+        found = fit_least_squares(X, y)
+    elif name == "Longley":
+        found = fit_with_intercept(X, y)
+    else:
+        found = PolynomialRegression(len(certified) - 1).fit(X, y).coef_
+    assert digits(found, certified) >= 13
+
+
+AWKWARD_X = {
+    "years": YEARS,
+    "months": 2015 + np.arange(48) / 12,
+    "timestamps": 1.7e9 + 3600.0 * np.arange(40),
+    "decades of magnitude": np.logspace(0, 4, 30),
+    "nanometres": np.linspace(4e-7, 7e-7, 30),
+}
+
+
+@pytest.mark.parametrize("degree", [1, 3, 6, 10])
+@pytest.mark.parametrize("kind", AWKWARD_X)
+def test_polynomials_keep_thirteen_digits_in_coefficients_and_predictions(rng, kind, degree):
+    x = AWKWARD_X[kind]
+    y = np.sin(np.arange(len(x)) / 5) + rng.normal(size=len(x)) / 10
+    true = exact_solution(exact_basis(x, degree), y)
+    model = PolynomialRegression(degree).fit(x, y)
+    x_new = np.append(x, [(x[0] + x[1]) / 2, 2 * x[-1] - x[-2]])
+    assert digits(model.coef_, true) >= 13
+    assert digits(model.predict(x_new), exact_basis(x_new, degree) @ true) >= 12.5
+
+
+def test_polynomials_in_several_features_keep_thirteen_digits(rng):
+    X = np.column_stack([YEARS, rng.uniform(990, 1030, len(YEARS)), rng.normal(size=len(YEARS))])
+    y = rng.normal(size=len(X))
+    true = exact_solution(exact_basis(X, 3), y)
+    assert digits(PolynomialRegression(3).fit(X, y).coef_, true) >= 13
+
+
+@pytest.mark.parametrize("condition", [1, 1e2, 1e4, 1e6, 1e9, 1e12])
+@pytest.mark.parametrize("noise", [1e-9, 1, 1e4])
+def test_every_linear_fit_keeps_thirteen_digits_at_any_conditioning(rng, condition, noise):
+    left, right = (np.linalg.qr(rng.normal(size=(n, 4)))[0] for n in (25, 4))
+    X = (left * np.geomspace(1, 1 / condition, 4)) @ right * 10.0 ** rng.integers(-6, 7, 4)
+    y = X @ rng.normal(size=4) + noise * rng.normal(size=25)
+    weights, lam = 10 ** rng.uniform(-2, 2, 25), 1 / condition**2
+    assert digits(fit_least_squares(X, y), exact_solution(rational(X), y)) >= 13
+    assert digits(fit_weighted(X, y, weights), exact_solution(rational(X), y, weights)) >= 13
+    ridge = exact_solution(exact_basis(X), y, penalty=[0, lam, lam, lam, lam])
+    assert digits(fit_ridge(X, y, lam), ridge) >= 13
+
+
+def test_a_small_coefficient_beside_large_ones_keeps_its_digits(rng):
+    X = rng.normal(size=(30, 2))
+    y = 1e-9 + X @ [1e3, 1e-6]
+    assert digits(fit_with_intercept(X, y), exact_solution(exact_basis(X), y)) >= 13
+
+
+def test_accuracy_holds_across_the_blocks_of_a_long_table(rng):
+    X = np.column_stack([YEARS, YEARS**2, YEARS**3])
+    y = rng.normal(size=len(X))
+    found = fit_with_intercept(np.repeat(X, 1200, axis=0), np.repeat(y, 1200))
+    assert digits(found, exact_solution(exact_basis(X), y)) >= 13
+
+
+@pytest.mark.parametrize("power", [-900, -400, 400, 900])
+def test_units_whose_squares_leave_the_range_of_floats_change_nothing(sample, power):
+    X, y = sample()
+    units = np.ldexp(1.0, [power, 0, -power])
+    expected = fit_with_intercept(X, y)
+    assert_allclose(fit_with_intercept(X * units, y) * [1, *units], expected, rtol=1e-13)
+    assert_allclose(fit_with_intercept(X, y * units[0]) / units[0], expected, rtol=1e-13)
+    weighted = fit_weighted(add_bias(X), y, np.full(len(y), units[0]))
+    assert_allclose(weighted, expected, rtol=1e-13)
+
+
+@pytest.mark.parametrize(
+    "predict",
+    [
+        gaussian_regression,
+        lambda X, y, X_new: locally_linear(X, y, X_new, 1e30),
+        lambda X, y, X_new: RegressionTree(0, leaf="linear").fit(X, y).predict(X_new),
+    ],
+    ids=["gaussian", "locally linear", "linear leaf"],
+)
+def test_linear_predictions_lose_nothing_to_a_large_offset(rng, predict):
+    X = 1.7e9 + rng.normal(size=(30, 2))
+    y = 20 + (X - 1.7e9) @ [1, -2] + rng.normal(size=30)
+    true = exact_basis(X) @ exact_solution(exact_basis(X), y)
+    assert digits(predict(X, y, X), true) >= 13
+
+
+def test_sums_and_products_report_exactly_what_they_lose(rng):
+    a, b = rng.normal(size=(2, 300)) * 10.0 ** rng.integers(-20, 20, (2, 300))
+    assert (sum(map(rational, _exact.two_sum(a, b))) == rational(a) + rational(b)).all()
+    assert (sum(map(rational, _exact.two_product(a, b))) == rational(a) * rational(b)).all()
+
+
+@pytest.mark.parametrize(("depth", "bits"), [(1, 68), (2, 88), (3, 100)])
+def test_each_slice_of_a_matrix_adds_bits_to_its_products(rng, depth, bits):
+    A, v = rng.uniform(0.5, 1, (1, _exact.MOST_TERMS)), rng.uniform(0.5, 1, _exact.MOST_TERMS)
+    found = _exact.add_product((np.zeros(1), np.zeros(1)), _exact.slices(A, depth), (v, 0 * v))
+    true = rational(A) @ rational(v)
+    assert abs(sum(map(rational, found)) / true - 1) < 2.0**-bits
