@@ -16,12 +16,17 @@ def starter_source(suite: Suite) -> str:
 
 
 def stub(declaration: Declaration) -> str:
+    return outline(declaration, "raise NotImplementedError")
+
+
+def outline(declaration: Declaration, *statements: str) -> str:
+    """The signature and docstring, with `statements` as the body of each function."""
     doc = _docstring(declaration.doc)
     if declaration.methods is None:
-        body = "\n".join([*doc, "raise NotImplementedError"])
+        body = "\n".join([*doc, *statements])
     else:
-        body = "\n\n".join([*doc, *map(stub, declaration.methods)]) or "pass"
-    return f"{declaration.header}\n{textwrap.indent(body, _INDENT)}"
+        body = "\n\n".join([*doc, *(outline(m, *statements) for m in declaration.methods)])
+    return f"{declaration.header}\n{textwrap.indent(body or '...', _INDENT)}"
 
 
 def _docstring(text: str) -> list[str]:
