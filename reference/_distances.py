@@ -33,6 +33,26 @@ def squared_distances(A: Array, B: Array) -> Array:
     return result
 
 
+def squared_distances_at_scale(A: Array, B: Array, length: float) -> Array:
+    """squared_distances, for a caller who needs them only to 13 digits of length^2.
+
+    If all the points lie within a few such lengths of each other, |a|^2 - 2 a.b + |b|^2 is accurate
+    enough, and for large inputs one matrix product is much the faster.
+    """
+    if A.size * len(B) <= BLOCK:
+        return squared_distances(A, B)
+    with np.errstate(over="ignore", invalid="ignore"):
+        centre = B.mean(axis=0)
+        a, b = A - centre, B - centre
+        a_squared, b_squared = (np.einsum("nd,nd->n", points, points) for points in (a, b))
+        if not a_squared.max() + b_squared.max() <= 256 * length**2:
+            return squared_distances(A, B)
+    left = np.column_stack([a, a_squared, np.ones(len(a))])
+    result: Array = left @ np.column_stack([-2 * b, np.ones(len(b)), b_squared]).T
+    np.abs(result, out=result)
+    return result
+
+
 def excess_squared_distances(queries: Array, X: Array) -> Array:
     """Squared distances from each query to the rows of X, less the smallest for that query."""
     excess = squared_distances(queries, X)

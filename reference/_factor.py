@@ -19,7 +19,7 @@ WORST_GRAM = 1e10
 def by_cholesky(gram: Array) -> tuple[Array, float] | None:
     """Factor A.T @ A, unless it is too close to singular."""
     try:
-        whitener = _invert_upper(np.linalg.cholesky(gram).T)
+        whitener = _invert_upper(np.asarray(np.linalg.cholesky(gram)).T)
     except np.linalg.LinAlgError:
         return None
     condition = float(np.vdot(whitener, whitener))
@@ -29,7 +29,7 @@ def by_cholesky(gram: Array) -> tuple[Array, float] | None:
 def by_qr(A: Array, exponents: Indices) -> tuple[Array, float]:
     """Factor any A. Column j was divided by 2^exponents[j], which matters to what is shortest."""
     n, d = A.shape
-    triangle = np.linalg.qr(A, mode="r") if n > d else A
+    triangle = triangle_of(A) if n > d else A
     _, values, directions = np.linalg.svd(triangle, full_matrices=False)
     noise = 4 * ROUNDING * (min(n, d) + math.sqrt(max(n, d))) * values[0]
     rank = int(np.count_nonzero(values > noise))
@@ -37,9 +37,14 @@ def by_qr(A: Array, exponents: Indices) -> tuple[Array, float]:
         return np.zeros((d, 1)), 0.0
     rate = float(noise / values[rank - 1])
     if rank == d:
-        return _invert_upper(triangle if n > d else np.linalg.qr(A, mode="r")), rate
+        return _invert_upper(triangle if n > d else triangle_of(A)), rate
     span = _shortest_answers(directions[:rank], exponents, min(rate, 1e-9))
-    return span @ _invert_upper(np.linalg.qr(triangle @ span, mode="r")), rate
+    return span @ _invert_upper(triangle_of(triangle @ span)), rate
+
+
+def triangle_of(A: Array) -> Array:
+    """The R of A = Q R."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
 
 
 def _invert_upper(R: Array) -> Array:
@@ -65,7 +70,7 @@ def _shortest_answers(row_space: Array, exponents: Indices, noise: float) -> Arr
     shares = np.linalg.solve(row_space[:, independent], row_space)
     shares[np.abs(shares) < noise] = 0
     shares[:, independent] = np.eye(len(independent))
-    return np.ldexp(shares, 2 * (exponents - exponents[independent, None])).T
+    return np.asarray(np.ldexp(shares, 2 * (exponents - exponents[independent, None]))).T
 
 
 def _independent_columns(row_space: Array, exponents: Indices) -> list[int]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ._checks import Array
 from ._distances import blocks
+from ._factor import triangle_of
 from ._solver import solve
 
 # Normal equations whose scaled eigenvalues all exceed this lose at most about three digits.
@@ -43,7 +44,7 @@ def centred(values: Array) -> tuple[Array, Array]:
 
 def compressed(X: Array, y: Array) -> tuple[Array, Array]:
     """At most d + 1 rows on which any slope has the error it has on (X, y) with an intercept."""
-    triangle = np.linalg.qr(centred(np.column_stack([X, y]))[0], mode="r")
+    triangle = triangle_of(centred(np.column_stack([X, y]))[0])
     return triangle[:, :-1], triangle[:, -1]
 
 

@@ -194,4 +194,4 @@ def _length(vector: Array) -> float:
 
 
 def _row_lengths(matrix: Array) -> Array:
-    return np.sqrt((matrix * matrix).sum(axis=1))
+    return np.asarray(np.sqrt((matrix * matrix).sum(axis=1)))

@@ -27,14 +27,15 @@ def first_best(gain: Array, allowed: NDArray[np.bool_]) -> tuple[int, int]:
     """
     gain = np.where(allowed, gain, -np.inf)
     tied = gain >= gain.max() * (1 - TIED) - TIED**2
-    return divmod(int(tied.argmax()), gain.shape[1])
+    return divmod(int(tied.argmax()), int(gain.shape[1]))
 
 
 def standardised(y: Array) -> Array:
     """y centred and scaled to about [-1, 1], so that sums of it neither cancel nor overflow."""
-    y = y - y[0]
-    y -= y.sum() / len(y)
-    return y / (np.abs(y).max() or 1.0)
+    result: Array = y - y[0]
+    result -= result.sum() / len(y)
+    result /= np.abs(result).max() or 1.0
+    return result
 
 
 def midpoint(low: float, high: float) -> float:

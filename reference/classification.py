@@ -55,7 +55,8 @@ def sigmoid(z: ArrayLike) -> Array:
     """
     z = check.floats("z", z, infinite=True)
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-z))
+        probability: Array = 1 / (1 + np.exp(-z))
+    return probability
 
 
 def fit_logistic(X: ArrayLike, labels: ArrayLike, alpha: float, epochs: int) -> Array:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from . import _checks as check
 from ._centred import CentredPolynomial
 from ._checks import Array
-from ._distances import squared_distances
+from ._distances import squared_distances_at_scale
 
 
 def poly_basis(X: ArrayLike, degree: int) -> Array:
@@ -58,7 +58,9 @@ def rbf_basis(X: ArrayLike, centers: ArrayLike, sigma: float) -> Array:
     """
     X, sigma = check.matrix("X", X), check.width("sigma", sigma)
     centers = check.matrix("centers", centers, X.shape[1])
-    return np.exp(squared_distances(X, centers) / (-2 * sigma**2))
+    exponents = squared_distances_at_scale(X, centers, sigma)
+    exponents *= -0.5 / sigma**2
+    return np.exp(exponents, out=exponents)
 
 
 class PolynomialRegression:

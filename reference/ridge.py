@@ -60,7 +60,7 @@ def sgd_step(b: ArrayLike, x: ArrayLike, y: float, lam: float, alpha: float) -> 
 
     b has shape (d + 1,), intercept first; x has shape (d,); y is a number. Every coefficient moves
     by the same error e, the old b's prediction for x minus y. The intercept becomes
-    b[0] - alpha e, and the coefficient b_j of feature x_j becomes (1 - alpha lam) b_j - alpha e x_j.
+    b[0] - alpha e. The coefficient b_j of feature x_j becomes (1 - alpha lam) b_j - alpha e x_j.
     Return the new b, of shape (d + 1,), and leave the old one unchanged.
     """
     x = check.vector("x", x)

@@ -37,7 +37,7 @@ def fit_lasso(X: ArrayLike, y: ArrayLike, lam: float) -> Array:
     w = np.zeros(X.shape[1])
     for features in lasso.features_to_update(w):
         for j in features:
-            # With the others held fixed, the best w[j] is its least-squares value, shrunk towards 0.
+            # With the others fixed, the best w[j] is its least-squares value, shrunk towards 0.
             column = lasso.gram(j)
             pull = lasso.xy[j] - column @ w + column[j] * w[j]
             w[j] = math.copysign(max(abs(pull) - lam, 0), pull) / column[j]

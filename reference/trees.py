@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks as check
-from ._checks import Array
+from ._checks import Array, Indices
 from ._planes import Plane, fit_plane
 from ._ties import first_best, midpoint, standardised
 
@@ -79,8 +79,8 @@ class RegressionTree:
                 node.content = fit_plane(X, y) if self.leaf == "linear" else float(y.mean())
                 continue
             node.content = _Branch(*split, _Node(), _Node())
-            for child, side in node.content.divide(X):
-                pending.append((child, X[side], y[side], depth + 1))
+            for child, side in node.content.divide(X[:, node.content.feature]):
+                pending.append((child, X.take(side, axis=0), y[side], depth + 1))
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -92,7 +92,7 @@ class RegressionTree:
         while pending:
             node, rows = pending.pop()
             if isinstance(node.content, _Branch):
-                sides = node.content.divide(X[rows])
+                sides = node.content.divide(X[rows, node.content.feature])
                 pending.extend((child, rows[side]) for child, side in sides if len(side))
             elif isinstance(node.content, Plane):
                 predictions[rows] = node.content(X[rows])
@@ -112,7 +112,7 @@ class _Branch:
     left: _Node
     right: _Node
 
-    def divide(self, X: Array) -> list[tuple[_Node, check.Indices]]:
-        """Each child, with the rows of X that go to it."""
-        goes_left = X[:, self.feature] <= self.threshold
+    def divide(self, values: Array) -> list[tuple[_Node, Indices]]:
+        """Each child, with the positions of those values of the feature that go to it."""
+        goes_left = values <= self.threshold
         return [(self.left, np.flatnonzero(goes_left)), (self.right, np.flatnonzero(~goes_left))]

@@ -43,8 +43,13 @@ ARRAYS = {
 }
 SETTINGS = {
     **dict.fromkeys(["degree", "k", "epochs", "max_depth", "min_leaf", "lam", "noise_var"], 2),
-    **{"n": 6, "alpha": 1e-5, "sigma": 40, "bandwidth": 40, "leaf": "linear"},
-    **{"degrees": [0, 1], "sizes": [3, 6]},
+    "n": 6,
+    "alpha": 1e-5,
+    "sigma": 40,
+    "bandwidth": 40,
+    "leaf": "linear",
+    "degrees": [0, 1],
+    "sizes": [3, 6],
 }
 each_function = pytest.mark.parametrize("function", FUNCTIONS, ids=lambda f: f.__name__)
 

@@ -39,8 +39,14 @@ def test_the_earlier_row_wins_a_tie(rng, n, d, m, offset):
 
 
 def test_close_rows_are_ranked_correctly_beside_a_remote_one(rng):
-    X, y = np.append(rng.permutation(50) * 1e-6, 1e9), rng.normal(size=51)
+    X, y = np.append(rng.permutation(300) * 1e-6, 1e9), rng.normal(size=301)
     assert_array_equal(knn_predict(X, y, X + 1e-7, 1), y)
+
+
+def test_thousands_of_repeated_rows_give_way_to_the_first(rng):
+    x, y = np.arange(20_000) % 2, rng.normal(size=20_000)
+    expected = [y[[0, 2, 4]].mean(), y[:3].mean(), y[[1, 3, 5]].mean()]
+    assert_allclose(knn_predict(x, y, [0, 0.5, 1], 3), expected)
 
 
 @pytest.mark.parametrize("unit", [1e-250, 1e250])

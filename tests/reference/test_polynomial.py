@@ -40,8 +40,11 @@ def test_bumps_agree_with_scikit_learn(rng, n, m):
     assert_allclose(rbf_basis(X, centers, 2), rbf_kernel(X, centers, gamma=1 / 8), rtol=1e-12)
 
 
-def test_bumps_far_from_the_origin_keep_their_shape():
-    assert_allclose(rbf_basis([1e12 + 1, 0], [1e12], 1), [[np.exp(-0.5)], [0]], rtol=1e-15)
+@pytest.mark.parametrize("n", [2, 70_000])
+@pytest.mark.parametrize("other", [0, 1e12 + 2])
+def test_bumps_far_from_the_origin_keep_their_shape(n, other):
+    found = rbf_basis(np.full(n, 1e12 + 1), [1e12, other], 1)
+    assert_allclose(found[:, 0], np.exp(-0.5), rtol=1e-14)
 
 
 @pytest.mark.parametrize("degree", [1, 2, 4])
