@@ -1,11 +1,20 @@
 """A class's submissions, from a folder or from an LMS's download."""
 
-import os
 from collections.abc import Collection
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from numgrade.errors import InputError
-from numgrade.records.submission import Download, Student, Submission
+from numgrade.intake.names import is_archive, is_code
+from numgrade.lms import ids
+from numgrade.lms.attempts import Attempt, settle
+from numgrade.lms.entries import contents, list_folder
+from numgrade.lms.layouts import Layout, read_layout
+from numgrade.lms.roster import enrol
+from numgrade.lms.sheet import read_sheet
+from numgrade.records.result import Note
+from numgrade.records.submission import Download
 
 
 def read_download(
@@ -16,19 +25,58 @@ def read_download(
     assignment: str,
     ignore: Collection[Path] = (),
 ) -> Download:
-    folder = path.resolve()
-    found: dict[str, dict[str, Path]] = {}
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            place = folder / entry.name
-            if entry.name.startswith((".", "__")) or entry.is_symlink() or place in ignore:
-                continue
-            stem = entry.name if entry.is_dir() else place.stem
-            found.setdefault(stem, {})[entry.name] = place
-    if not found:
-        raise InputError(f"{path} holds no submissions.")
-    return Download(
-        "folder",
-        tuple(Student(stem, submission=stem) for stem in sorted(found)),
-        tuple(Submission(stem, found[stem]) for stem in sorted(found)),
-    )
+    """`path` is a folder, or a zip, which is unpacked under `scratch`.
+
+    `assignment` picks the folder in nbgrader's tree. `ignore` holds resolved paths that are
+    nobody's work.
+    """
+    sheet = read_sheet(roster) if roster else None
+    known = {ids.canonical(v) for p in sheet.people for v in p.ids.values()} if sheet else set()
+    if path.is_dir():
+        ignored = [*ignore, roster.resolve()] if roster else ignore
+        layout = read_layout(path.resolve(), assignment, ignored, known)
+    elif path.exists():
+        layout = _read_zip(path, scratch, assignment, known)
+    else:
+        raise InputError(f"{path} does not exist. Give the folder or zip of submissions.")
+    if not layout.attempts:
+        raise InputError(
+            f"{path} holds no submissions. Give the LMS's download, or a folder with one "
+            "subfolder, zip, .py or .ipynb for each student."
+        )
+
+    students, submissions = settle(layout.attempts)
+    seen = {student.id for student in students}
+    students += [student for student in layout.absent if student.id not in seen]
+    download = Download(layout.kind, tuple(students), tuple(submissions), tuple(layout.notes))
+    if sheet:
+        download = enrol(download, sheet)
+    return replace(download, students=tuple(sorted(download.students, key=lambda s: s.id)))
+
+
+def _read_zip(path: Path, scratch: Path, assignment: str, known: set[str]) -> Layout:
+    # Only a zip pays for importing zipfile.
+    from numgrade.lms.unpack import unpack
+
+    folder = scratch / "download"
+    damage = unpack(path, folder)
+    layout = read_layout(folder, assignment, (), known)
+    if layout.kind == "folder" and len(top := list_folder(folder)) == 1:
+        # Zipping a folder of submissions puts that folder inside the zip.
+        (wrapper,) = top
+        if len(contents(wrapper)) > 1 or (wrapper.is_folder and wrapper.name == path.stem):
+            layout = read_layout(wrapper.path, assignment, (), known)
+            layout.notes.append(f"Read each entry of {wrapper.name}/ as one student.")
+    _blame(layout.attempts, damage)
+    return layout
+
+
+def _blame(attempts: list[Attempt], damage: dict[Path, str]) -> None:
+    """Lost code makes an attempt unreadable: grading what is left would give an unearned mark."""
+    owners = {path: attempt for attempt in attempts for path in attempt.entries.values()}
+    for path, message in damage.items():
+        attempt = next((owners[place] for place in (path, *path.parents) if place in owners), None)
+        if attempt and (is_code(path.name) or is_archive(path.name)):
+            attempt.problem = "unreadable", message
+        elif attempt:
+            attempt.notes.append(Note(f"Left out: {message}"))

@@ -1,0 +1,72 @@
+"""Choosing one whole attempt for each student."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from numgrade.records.result import Note, Status
+from numgrade.records.submission import Student, Submission
+
+Problem = tuple[Status, str]
+
+
+class Attempt(Struct):
+    """What was handed in at one time. Readers fill it in as they meet its files."""
+
+    students: list[Student]
+    source: str
+    """What the download calls it, for messages."""
+    entries: dict[str, Path] = {}
+    at: datetime | None = None
+    notes: list[Note] = []
+    problem: Problem | None = None
+
+    @property
+    def key(self) -> str:
+        """Unlike an LMS's submission number, this survives a resubmission."""
+        return "+".join(sorted(student.id for student in self.students))
+
+    def add(self, name: str, path: Path) -> None:
+        """A second file of the same name goes into a folder, so that neither is lost."""
+        while name in self.entries:
+            name = f"again/{name}"
+        self.entries[name] = path
+
+
+def settle(attempts: Iterable[Attempt]) -> tuple[list[Student], list[Submission]]:
+    """Each student with their latest attempt, and those attempts."""
+    by_student: dict[str, list[tuple[Student, Attempt]]] = {}
+    for attempt in attempts:
+        for student in attempt.students:
+            by_student.setdefault(student.id, []).append((student, attempt))
+
+    students, submissions = [], {}
+    for _, theirs in sorted(by_student.items()):
+        student, attempt = theirs[0] if len(theirs) == 1 else _latest(theirs)
+        key = attempt.key
+        students.append(replace(student, submission=key, submitted_at=attempt.at))
+        submissions[key] = Submission(key, attempt.entries, tuple(attempt.notes), attempt.problem)
+    return students, list(submissions.values())
+
+
+def _latest(theirs: list[tuple[Student, Attempt]]) -> tuple[Student, Attempt]:
+    times = [attempt.at for _, attempt in theirs if attempt.at]
+    sources = ", ".join(attempt.source for _, attempt in theirs)
+    if len(times) < len(theirs) or len({time.tzinfo is None for time in times}) > 1:
+        reason = (
+            f"There are {len(theirs)} attempts and no times to tell which is the latest: "
+            f"{sources}. Remove all but one from the download."
+        )
+        student = theirs[0][0]
+        return student, Attempt([student], sources, problem=("ambiguous", reason))
+
+    last = max(times)
+    student, attempt = theirs[times.index(last)]
+    if len({other.key for _, other in theirs}) > 1:
+        flag = f"Is in more than one submission: {sources}. The latest was graded."
+        return replace(student, flags=(*student.flags, flag)), attempt
+    note = Note(f"This is the latest of {len(theirs)} attempts, from {last:%Y-%m-%d %H:%M}.")
+    return student, replace(attempt, notes=[*attempt.notes, note])

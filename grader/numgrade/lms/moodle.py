@@ -1,0 +1,51 @@
+"""Moodle's zip: NAME_PARTICIPANT_assignsubmission_PLUGIN, as a folder or before a file's name."""
+
+import re
+
+from numgrade.lms import ids
+from numgrade.lms.attempts import Attempt
+from numgrade.lms.entries import Entry, contents
+from numgrade.records.submission import Student
+
+_NAME = re.compile(
+    r"(?P<label>.*?)(?:_(?P<number>\d+))?_assignsubmission_[a-z0-9]+(?P<tail>_(?P<file>.+)?)?"
+)
+
+
+def claim(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if _NAME.fullmatch(entry.name)]
+
+
+def read(entries: list[Entry]) -> list[Attempt]:
+    attempts: dict[tuple[str, str], Attempt] = {}
+    for entry in entries:
+        if not (match := _NAME.fullmatch(entry.name)):
+            continue
+        label, number = match["label"], match["number"]
+        attempt = attempts.setdefault((label, number), Attempt([_student(match)], entry.name))
+        if match["file"]:
+            attempt.add(match["file"], entry.path)
+        else:
+            for child in contents(entry) or [entry]:
+                attempt.add(child.name, child.path)
+    return list(attempts.values())
+
+
+def feedback_name(student: Student) -> str:
+    """Built from the participant number, because a group's folder carries the group's number."""
+    if ids.MOODLE not in student.lms:
+        return ""
+    name = re.sub(r"[\W_]+", " ", student.name).strip() or "Participant"
+    ending = student.lms.get(ids.FEEDBACK, "/feedback.html")
+    return f"{name}_{student.lms[ids.MOODLE]}_assignsubmission_file{ending}"
+
+
+def _student(match: re.Match[str]) -> Student:
+    label, number = match["label"], match["number"]
+    # A site takes back the form that it gave: flat, or a folder with or without the underscore.
+    separator = "_" if match["file"] else f"{match['tail'] or ''}/"
+    lms = {ids.LABEL: label, ids.FEEDBACK: f"{separator}feedback.html"}
+    if number:
+        return Student(number, label, lms={**lms, ids.MOODLE: number})
+    flag = "Moodle gives no id for this work. Give the grading worksheet as --roster."
+    return Student(label or match.string, label, flags=(flag,), lms=lms)

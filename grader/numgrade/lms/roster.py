@@ -1,0 +1,175 @@
+"""A download joined with the class list: who is missing, who is unknown, who works together."""
+
+from collections import Counter
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from numgrade.errors import InputError
+from numgrade.lms import ids
+from numgrade.lms.matching import groups_of, match, members_of, nobody_matches
+from numgrade.lms.sheet import STATUS, TIME, Identity, Person, Sheet
+from numgrade.lms.times import parse_time
+from numgrade.records.submission import Download, Student
+
+_OWN_ID = {
+    "Canvas": ids.CANVAS,
+    "Moodle": ids.MOODLE,
+    "Brightspace": ids.BRIGHTSPACE,
+    "Blackboard": ids.LOGIN,
+    "Gradescope": ids.EMAIL,
+}
+_CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
+
+
+def enrol(download: Download, sheet: Sheet) -> Download:
+    """Students keep the ids that the download gave them, so a roster can be added at any time."""
+    groups = groups_of(sheet)
+    prefix = _repository_prefix(download.students, sheet, groups)
+    found = [_without_prefix(student, prefix) for student in download.students]
+
+    alone: list[tuple[Student, list[Person]]] = []
+    shared: dict[Identity, list[tuple[Student, list[Person]]]] = {}
+    students: list[Student] = []
+    doubted: set[int] = set()
+    for student, hit in zip(found, match(found, sheet), strict=True):
+        if members := members_of(student, hit, groups, sheet):
+            for member in members:
+                shared.setdefault(member.identity, []).append((student, members))
+        elif hit.people:
+            alone.append((student, hit.people))
+        else:
+            doubted.update(p.row.line for p in hit.candidates if student.id in p.ids.values())
+            flag = hit.doubt or f"Is not on the roster, {sheet.name}."
+            students.append(replace(student, flags=(*student.flags, flag)))
+    if not (alone or shared):
+        raise nobody_matches(download.kind, found, sheet)
+    unknown = [student.id for student in students]
+
+    work = Counter(people[0].identity for student, people in alone if student.submission)
+    for student, (person, *_) in alone:
+        if student.submission or person.identity not in shared:
+            count = work[person.identity] + len(shared.get(person.identity, ()))
+            students.append(_joined(student, person, [person], sheet, count))
+
+    placed = {people[0].identity for _, people in alone} - (shared.keys() - work.keys())
+    naming = _Naming(download.kind, alone, prefix, {student.id for student in students})
+    for person in sheet.people:
+        identity = person.identity
+        if identity in placed:
+            continue
+        placed.add(identity)
+        if identity in shared:
+            group, members = shared[identity][0]
+            student = _member(naming.id_of(person), group)
+            students.append(_joined(student, person, members, sheet, len(shared[identity])))
+        elif person.row.line not in doubted and not (
+            ids.CANVAS in person.ids and person.name in _CANVAS_TEST_STUDENT
+        ):
+            students.append(Student(naming.id_of(person), person.name, lms=person.ids))
+    notes = (*download.notes, *_notes(unknown, sheet))
+    return replace(download, students=tuple(students), notes=notes)
+
+
+class _Naming:
+    """Gives people without work of their own the id that their work would have carried."""
+
+    def __init__(
+        self, kind: str, alone: list[tuple[Student, list[Person]]], prefix: str, taken: set[str]
+    ) -> None:
+        uses = Counter(
+            column
+            for student, (person, *_) in alone
+            for column, value in person.ids.items()
+            if ids.canonical(value) == ids.canonical(student.id.removeprefix(prefix))
+        )
+        own = _OWN_ID.get(kind, ids.GITHUB if prefix else "")
+        self._columns = sorted(ids.KINDS, key=lambda column: (-uses[column], column != own))
+        self._prefix, self._taken = prefix, taken
+
+    def id_of(self, person: Person) -> str:
+        column = next(column for column in self._columns if column in person.ids)
+        value = person.ids[column].lower() if column == ids.EMAIL else person.ids[column]
+        value = self._prefix + value if column == ids.GITHUB else value
+        if value in self._taken:
+            value = "-".join((ids.squashed(column), *person.ids.values()))
+        self._taken.add(value)
+        return value
+
+
+def _repository_prefix(
+    students: tuple[Student, ...], sheet: Sheet, groups: dict[str, list[Person]]
+) -> str:
+    """GitHub Classroom names a repository ASSIGNMENT-LOGIN, and both halves can hold hyphens."""
+    logins = {ids.canonical(p.ids[ids.GITHUB]) for p in sheet.people if ids.GITHUB in p.ids}
+    if not logins:
+        return ""
+    prefixes = Counter(
+        stem[:cut]
+        for stem in (student.lms.get(ids.STEM, "") for student in students)
+        for cut in range(len(stem))
+        if cut == 0 or stem[cut - 1] == "-"
+        if ids.canonical(stem[cut:]) in logins or ids.squashed(stem[cut:]) in groups
+    )
+    return max(prefixes, key=prefixes.__getitem__, default="")
+
+
+def _without_prefix(student: Student, prefix: str) -> Student:
+    if not (prefix and ids.STEM in student.lms):
+        return student
+    return replace(student, lms={ids.STEM: student.lms[ids.STEM].removeprefix(prefix)})
+
+
+def _member(student_id: str, group: Student) -> Student:
+    # The group's ids are not the member's, and neither is the flag about its lack of one.
+    lms = {key: value for key, value in group.lms.items() if key == ids.FEEDBACK}
+    flags = () if group.id == group.lms.get(ids.LABEL) else group.flags
+    return replace(group, id=student_id, name="", flags=flags, lms=lms)
+
+
+def _joined(
+    student: Student, person: Person, authors: list[Person], sheet: Sheet, submissions: int
+) -> Student:
+    """`authors` share the work; `submissions` counts those that name this person."""
+    student = replace(student, name=person.name or student.name, lms=student.lms | person.ids)
+    if student.submission is None:
+        return student
+    flags = student.flags
+    if submissions > 1:
+        flags += (f"Is in more than one submission, as line {person.row.line} of {sheet.name}.",)
+    status = person.row.cell(sheet.columns.get(STATUS)).lower() if ids.MOODLE in person.ids else ""
+    if status.startswith("draft"):
+        flags += ("Moodle lists this work as a draft that was never submitted.",)
+    times = (_time(author, sheet) for author in (person, *authors))
+    return replace(
+        student,
+        flags=flags,
+        submitted_at=student.submitted_at or next(filter(None, times), None),
+        marked_late=student.marked_late or "late" in status.split(),
+    )
+
+
+def _time(person: Person, sheet: Sheet) -> datetime | None:
+    text = person.row.cell(sheet.columns.get(TIME))
+    time = parse_time(text)
+    if time is None and text not in ("", "-"):
+        raise InputError(
+            f'{sheet.name}:{person.row.line}: "{text}" is not a date and time that can be read in '
+            "only one way. Write it as 2025-09-14 21:03, or remove the column "
+            f'"{sheet.headings[sheet.columns[TIME]]}".'
+        )
+    return time
+
+
+def _notes(unknown: list[str], sheet: Sheet) -> list[str]:
+    notes = []
+    if unknown:
+        more = f" and {len(unknown) - 10:,} more" if len(unknown) > 10 else ""
+        notes.append(f"Not found on {sheet.name}: {', '.join(unknown[:10])}{more}.")
+    if lines := [str(row.line) for row in sheet.others if _names_someone(row.cells, sheet)]:
+        notes.append(f"{sheet.name}: skipped line {', '.join(lines[:10])}, where there is no id.")
+    return notes
+
+
+def _names_someone(cells: list[str], sheet: Sheet) -> bool:
+    return ids.CANVAS not in sheet.columns and any(cell.strip() for cell in cells)
