@@ -1,0 +1,121 @@
+"""What there is to say about one question. Student text in an account is safe to print."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from numgrade.judge.redact import redact
+from numgrade.records.result import CaseResult, QuestionResult, Result, Verdict
+from numgrade.records.suite import Case, Question
+from numgrade.report.wording import counted, listed, visible
+
+State = Literal["passed", "partial", "failed", "todo"]
+
+# The call never reached working code, so inputs and values would explain nothing.
+_NOT_CALLED: tuple[Verdict, ...] = ("not implemented", "not defined", "forbidden", "not run")
+
+
+class Detail(Struct, frozen=True):
+    kind: Literal["call", "input", "expected", "returned", "traceback", "output"]
+    label: str
+    text: str
+
+
+class CaseAccount(Struct, frozen=True, omit_defaults=True):
+    name: str
+    hidden: bool
+    verdict: Verdict
+    diagnosis: str = ""
+    message: str = ""
+    details: tuple[Detail, ...] = ()
+
+
+class Account(Struct, frozen=True):
+    name: str
+    state: State
+    score: float
+    points: float
+    """What the cases that were run are worth."""
+    headline: str
+    hint: str
+    remarks: tuple[str, ...]
+    cases: tuple[CaseAccount, ...]
+    """Empty if one cause stopped them all; the headline and remarks then give it."""
+
+
+def points_at_stake(question: Question, result: QuestionResult) -> float:
+    if any(case.hidden for case in result.cases):
+        return question.points
+    return round(question.points - question.hidden_points, 6)
+
+
+def for_student(question: Question, result: QuestionResult) -> Account:
+    """Redacts `result` itself, and never reads a hidden case."""
+    (redacted,) = redact(Result("graded", questions=(result,))).questions
+    return _account(question, redacted, [case for case in question.cases if not case.hidden])
+
+
+def for_staff(question: Question, result: QuestionResult) -> Account:
+    return _account(question, result, list(question.cases))
+
+
+def _account(question: Question, result: QuestionResult, shown: list[Case]) -> Account:
+    known = {(case.hidden, case.name): case for case in shown}
+    cases = tuple(_case(known.get((case.hidden, case.name)), case) for case in result.cases)
+    passed = sum(case.verdict == "passed" for case in cases)
+    state: State = "passed" if passed == len(cases) else "partial" if result.score else "failed"
+    headline = f"{passed} of {counted(len(cases), 'case')} passed"
+    remarks = tuple(_remarks(question, result))
+    if not cases:
+        state, headline = "todo", "no public cases"
+    elif (first := cases[0]).verdict in _NOT_CALLED and len({c.verdict for c in cases}) == 1:
+        headline, cases = first.verdict, ()
+        if first.verdict == "not implemented":
+            state, remarks = "todo", ()
+        else:
+            remarks = tuple(filter(None, (first.diagnosis, first.message)))
+    points = points_at_stake(question, result)
+    return Account(result.name, state, result.score, points, headline, result.hint, remarks, cases)
+
+
+def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
+    if helpers := listed(result.failed_helpers):
+        if any(case.followed_through for case in result.cases):
+            yield (
+                f"This builds on {helpers}, so it was tried again with a correct {helpers}. "
+                "One slip is charged only once."
+            )
+        else:
+            yield f"This builds on {helpers}, which also failed. Fix that first."
+    if changed := list(dict.fromkeys(name for case in result.cases for name in case.changed)):
+        cost = "which this question forbids" if question.keep_inputs else "which costs no marks"
+        yield visible(f"The call changed {listed(changed)} in place, {cost}. Work on a copy.")
+    if question.all_or_nothing and len({case.verdict == "passed" for case in result.cases}) > 1:
+        yield "This question earns its points only when every case passes."
+
+
+def _case(case: Case | None, result: CaseResult) -> CaseAccount:
+    if result.verdict == "passed":
+        return CaseAccount(result.name, result.hidden, "passed")
+    details = () if result.verdict in _NOT_CALLED else _details(case, result)
+    return CaseAccount(
+        result.name,
+        result.hidden,
+        result.verdict,
+        visible(result.diagnosis),
+        "" if result.message == result.diagnosis else visible(result.message),
+        tuple(detail for detail in details if detail.text),
+    )
+
+
+def _details(case: Case | None, result: CaseResult) -> Iterator[Detail]:
+    if case is not None:
+        yield Detail("call", "Test" if case.test else "Call", case.test or case.call)
+        for name, value in case.shown_inputs.items():
+            yield Detail("input", name, value)
+        expected = case.shown_expected or (f"raises {case.raises}" if case.raises else "")
+        yield Detail("expected", "Expected", expected)
+    yield Detail("returned", "Returned", visible(result.returned))
+    yield Detail("traceback", "Traceback", visible(result.traceback).rstrip())
+    yield Detail("output", "Printed", visible(result.output).rstrip())

@@ -1,0 +1,52 @@
+"""gradebook.csv."""
+
+import codecs
+import csv
+import re
+from typing import BinaryIO
+
+from numgrade.records.grade import Grade
+from numgrade.records.suite import Suite
+from numgrade.report.wording import decimal, one_line
+
+_FIXED = ("student", "status", "score", "max_score", "unmarked")
+_FURTHER = ("name", "submitted_at", "days_late", "penalty", "attention")
+# Where the decimal mark is a comma, a spreadsheet starts a new cell at each semicolon.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
+
+
+class Gradebook:
+    def __init__(self, suite: Suite, file: BinaryIO) -> None:
+        self._questions = [q.name for q in suite.questions] + [w.name for w in suite.written]
+        self._write = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n").writerow
+        header = [*_FIXED, *self._questions]
+        for column in _FURTHER:
+            while column in header:  # a question keeps its name, even "penalty"
+                column += "_"
+            header.append(column)
+        self._write(map(_text, header))
+
+    def add(self, grade: Grade) -> None:
+        student = grade.student
+        totals = (grade.score, grade.max_score, grade.unmarked)
+        scores = map(grade.scores.get, self._questions)
+        numbers = [
+            "" if number is None or grade.status != "graded" else decimal(number, 6)
+            for number in (*totals, *scores, grade.days_late, grade.penalty)
+        ]
+        self._write(
+            [
+                _text(student.id),
+                grade.status,
+                *numbers[:-2],
+                _text(student.name),
+                student.submitted_at.isoformat() if student.submitted_at else "",
+                *numbers[-2:],
+                _text(" ".join(grade.attention)),
+            ]
+        )
+
+
+def _text(cell: str) -> str:
+    """An apostrophe makes a spreadsheet take what follows as text."""
+    return _FORMULA.sub(r"\1'", one_line(cell)) if cell else ""

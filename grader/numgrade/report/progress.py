@@ -1,0 +1,80 @@
+"""What there is to say about a run of the public cases as a whole."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from numgrade.records.result import Result
+from numgrade.records.suite import Question, Suite
+from numgrade.report.account import Account, for_student
+from numgrade.report.wording import counted, decimal, listed
+
+
+class Progress(Struct, frozen=True):
+    passed: bool
+    """Whether the work could be read and every case that was run passed."""
+    score: float
+    points: float
+    """What the public cases of the questions that were run are worth."""
+    headline: str
+    accounts: tuple[Account, ...]
+    remarks: tuple[str, ...]
+    hidden_count: int
+    hidden_points: float
+    blank: tuple[str, ...]
+    """Written questions with no answer."""
+    warnings: tuple[str, ...]
+
+
+def progress(suite: Suite, result: Result) -> Progress:
+    """`result` may hold only some of the suite's questions."""
+    by_name = {question.name: question for question in suite.questions}
+    graded = result.status == "graded"
+    questions = [by_name[q.name] for q in result.questions] if graded else list(suite.questions)
+    verdicts = [case.verdict for question in result.questions for case in question.cases]
+    passed = verdicts.count("passed")
+    points = round(sum(q.points - q.hidden_points for q in questions), 6)
+    blank = tuple(w.name for w in suite.written if w.name not in result.answers)
+    whole = len(questions) == len(suite.questions)
+    return Progress(
+        passed=graded and passed == len(verdicts),
+        score=result.score,
+        points=points,
+        headline=(
+            f"{passed} of {counted(len(verdicts), 'public case')} passed: "
+            f"{decimal(result.score)} of {counted(points, 'point')}."
+        ),
+        accounts=tuple(for_student(by_name[q.name], q) for q in result.questions),
+        remarks=(*_fix_first(result), *_still_to_come(questions, blank if whole else ())),
+        hidden_count=sum(q.hidden_count for q in questions),
+        hidden_points=round(sum(q.hidden_points for q in questions), 6),
+        blank=blank,
+        warnings=tuple(_other_versions(suite.versions, result.provenance.libraries)),
+    )
+
+
+def _fix_first(result: Result) -> Iterator[str]:
+    waiting = {q.name: q.failed_helpers for q in result.questions if q.failed_helpers}
+    for helper in dict.fromkeys(helper for helpers in waiting.values() for helper in helpers):
+        if helper not in waiting:
+            users = [name for name, helpers in waiting.items() if helper in helpers]
+            yield f"Fix {helper} first: {listed(users)} build{'s' * (len(users) == 1)} on it."
+
+
+def _still_to_come(questions: list[Question], blank: tuple[str, ...]) -> Iterator[str]:
+    if count := sum(question.hidden_count for question in questions):
+        worth = counted(sum(question.hidden_points for question in questions), "more point")
+        yield f"{counted(count, 'hidden case')}, worth {worth}, will be run after you hand in."
+    if blank:
+        yield f"Written answers still blank: {', '.join(blank)}."
+
+
+def _other_versions(wanted: dict[str, str], found: dict[str, str]) -> Iterator[str]:
+    for key, name in (("numpy", "NumPy"), ("scipy", "SciPy")):
+        if key in wanted and key in found:
+            major = wanted[key].partition(".")[0]
+            if found[key].partition(".")[0] != major:
+                yield (
+                    f"You have {name} {found[key]}, but the assignment was made with "
+                    f'{wanted[key]}, so results may differ. Run: pip install "{key}=={major}.*"'
+                )

@@ -1,0 +1,81 @@
+"""A run of the public cases, in colour. Only ASCII is added, so every console can show it."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from numgrade.records.result import Result
+from numgrade.records.suite import Suite
+from numgrade.report.account import Account, State
+from numgrade.report.marking import STATUS_TITLES
+from numgrade.report.progress import Progress, progress
+from numgrade.report.text import account_lines, notes_text
+from numgrade.report.wording import decimal, one_line, visible
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "passed": {"fg": "green", "bold": True},
+    "partial": {"fg": "yellow", "bold": True},
+    "failed": {"fg": "red", "bold": True},
+    "todo": {"dim": True},
+    "name": {"bold": True},
+    "label": {"dim": True},
+    "hint": {"fg": "cyan", "bold": True},
+    "expected": {"fg": "green"},
+    "returned": {"fg": "red"},
+    "warning": {"fg": "yellow"},
+}
+_BADGES: dict[State, str] = {"passed": "PASS", "partial": "FAIL", "failed": "FAIL", "todo": "TODO"}
+_INDENT = " " * 6
+
+
+def print_result(suite: Suite, result: Result) -> None:
+    """`result` may hold only some of the suite's questions."""
+    click.echo("\n".join(_lines(suite, result, progress(suite, result))))
+
+
+def _paint(text: str, role: str) -> str:
+    return click.style(text, **_STYLES[role]) if role in _STYLES else text
+
+
+def _lines(suite: Suite, result: Result, run: Progress) -> Iterator[str]:
+    source = f" ({one_line(result.main)})" if result.main else ""
+    yield _paint(suite.title, "name") + source
+    yield ""
+    if result.status == "graded":
+        yield from _questions(run.accounts)
+    else:
+        yield _paint(f"{STATUS_TITLES[result.status]}.", "failed")
+        yield visible(result.reason)
+        yield ""
+    if result.notes:
+        yield _paint("Notes on reading your work", "warning")
+        yield notes_text(result.notes)
+        yield ""
+    for warning in run.warnings:
+        yield _paint(warning, "warning")
+    if result.status == "graded":
+        yield _paint(run.headline, "passed" if run.passed else "name")
+        yield from run.remarks
+
+
+def _questions(accounts: tuple[Account, ...]) -> Iterator[str]:
+    width = max((len(account.name) for account in accounts), default=0)
+    spaced = True
+    for account in accounts:
+        body = list(account_lines(account, _paint, brief=True))
+        if body and not spaced:
+            yield ""
+        badge = _BADGES[account.state] if account.headline != "no public cases" else "    "
+        score = f"{decimal(account.score):>5} / {decimal(account.points):<5}"
+        yield (
+            f"{_paint(badge, account.state)}  {_paint(account.name.ljust(width), 'name')} "
+            f"{score} {_paint(account.headline, 'label')}"
+        )
+        spaced = bool(body)
+        if body:
+            yield textwrap.indent("\n".join(body), _INDENT)
+            yield ""
+    if not spaced:
+        yield ""

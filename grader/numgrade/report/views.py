@@ -1,0 +1,93 @@
+"""The files that `grade batch` and `grade review` keep in step with grades.db."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from numgrade.records.grade import Grade
+from numgrade.records.submission import Student
+from numgrade.records.suite import Suite
+from numgrade.report import filenames
+from numgrade.report.class_report import ClassReport
+from numgrade.report.feedback import Feedback, student_part
+from numgrade.report.filenames import FEEDBACK, feedback_path
+from numgrade.report.files import remove_abandoned_drafts, replacing
+from numgrade.report.gradebook import Gradebook
+from numgrade.store.database import Store
+from numgrade.store.grades import grades
+from numgrade.templating import TEMPLATES
+from numgrade.version import grader_version
+
+__all__ = ["GRADEBOOK", "INDEX", "feedback_path", "write_views"]
+
+GRADEBOOK = "gradebook.csv"
+INDEX = "index.html"
+
+
+def write_views(store: Store, students: Iterable[Student] | None = None) -> None:
+    """Write every view, or with `students` only their feedback. Holds one grade at a time."""
+    suite, everyone = store.suite(), store.students()
+    pages = _FeedbackFolder(store, suite, everyone)
+    if students is not None:
+        for grade in grades(store, suite, students):
+            pages.write(grade)
+        return
+
+    with tempfile.TemporaryFile(dir=store.folder) as spool:
+        report = ClassReport(suite, spool)
+        # The index comes first so that a gradebook held open by Excel stops nothing else.
+        with replacing(store.folder / GRADEBOOK) as sheet:
+            gradebook = Gradebook(suite, sheet)
+            for grade in grades(store, suite, everyone):
+                gradebook.add(grade)
+                report.add(grade, pages.write(grade))
+            with replacing(store.folder / INDEX, mode=0o600) as index:
+                report.write(index)
+    for folder in (store.folder, store.folder / FEEDBACK):
+        remove_abandoned_drafts(folder)
+
+
+class _FeedbackFolder:
+    """Each page ends with a hash of what it was made from, and is left alone while that holds."""
+
+    def __init__(self, store: Store, suite: Suite, everyone: list[Student]) -> None:
+        self._folder = store.folder / FEEDBACK
+        self._folder.mkdir(exist_ok=True)
+        self._feedback = Feedback(suite)
+        self._twins = filenames.twins(student.id for student in everyone)
+        self._basis = hashlib.sha256(
+            f"{grader_version()}{store.setting('suite_hash', str)}".encode()
+        )
+        for template in sorted((TEMPLATES / "report").glob("*.*")):
+            self._basis.update(template.read_bytes())
+
+    def write(self, grade: Grade) -> str:
+        """Returns the file's name."""
+        name = usual = filenames.usual_name(grade.student.id)
+        if grade.student.id in self._twins:
+            name = filenames.tagged_name(grade.student.id)
+            if name != usual:
+                (self._folder / usual).unlink(missing_ok=True)
+        # Hashing the whole grade would let student code signal hidden inputs through the stamp.
+        shown = student_part(grade)
+        digest = self._basis.copy()
+        digest.update(msgspec.msgpack.encode(shown))
+        stamp = f"<!-- {digest.hexdigest()[:32]} -->\n".encode()
+        path = self._folder / name
+        if not _ends_with(path, stamp):
+            with replacing(path) as file:
+                file.write(self._feedback.page(shown).encode() + stamp)
+        return name
+
+
+def _ends_with(path: Path, stamp: bytes) -> bool:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            file.seek(-len(stamp), os.SEEK_END)
+            return file.read(len(stamp)) == stamp
+    except OSError:
+        return False
