@@ -1,6 +1,7 @@
 """Results, marks and the late policy, combined into grades."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Iterator
 
 from numgrade.records.grade import Grade, Mark, Policy
@@ -69,8 +70,8 @@ def combine(
         earned = sum(score or 0.0 for score in scores.values())
         unmarked = sum(w.points for w in suite.written if scores[w.name] is None)
         if policy and days:
-            penalty = min(earned, lateness.penalty(days, policy, suite.max_score))
-        if days is None and student.marked_late:
+            penalty = min(max(earned, 0.0), lateness.penalty(days, policy, suite.max_score))
+        if student.marked_late and student.submitted_at is None:
             attention += ("The LMS marks this late but gives no time, so no penalty was applied.",)
         final = round(earned - penalty, 6)
     return Grade(
@@ -95,8 +96,12 @@ def _concerns(suite: Suite, result: Result | None, marks: tuple[Mark, ...]) -> I
         yield result.reason
     elif result.absent and not all(question.passed for question in result.questions):
         yield f"Lost marks and imports {', '.join(result.absent)}, which this machine lacks."
-    if any(mark.basis and mark.basis != basis(result) for mark in marks):
+    if result is not _PENDING and any(m.basis and m.basis != basis(result) for m in marks):
         yield "The work has changed since it was marked."
     names = {"", *(q.name for q in suite.questions), *(w.name for w in suite.written)}
     for name in sorted({mark.question for mark in marks} - names):
         yield f'A mark for "{name}" does not count: the assignment no longer has that question.'
+    worth = {written.name: written.points for written in suite.written}
+    for mark in marks:
+        if mark.kind == "rubric" and (mark.points or 0) > worth.get(mark.question, math.inf) + 1e-9:
+            yield f'The mark for "{mark.question}" is more than that question is now worth.'
