@@ -72,6 +72,7 @@ function refresh() {
   Object.assign(find("#filter"), { hidden: !view.filter, textContent: view.filter?.label ?? "" });
   find("#count").textContent = `${view.rows.length} of ${everyone.length}`;
   find("tbody").replaceChildren();
+  find(".sheet").scrollTop = 0;
   showMore();
 }
 

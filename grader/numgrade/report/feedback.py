@@ -13,7 +13,7 @@ from numgrade.records.result import Answer, QuestionResult, Result
 from numgrade.records.submission import Student
 from numgrade.records.suite import Suite
 from numgrade.report.account import State, for_student
-from numgrade.report.html import assets, macros, prose, template
+from numgrade.report.html import assets, macros, template
 from numgrade.report.marking import (
     STATUS_TITLES,
     WrittenAccount,
@@ -113,7 +113,7 @@ def _written_card(
     state, cards = _state(account.score, account.points), macros("cards.html")
     return _Card(
         cards.segment(account, state, account.score),
-        cards.written(account, state, staff, prose(prompt), address),
+        cards.written(account, state, staff, prompt, address),
     )
 
 

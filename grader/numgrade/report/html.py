@@ -5,12 +5,13 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Template
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from numgrade.report.wording import counted, decimal
 from numgrade.templating import TEMPLATES, environment
 
-_CODE = re.compile(r"`([^`\n]+)`")
+# As in the handout, the text between "$5" and "$10" is no formula.
+_SPAN = re.compile(r"(`[^`]+`|\$\$[^$]+\$\$|(?<![\\\d])\$(?!\s)[^$]+(?<!\s)\$(?!\d))")
 
 
 @cache
@@ -30,6 +31,23 @@ def assets(*names: str) -> Markup:
     return Markup("".join((TEMPLATES / "report" / n).read_text(encoding="utf-8") for n in names))
 
 
+@cache
 def prose(text: str) -> Markup:
-    """The instructor's words, with `code` set as code."""
-    return Markup(_CODE.sub(r"<code>\1</code>", escape(text)))
+    """The instructor's words, with `code` and $formulas$ set as such."""
+    parts = _SPAN.split(text.strip())
+    return Markup().join(_span(part) if n % 2 else part for n, part in enumerate(parts))
+
+
+def _span(source: str) -> Markup:
+    if source.startswith("`"):
+        return Markup("<code>{}</code>").format(source.strip("`"))
+    from xml.etree.ElementTree import tostring
+
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        mathml = tostring(convert_to_element(source.strip("$")), encoding="unicode")
+    except Exception:  # a slip in a formula must not hold up a class's feedback
+        return Markup.escape(source)
+    # The converter gives symbols as character references, which serialising has escaped.
+    return Markup(mathml.replace("&amp;#x", "&#x"))
