@@ -1,0 +1,13 @@
+"""Moves the intercept, then recomputes the probabilities for the slopes."""
+
+import numpy as np
+from scipy.special import expit
+
+
+def fit_logistic(X, labels, alpha, epochs):
+    A = np.column_stack([np.ones(len(X)), X])
+    b = np.zeros(A.shape[1])
+    for _ in range(epochs):
+        b[0] -= alpha * np.sum(expit(A @ b) - labels)
+        b[1:] -= alpha * X.T @ (expit(A @ b) - labels)
+    return b
