@@ -1,0 +1,12 @@
+"""Fits on all the training rows at every size."""
+
+import numpy as np
+
+
+def learning_curve(x, y, x_test, y_test, degree, sizes):
+    train, test = [], []
+    for m in sizes:
+        model = np.poly1d(np.polyfit(x, y, degree))
+        train.append(np.mean((model(x[:m]) - y[:m]) ** 2))
+        test.append(np.mean((model(x_test) - y_test) ** 2))
+    return np.array(train), np.array(test)

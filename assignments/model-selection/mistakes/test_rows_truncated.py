@@ -1,0 +1,12 @@
+"""Cuts the test rows to m as well."""
+
+import numpy as np
+
+
+def learning_curve(x, y, x_test, y_test, degree, sizes):
+    train, test = [], []
+    for m in sizes:
+        model = np.poly1d(np.polyfit(x[:m], y[:m], degree))
+        train.append(np.mean((model(x[:m]) - y[:m]) ** 2))
+        test.append(np.mean((model(x_test[:m]) - y_test[:m]) ** 2))
+    return np.array(train), np.array(test)

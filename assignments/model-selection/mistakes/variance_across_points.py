@@ -1,0 +1,9 @@
+"""Takes the variance along the wrong axis."""
+
+import numpy as np
+
+
+def bias_variance(predictions, f_true, noise_var):
+    bias = np.mean((predictions.mean(axis=0) - f_true) ** 2)
+    variance = np.mean(predictions.var(axis=1))
+    return bias, variance, bias + variance + noise_var
