@@ -1,6 +1,6 @@
 title: Ridge regression
 reference: ../../reference/ridge.py
-seed: 362741266929111455
+seed: 341949251894409514641013742496
 forbid: [sklearn, statsmodels]
 
 given:
