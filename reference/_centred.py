@@ -13,7 +13,7 @@ from . import _exact as exact
 from ._checks import Array
 from ._distances import blocks
 from ._exact import Pair
-from ._solver import Problem, solve_precisely
+from ._refine import Problem, solve_precisely
 
 # A prediction this many times smaller than its terms is worked out again in extended precision.
 CANCELLATION = 128

@@ -5,6 +5,7 @@ An array that needs no conversion is returned as it came, so callers must not wr
 
 import math
 import numbers
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -109,6 +110,16 @@ def integer(name: str, value: object, least: int = 0, most: float = math.inf) ->
 def count(name: str, value: object, most: float = math.inf) -> int:
     """An integer that is 1 or more."""
     return integer(name, value, 1, most)
+
+
+def integers(name: str, values: Iterable[int], least: int = 0, most: float = math.inf) -> list[int]:
+    if not np.iterable(values):
+        raise ValueError(f"{name} must be a sequence of integers, got {values!r}")
+    return [integer(f"each of {name}", value, least, most) for value in values]
+
+
+def counts(name: str, values: Iterable[int], most: float) -> list[int]:
+    return integers(name, values, 1, most)
 
 
 def folds(n: object, k: object) -> tuple[int, int]:

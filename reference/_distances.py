@@ -10,6 +10,8 @@ from ._checks import Array
 BLOCK = 2**16
 # A query is far when its nearest squared distance is this many times the spread of them all.
 FAR = 16
+# With fewer, too many pairs of points are close for a matrix product to save anything.
+MANY_FEATURES = 12
 
 
 def blocks(count: int, floats_each: int, budget: int = BLOCK) -> Iterator[slice]:
@@ -36,8 +38,8 @@ def squared_distances(A: Array, B: Array) -> Array:
 def squared_distances_at_scale(A: Array, B: Array, length: float) -> Array:
     """squared_distances, for a caller who needs them only to 13 digits of length^2.
 
-    If all the points lie within a few such lengths of each other, |a|^2 - 2 a.b + |b|^2 is accurate
-    enough, and for large inputs one matrix product is much the faster.
+    For large inputs |a|^2 - 2 a.b + |b|^2, which is one matrix product, is much the faster. Unless
+    all the points lie within a few lengths, the entries where it cancels are then measured again.
     """
     if A.size * len(B) <= BLOCK:
         return squared_distances(A, B)
@@ -45,11 +47,18 @@ def squared_distances_at_scale(A: Array, B: Array, length: float) -> Array:
         centre = B.mean(axis=0)
         a, b = A - centre, B - centre
         a_squared, b_squared = (np.einsum("nd,nd->n", points, points) for points in (a, b))
-        if not a_squared.max() + b_squared.max() <= 256 * length**2:
-            return squared_distances(A, B)
+        reach = a_squared.max() + b_squared.max()
+    compact = reach <= 256 * length**2
+    if not (reach < 1e300 and (compact or A.shape[1] >= MANY_FEATURES)):
+        return squared_distances(A, B)
     left = np.column_stack([a, a_squared, np.ones(len(a))])
     result: Array = left @ np.column_stack([-2 * b, np.ones(len(b)), b_squared]).T
     np.abs(result, out=result)
+    if not compact:
+        i, j = np.nonzero(result < reach / 16)
+        for pairs in blocks(len(i), A.shape[1]):
+            gaps = A[i[pairs]] - B[j[pairs]]
+            result[i[pairs], j[pairs]] = np.einsum("pd,pd->p", gaps, gaps)
     return result
 
 

@@ -6,6 +6,7 @@ an error that can survive one correction by that inverse.
 """
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -39,7 +40,12 @@ def by_qr(A: Array, exponents: Indices) -> tuple[Array, float]:
     if rank == d:
         return _invert_upper(triangle if n > d else triangle_of(A)), rate
     span = _shortest_answers(directions[:rank], exponents, min(rate, 1e-9))
-    return span @ _invert_upper(triangle_of(triangle @ span)), rate
+    with suppress(np.linalg.LinAlgError):
+        whitener = span @ _invert_upper(triangle_of(triangle @ span))
+        if (shortest_rate := float(noise * np.linalg.norm(whitener))) < 1e-3:
+            return whitener, shortest_rate
+    # Those answers would cancel so heavily as to spoil the fit. The shortest scaled ones do not.
+    return directions[:rank].T / values[:rank], rate
 
 
 def triangle_of(A: Array) -> Array:

@@ -73,7 +73,8 @@ class Lasso:
         return np.append(self._mean_y - self._mean_x @ w, w)
 
     def _gram_rows(self, features: Indices) -> Array:
-        return np.array([self.gram(j) for j in features.tolist()]).reshape(-1, len(self.xy))
+        rows = [self.gram(j) for j in features.tolist()]
+        return np.array(rows).reshape(len(rows), len(self.xy))
 
 
 def _newton(gram: Array, descent: Array, penalty_slope: Array) -> tuple[Array, float]:

@@ -17,7 +17,7 @@ def simplest_best(errors: dict[int, float], y: Array) -> int:
         raise ValueError("degrees is empty; expected at least one degree")
     rounding_in_y = 16 * math.ulp(np.abs(y).max())
     limit = math.sqrt(min(errors.values())) * (1 + TIED) + rounding_in_y
-    return int(min(degree for degree, error in errors.items() if math.sqrt(error) <= limit))
+    return min(degree for degree, error in errors.items() if math.sqrt(error) <= limit)
 
 
 def first_best(gain: Array, allowed: NDArray[np.bool_]) -> tuple[int, int]:

@@ -51,6 +51,7 @@ def select_degree(x: ArrayLike, y: ArrayLike, degrees: Iterable[int], k: int) ->
     lie exactly on a parabola select 2, not some higher degree that fits them as well.
     """
     x, y = check.curve(x, y)
+    degrees = check.integers("degrees", degrees)
     errors = {degree: cross_validate(x, y, degree, k) for degree in degrees}
     return simplest_best(errors, y)
 
@@ -77,8 +78,7 @@ def learning_curve(
     x, y = check.curve(x, y)
     x_test, y_test = check.curve(x_test, y_test, "_test")
     train_mse, test_mse = [], []
-    for size in sizes:
-        m = check.count("each size", size, len(x))
+    for m in check.counts("sizes", sizes, len(x)):
         model = PolynomialRegression(degree).fit(x[:m], y[:m])
         train_mse.append(_mean_squared_error(model, x[:m], y[:m]))
         test_mse.append(_mean_squared_error(model, x_test, y_test))

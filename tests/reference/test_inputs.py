@@ -84,9 +84,9 @@ def test_a_bad_value_in_any_argument_is_refused_by_name(function):
         if isinstance(value, np.ndarray):
             spoiled = [value * np.nan, value * 1j, value.astype(str), [[1], [1, 2]], None]
         else:
-            spoiled = [[-1], [0.5], [None]] if isinstance(value, list) else [np.nan, "3", None]
+            spoiled = [[-1], [0.5], 3] if isinstance(value, list) else [np.nan, "3", None]
         for bad in spoiled:
-            with pytest.raises(ValueError, match=name.removesuffix("s").removesuffix("_new")):
+            with pytest.raises(ValueError, match=name.removesuffix("_new")):
                 function(**{**given, name: bad})
 
 
@@ -108,7 +108,7 @@ def test_a_bad_value_in_any_argument_is_refused_by_name(function):
         (ms.kfold_indices, {"k": 1}, "k must be from 2 to 6, got 1"),
         (ms.cross_validate, {"k": 7}, "k must be from 2 to 6, got 7"),
         (ms.select_degree, {"degrees": []}, "degrees is empty"),
-        (ms.learning_curve, {"sizes": [7]}, "each size must be from 1 to 6"),
+        (ms.learning_curve, {"sizes": [7]}, "each of sizes must be from 1 to 6"),
         (ridge.fit_ridge, {"lam": -1}, "lam must be zero or positive"),
         (ridge.fit_ridge_sgd, {"alpha": 10, "epochs": 99}, "use a smaller alpha"),
         (neighbors.knn_predict, {"k": 7}, "k must be from 1 to 6"),

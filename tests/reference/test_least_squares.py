@@ -47,7 +47,9 @@ def test_a_whole_weight_counts_like_that_many_copies_of_the_row(sample, rng):
     assert_allclose(fit_weighted(X, y, copies), expected, rtol=1e-12)
 
 
-@pytest.mark.parametrize(("n", "d", "rank"), [(1, 3, 1), (4, 9, 4), (6, 9, 3), (40, 6, 4)])
+@pytest.mark.parametrize(
+    ("n", "d", "rank"), [(1, 3, 1), (4, 9, 4), (6, 9, 3), (40, 6, 4), (9, 200, 9), (9, 200, 5)]
+)
 @pytest.mark.parametrize("seed", range(5))
 def test_singular_and_wide_systems_give_the_shortest_solution(rng, n, d, rank, seed):
     X = rng.normal(size=(n, rank)) @ rng.normal(size=(rank, d)) * 10 ** rng.uniform(-1, 1, d)

@@ -40,6 +40,11 @@ def test_bumps_agree_with_scikit_learn(rng, n, m):
     assert_allclose(rbf_basis(X, centers, 2), rbf_kernel(X, centers, gamma=1 / 8), rtol=1e-12)
 
 
+def test_a_narrow_bump_in_many_dimensions_is_one_at_its_centre(rng):
+    X = 1000 * rng.normal(size=(100, 30))
+    assert_array_equal(rbf_basis(X, X, 1e-3), np.eye(100))
+
+
 @pytest.mark.parametrize("n", [2, 70_000])
 @pytest.mark.parametrize("other", [0, 1e12 + 2])
 def test_bumps_far_from_the_origin_keep_their_shape(n, other):
@@ -59,6 +64,13 @@ def test_coefficients_are_least_squares_in_basis_order(sample, degree):
 def test_a_high_enough_degree_passes_through_every_point(rng, n, degree):
     x, y = 2000 + np.arange(n), rng.normal(size=n)
     assert_allclose(PolynomialRegression(degree).fit(x, y).predict(x), y, rtol=1e-12)
+
+
+@pytest.mark.parametrize("degree", [50, 80, 150])
+def test_a_degree_beyond_the_reach_of_floats_still_fits_well(rng, degree):
+    x, y = rng.uniform(-1, 1, 200), rng.normal(size=200)
+    low, high = (PolynomialRegression(d).fit(x, y).predict(x) - y for d in (20, degree))
+    assert high @ high < low @ low
 
 
 def test_a_constant_feature_gets_no_coefficients():

@@ -33,6 +33,15 @@ def test_ridge_agrees_with_scikit_learn(sample, n, d, lam):
     assert_allclose(fit_ridge(X, y, lam), [peer.intercept_, *peer.coef_], rtol=1e-9, atol=1e-12)
 
 
+@pytest.mark.parametrize("first_feature", [0, 30, 1e6])
+def test_wide_ridge_stays_accurate_beside_one_large_feature(sample, first_feature):
+    X, y = sample(8, 300)
+    expected = fit_ridge(X, y, 0.1)
+    expected[0] -= first_feature * expected[1]
+    X[:, 0] += first_feature
+    assert_allclose(fit_ridge(X, y, 0.1), expected, rtol=1e-7)
+
+
 @pytest.mark.parametrize("n", [2, 60])
 def test_no_penalty_is_least_squares(sample, n):
     X, y = sample(n)

@@ -48,6 +48,7 @@ def test_the_penalty_spans_least_squares_to_the_mean(sample, fit):
     X, y = sample()
     assert_allclose(fit(X, y, 0), fit_with_intercept(X, y))
     assert_allclose(fit(X, y, 1e9), [y.mean(), 0, 0, 0])
+    assert_allclose(fit(X[:, :0], y, 1), [y.mean()])
 
 
 @pytest.mark.parametrize("lam", [0.2, 3, 40])
