@@ -9,7 +9,7 @@ from itertools import count
 from typing import BinaryIO
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from numgrade.records.grade import Grade
 from numgrade.records.result import QuestionResult, Result
@@ -63,7 +63,7 @@ class ClassReport:
             "remarks": self._shared(tuple(adjustments(grade))),
             "staff": staff_remarks(grade),
             "notes": [self._shared(visible(str(note))) for note in result.notes],
-            "questions": list(map(self._outcome, result.questions)),
+            "questions": [self._outcome(replace(q, curve=None)) for q in result.questions],
             "written": [self._shared(written_account(w, grade)) for w in written],
             "main": one_line(result.main),
             "files": [(one_line(name), digest) for name, digest in provenance.files.items()],

@@ -21,7 +21,7 @@ from numgrade.report.marking import (
     staff_remarks,
     written_account,
 )
-from numgrade.report.plot import figure
+from numgrade.report.plot import figure, looks_right
 from numgrade.report.progress import progress
 from numgrade.report.wording import decimal, one_line, visible
 
@@ -67,7 +67,8 @@ class Feedback:
         suite, student, result = self._suite, grade.student, grade.result or Result("missing")
         staff = staff_remarks(grade)
         cards = [
-            self._question(q, grade.scores[q.name], staff.get(q.name, ())) for q in result.questions
+            self._question(self._canonical(q), grade.scores[q.name], staff.get(q.name, ()))
+            for q in result.questions
         ]
         max_score, remarks = grade.max_score, tuple(adjustments(grade))
         if local and result.status == "graded":
@@ -92,6 +93,13 @@ class Feedback:
             notes=[visible(str(note)) for note in result.notes],
             cards=cards,
         )
+
+    def _canonical(self, result: QuestionResult) -> QuestionResult:
+        """Right curves differ in their last digits, which should not cost a drawing each."""
+        plot = self._questions[result.name].plot
+        if plot and result.curve and looks_right(plot, result.curve):
+            return replace(result, curve=plot.expected)
+        return result
 
     def _question_card(self, result: QuestionResult, score: float, staff: tuple[str, ...]) -> _Card:
         question = self._questions[result.name]

@@ -57,6 +57,12 @@ def figure(plot: Plot, curve: Sequence[float]) -> Markup:
     )
 
 
+def looks_right(plot: Plot, curve: Sequence[float]) -> bool:
+    """Whether `curve` is too near the expected one for a picture to show the difference."""
+    height = max(plot.expected, default=0.0) - min(plot.expected, default=0.0)
+    return len(curve) == len(plot.expected) and math.dist(curve, plot.expected) < 1e-5 * height
+
+
 @lru_cache(maxsize=32)
 def _extent(plot: Plot) -> tuple[Axis, tuple[float, float]]:
     xs = _range([*plot.x, *(x for x, _ in plot.points)])
