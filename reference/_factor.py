@@ -39,8 +39,8 @@ def by_qr(A: Array, exponents: Indices) -> tuple[Array, float]:
     rate = float(noise / values[rank - 1])
     if rank == d:
         return _invert_upper(triangle if n > d else triangle_of(A)), rate
-    span = _shortest_answers(directions[:rank], exponents, min(rate, 1e-9))
     with suppress(np.linalg.LinAlgError):
+        span = _shortest_answers(directions[:rank], exponents, min(rate, 1e-9))
         whitener = span @ _invert_upper(triangle_of(triangle @ span))
         if (shortest_rate := float(noise * np.linalg.norm(whitener))) < 1e-3:
             return whitener, shortest_rate
@@ -81,15 +81,11 @@ def _shortest_answers(row_space: Array, exponents: Indices, noise: float) -> Arr
 
 def _independent_columns(row_space: Array, exponents: Indices) -> list[int]:
     """Pivoted Gram-Schmidt that prefers the columns which are longest in the caller's units."""
-    chosen: list[int] = []
-    left = np.einsum("ij,ij->j", row_space, row_space)
-    taken = np.zeros_like(row_space)
-    for step in range(len(row_space)):
-        usable = np.flatnonzero(left > 1e-10)
-        j = int(usable[np.argmax(np.log2(left[usable]) + 2 * exponents[usable])])
-        overlap = row_space[:, j] @ row_space - taken[:step, j] @ taken[:step]
-        taken[step] = overlap / math.sqrt(left[j])
-        left -= taken[step] ** 2
-        left[[*chosen, j]] = 0
+    chosen, rest = [], row_space.copy()
+    for _ in range(len(row_space)):
+        squares = np.einsum("ij,ij->j", rest, rest)
+        usable = np.flatnonzero(squares > 1e-10)
+        j = int(usable[np.argmax(np.log2(squares[usable]) + 2 * exponents[usable])])
+        rest -= np.outer(rest[:, j], rest[:, j] @ rest / squares[j])
         chosen.append(j)
     return chosen

@@ -11,6 +11,8 @@ from ._solver import solve
 
 # Normal equations whose scaled eigenvalues all exceed this lose at most about three digits.
 WELL_CONDITIONED = 1e-3
+# A row this much lighter than the heaviest that can tilt a plane is left out of it.
+NEGLIGIBLE = 1e-24
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ def fit_plane(X: Array, y: Array, weights: Array | None = None) -> Plane:
     heaviest = 0 if weights is None else int(weights.argmax())
     origin, base = X[heaviest].copy(), y[heaviest]
     X, y = X - origin, y - base
+    if weights is not None:
+        # Rows at the origin fix only the level. Among the rest, the slope that a very light row
+        # asks for would be lost in the rounding error of the heavy ones.
+        kept = weights > NEGLIGIBLE * weights.max(where=X.any(axis=1), initial=0)
+        X, y, weights = X[kept], y[kept], weights[kept]
     shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
     mean_x, mean_y = shares @ X, shares @ y
     slope = solve(X - mean_x, y - mean_y, weights=weights)

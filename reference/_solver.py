@@ -8,8 +8,9 @@ from ._exact import Pair
 from ._factor import by_cholesky
 from ._refine import Problem, solve_precisely
 
-# With more columns than this, and than rows, a d by d matrix costs too much to factor.
-WIDE = 128
+# With more columns than rows, a d by d matrix is avoided beyond WIDE where that is accurate, and
+# beyond VERY_WIDE always.
+WIDE, VERY_WIDE = 128, 512
 
 
 def solve(X: Array, y: Array, weights: Array | None = None, penalty: Array | None = None) -> Array:
@@ -24,7 +25,7 @@ def solve(X: Array, y: Array, weights: Array | None = None, penalty: Array | Non
         w = _by_dual(problem.X, problem.y, np.zeros(X.shape[1]) if penalty is None else penalty)
         if w is not None:
             return w
-        if penalty is not None:
+        if penalty is not None and X.shape[1] > VERY_WIDE:
             return _in_row_space(problem.X, problem.y, penalty)
     return solve_precisely(problem)[0]
 

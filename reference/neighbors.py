@@ -79,7 +79,8 @@ def locally_linear(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, bandwidth: floa
     Notes
     -----
     Where the rows that carry weight do not determine the slope, the shortest slope is used. So a
-    query far enough away for all weights but one to underflow gets the y of the nearest row.
+    query far enough away for all weights but one to underflow gets the y of the nearest row. A row
+    with under 1e-24 of the weight of the second-nearest distinct point does not set a slope.
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
     bandwidth = check.width("bandwidth", bandwidth)

@@ -88,6 +88,13 @@ def test_locally_linear_reproduces_a_plane_even_outside_the_data(rng, bandwidth)
     assert_allclose(found, 3 + X_new @ [2, -1], atol=1e-8)
 
 
+def test_locally_linear_copes_with_weights_of_wildly_different_sizes(rng):
+    for bandwidth in np.geomspace(0.03, 1, 200):
+        X, y = rng.integers(0, 2, (9, 8)), rng.normal(size=9)
+        X_new = X[:3] + rng.integers(-1, 2, (3, 8))
+        assert np.abs(locally_linear(X, y, X_new, bandwidth)).max() < 1000
+
+
 def test_locally_linear_is_flat_across_a_line_of_rows():
     X, y = [[0, 0], [1, 1], [2, 2], [3, 3]], [0, 2, 4, 6]
     assert_allclose(locally_linear(X, y, [[1, 1], [2, 0], [0, 3]], 2), [2, 2, 3])

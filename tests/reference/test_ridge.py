@@ -35,7 +35,7 @@ def test_ridge_agrees_with_scikit_learn(sample, n, d, lam):
 
 @pytest.mark.parametrize("first_feature", [0, 30, 1e6])
 def test_wide_ridge_stays_accurate_beside_one_large_feature(sample, first_feature):
-    X, y = sample(8, 300)
+    X, y = sample(8, 600)
     expected = fit_ridge(X, y, 0.1)
     expected[0] -= first_feature * expected[1]
     X[:, 0] += first_feature
