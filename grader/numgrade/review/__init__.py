@@ -1,0 +1,1 @@
+"""`grade review`: a local page for reading submissions and marking them."""

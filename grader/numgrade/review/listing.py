@@ -1,0 +1,111 @@
+"""A student's file, made safe and pleasant to read."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Literal
+
+from markupsafe import Markup
+from msgspec import Struct
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from numgrade.errors import InputError
+from numgrade.intake.names import is_code
+from numgrade.intake.notebook import Cell, plain
+from numgrade.intake.source import read_source
+from numgrade.records.result import Result
+from numgrade.records.suite import Suite
+from numgrade.report.wording import visible
+from numgrade.text import decode
+
+_MOST_CHARACTERS = 200_000
+_MOST_LINES = 5_000
+_MOST_CELLS = 1_000
+# Pygments takes time quadratic in the length of some lines.
+_LONGEST_HIGHLIGHTED_LINE = 1_000
+_TOO_LONG = "The rest is too long to show. Download the file to read it."
+
+
+class Block(Struct, frozen=True):
+    kind: Literal["code", "prose", "image", "remark"]
+    text: str = ""
+    """For an image, its data: address."""
+    lines: tuple[str, ...] = ()
+    label: str = ""
+
+
+def reading_order(files: Iterable[str], result: Result, suite: Suite) -> list[str]:
+    """The graded file, the student's other code, and then the rest."""
+    first = (result.main, *result.candidates)
+    return sorted(files, key=lambda n: (n not in first, n in suite.files, not is_code(n), n))
+
+
+def image_type(data: bytes) -> str | None:
+    """Never SVG, which can hold a script."""
+    if data.startswith(b"\x89PNG"):
+        return "image/png"
+    return "image/jpeg" if data.startswith(b"\xff\xd8\xff") else None
+
+
+def blocks(name: str, data: bytes) -> list[Block]:
+    if not data.strip():
+        return [Block("remark", "This file is empty, or could not be read.")]
+    if image_type(data):
+        return list(_image(data))
+    if not is_code(name):
+        return list(_as_text(name, data))
+    try:
+        source = read_source(name, data)
+    except InputError as error:
+        return [Block("remark", visible(str(error))), *_as_text(name, data)]
+    cells = source.cells or [Cell("", "code", text, ()) for text in source.texts.values()]
+    return list(_cells(cells, python=True))
+
+
+def _as_text(name: str, data: bytes) -> Iterator[Block]:
+    head = data if len(data) <= _MOST_CHARACTERS else data[:_MOST_CHARACTERS].rpartition(b"\n")[0]
+    try:
+        text = plain(decode(head, name)[0])
+    except InputError:
+        text = "\0"
+    if "\0" in text or data.startswith(b"%PDF-"):
+        yield Block("remark", "This is not text. Download the file to open it.")
+        return
+    shown = list(_cells([Cell("", "code", text, ())], python=False))
+    yield from shown
+    if len(head) < len(data) and shown[-1].kind != "remark":
+        yield Block("remark", _TOO_LONG)
+
+
+def _cells(cells: list[Cell], *, python: bool) -> Iterator[Block]:
+    characters, lines = _MOST_CHARACTERS, _MOST_LINES
+    for number, cell in enumerate(cells, 1):
+        text = "\n".join(cell.text[:characters].split("\n")[:lines])
+        characters, lines = characters - len(text), lines - text.count("\n")
+        label = cell.label.rpartition(", ")[2]
+        if cell.kind == "code":
+            yield Block("code", lines=_lines(visible(text), python), label=label)
+        else:
+            yield Block("prose", visible(text), label=label)
+        for encoded in cell.images:
+            with suppress(ValueError):
+                yield from _image(base64.b64decode(encoded))
+        if text != cell.text or _MOST_CELLS == number < len(cells):
+            yield Block("remark", _TOO_LONG)
+            return
+
+
+def _lines(text: str, python: bool) -> tuple[str, ...]:
+    """Numbered as tracebacks number them, so leading blank lines stay."""
+    lines = text.removesuffix("\n").split("\n")
+    if not python or max(map(len, lines)) > _LONGEST_HIGHLIGHTED_LINE:
+        return tuple(lines)
+    html = highlight(text, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return tuple(map(Markup, html.removesuffix("\n").split("\n")))
+
+
+def _image(data: bytes) -> Iterator[Block]:
+    if kind := image_type(data):
+        yield Block("image", f"data:{kind};base64,{base64.b64encode(data).decode()}")
