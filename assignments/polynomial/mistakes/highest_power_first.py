@@ -1,0 +1,18 @@
+"""Stores the coefficients in the order of np.polyfit."""
+
+import numpy as np
+
+
+class PolynomialRegression:
+    def __init__(self, degree):
+        self.degree = degree
+
+    def expand(self, X):
+        return np.column_stack([np.ones(len(X)), *(X**p for p in range(1, self.degree + 1))])
+
+    def fit(self, X, y):
+        self.coef_ = np.linalg.lstsq(self.expand(X), y, rcond=None)[0][::-1]
+        return self
+
+    def predict(self, X):
+        return self.expand(X) @ self.coef_[::-1]
