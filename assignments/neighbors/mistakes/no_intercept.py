@@ -1,0 +1,13 @@
+"""Fits without a column of ones."""
+
+import numpy as np
+
+
+def locally_linear(X, y, X_new, bandwidth):
+    A = X
+    predictions = []
+    for query in X_new:
+        w = np.exp(-((X - query) ** 2).sum(axis=1) / (2 * bandwidth**2))
+        b = np.linalg.pinv(A.T * w @ A) @ (A.T * w @ y)
+        predictions.append(query @ b)
+    return np.array(predictions)
