@@ -170,7 +170,7 @@ questions:
         z: np.array([-np.log(3), 0.0, np.log(3)])
         expect: np.array([0.25, 0.5, 0.75])
       the curve:
-        z: np.linspace(-8, 8, 33)
+        z: np.linspace(-12, 12, 49)
       a number: {z: 1.5}
       a matrix:
         z: np.array([[-2.0, 0.5, 1.0], [3.0, 0.0, -1.0]])
@@ -206,8 +206,8 @@ questions:
     prompt: |
       Start from zeros and take exactly `epochs` steps of size `alpha`, each along the gradient summed
       over all the rows. All the coefficients move together, the intercept included. Use no penalty,
-      rescaling or clipping, and do not stop early, even when `b` hardly moves or every row is
-      classified correctly. With no epochs, `b` stays at its start.
+      rescaling or clipping, and do not stop early, even when `b` hardly moves, the cost rises or
+      every row is classified correctly. With no epochs, `b` stays at its start.
     given: {alpha: 0.04, epochs: 8}
     public:
       worked example:
@@ -223,6 +223,11 @@ questions:
       one step: {n: 9, d: 1, ones: 7, alpha: 1.5, epochs: 1}
       more features than rows: {n: 5, d: 9, ones: 2, epochs: 12}
       large features: {d: 2, X: 10 * X - 8, alpha: 0.0005}
+      steps so long that the cost grows:
+        X: 20 * table_X
+        labels: table_labels
+        alpha: 0.001
+        epochs: 3
       no epochs: {epochs: 0, weight: 0.5}
       a long run on separable classes: {n: 4, d: 2, noise: 0.0, alpha: 0.2, epochs: 1100}
       steps too small to notice: {alpha: 1e-11, epochs: 20, atol: 1e-19}
@@ -289,6 +294,6 @@ written:
       one? Refer to each model's cost.
     rubric:
       - points: 1
-        text: Squared error charges for scores far above 1, so the line flattens and its crossing moves
+        text: Squared error would charge heavily for their scores far above 1, so the line flattens instead
       - points: 1
         text: Their probability is already close to 1, so they add almost nothing to the logistic cost or gradient

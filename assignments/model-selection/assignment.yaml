@@ -28,6 +28,7 @@ questions:
         expect: "[np.array([0, 1, 2]), np.array([3, 4, 5]), np.array([6, 7])]"
       equal folds: {n: 6, k: 2}
       one row left over: {n: 13, k: 4}
+      two rows left over: {n: 10, k: 4}
     hidden:
       three rows left over: {n: 23, k: 5}
       leave one out: {n: 7, k: 7}
@@ -75,15 +76,15 @@ questions:
         k: 6
         expect: 0.36
       unequal folds: {}
-      repeated values of x: {n: 14, k: 3, degree: 1, x: np.round(2 * x) / 2}
+      repeated values of x: {n: 22, k: 5, degree: 1, x: np.round(5 * x) / 5}
     hidden:
       equal folds: {n: 30, k: 5, degree: 3}
       leave one out: {n: 11, k: 11, degree: 1}
       two folds: {n: 15, k: 2}
       a constant: {n: 17, k: 7, degree: 0, y: y - 100}
-      many rows and a high degree: {n: 107, k: 10, degree: 5}
+      many rows and a high degree: {n: 107, k: 10, degree: 7}
       x in descending order: {n: 26, k: 6, x: "np.sort(x)[::-1]"}
-      repeated values of x and y: {n: 31, x: np.round(2 * x) / 2, y: np.round(y)}
+      repeated values of x and y: {n: 31, k: 8, x: np.round(4 * x) / 4, y: np.round(y)}
       small targets: {degree: 4, n: 29, k: 3, y: y / 50}
     mistakes:
       - like: cross_validate(x, y, degree, k) * k
@@ -152,7 +153,7 @@ questions:
       the first is the best: {degrees: [2, 4, 5], curve: x}
       a close contest: {n: 14, phase: 214, curve: faint, noise: 0.8}
     hidden:
-      a constant is the best: {degrees: [2, 0, 3, 1], curve: 0 * x, phase: 3}
+      a constant is the best: {degrees: [2, 0, 3, 1], curve: 0 * x, phase: 2}
       the last is the best: {n: 30, k: 5, degrees: [1, 2, 5], curve: x ** 5 - 2 * x ** 3, noise: 0.05}
       descending degrees: {n: 19, k: 3, degrees: [4, 3, 2, 1], curve: x ** 2}
       one degree: {degrees: [2], weight: 0.5}
@@ -160,7 +161,8 @@ questions:
       tiny errors: {scale: scale / 1e5, degrees: [1, 2, 3, 5]}
       the folds decide: {n: 14, phase: 661, curve: faint, noise: 0.8}
       seven folds: {n: 13, k: 7, phase: 95, curve: faint, noise: 0.8}
-      a line is no better than a constant: {curve: x ** 2, k: 2}
+      two folds: {curve: x ** 2, k: 2}
+      a higher degree wins narrowly: {phase: 9, curve: faint, noise: 0.8}
     mistakes:
       - like: degrees.index(select_degree(x, y, degrees, k))
         hint: You return a position in the list. What if the list does not count up from 0?

@@ -39,9 +39,9 @@ questions:
         b: np.r_[0, b[1:]]
       all slopes zero:
         b: np.r_[b[0], np.zeros(d)]
-      one negative slope:
+      one small negative slope:
         d: 1
-        b: -np.abs(b)
+        b: -np.abs(b) / 1000
       small and large slopes:
         b: b[0] * np.array([1, 1e-3, -1e-6, 0, 1e-10, 400])
       equal slopes, equal to the intercept:
@@ -124,9 +124,9 @@ questions:
     points: 6
     prompt: |
       Return the `b` that minimises $J$, intercept first, from the closed form. The intercept is not
-      penalised, and the features are used as they come, without rescaling. `lam` may be fractional
-      or very large. When it is positive, there may be repeated features, or more features than
-      rows. It is zero only where least squares has a single answer.
+      penalised, and the features are used as they come, in any units, without rescaling. `lam` may
+      be fractional or very large. When it is positive, there may be repeated features, or more
+      features than rows. It is zero only where least squares has a single answer.
     public:
       worked example:
         X: table_X
@@ -138,9 +138,11 @@ questions:
     hidden:
       many rows, small penalty: {n: 120, d: 5, lam: 0.05}
       targets far from zero: {y: y - 500, lam: 40.0}
-      huge penalty: {lam: 100000.0}
+      large penalty: {lam: 3000.0}
+      huge penalty: {lam: 1e8}
+      no penalty, small units: {d: 2, X: X / 100, lam: 0.0}
       more features than rows: {n: 6, d: 11, lam: 1.5}
-      as many features as rows: {n: 4, d: 4, lam: 0.7}
+      as many features as rows: {n: 4, d: 4, lam: 1.7}
       a repeated feature:
         X: rng.normal(loc=-1, size=(n, 2))[:, [0, 1, 0]]
       features in different units:
@@ -207,7 +209,7 @@ questions:
         y: float(b[0] + x @ b[1:])
       a feature that is zero:
         x: x * [1, 0, 1]
-      large error: {y: y - 5000, alpha: 0.001}
+      large error: {y: y - 50000}
       large step: {d: 4, lam: 4.0, alpha: 0.4}
     mistakes:
       - like: sgd_step(b, x, y, lam, alpha) - np.r_[alpha * lam * b[0], 0 * x]
@@ -243,7 +245,8 @@ questions:
     prompt: |
       Start from zeros and make exactly `epochs` passes over the rows, in their given order, with one
       `sgd_step` per row. Pass `lam` and `alpha` unchanged to every step. Do not shuffle or rescale,
-      and do not stop early, however little `b` moves. With no epochs, `b` stays at its start.
+      and do not stop early, even when `b` hardly moves or the cost rises. With no epochs, `b` stays
+      at its start.
     given: {n: 12, lam: 0.5, alpha: 0.01, epochs: 4}
     public:
       worked example:
@@ -261,7 +264,8 @@ questions:
       no penalty, targets far from zero: {y: y - 3000, lam: 0.0, alpha: 0.03}
       no epochs: {epochs: 0, weight: 0.5}
       a long run that is still moving: {n: 3, d: 2, alpha: 0.0002, epochs: 1100}
-      steps too small to notice: {y: y / 1000, alpha: 1e-9, epochs: 20, atol: 1e-18}
+      steps too small to notice: {y: y / 1000, alpha: 1e-11, epochs: 20, atol: 1e-20}
+      steps so long that the cost grows: {X: table_X, y: table_y, lam: 1.0, alpha: 0.07, epochs: 5}
     mistakes:
       - like: fit_ridge_sgd(X, y, lam, alpha, max(epochs - 1, 0))
         hint: You make one pass too few. Count the values that your outer loop takes.
