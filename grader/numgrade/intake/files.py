@@ -1,12 +1,13 @@
 """A submission's files, unpacked in memory."""
 
 import hashlib
-import os
+import posixpath
 from contextlib import suppress
 
 from numgrade.errors import InputError
 from numgrade.intake.disk import Found, walk
-from numgrade.intake.names import Layout, is_archive, is_code, is_too_long
+from numgrade.intake.names import Layout, folder, is_archive, is_code, is_too_long
+from numgrade.intake.notes import abridged
 from numgrade.records.result import Note
 from numgrade.records.submission import Submission
 
@@ -16,7 +17,6 @@ MAX_TOTAL = 250 * MEGABYTE
 MAX_OTHER_FILE = 20 * MEGABYTE
 """For a file that is neither code nor a zip."""
 MAX_DEPTH = 3
-MAX_NOTES = 10
 
 
 def file_hashes(submission: Submission) -> dict[str, str]:
@@ -51,10 +51,8 @@ def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ..
         raise InputError(reader.refusals[0])
 
     wrapper = _wrapper(list(reader.files))
-    notes = [Note(note.text, note.source.removeprefix(wrapper)) for note in reader.notes]
-    if len(notes) > MAX_NOTES:
-        notes[MAX_NOTES:] = [Note(f"{len(notes) - MAX_NOTES:,} more files were left out.")]
-    return {name[len(wrapper) :]: data for name, data in reader.files.items()}, tuple(notes)
+    files = {name.removeprefix(wrapper): data for name, data in reader.files.items()}
+    return files, tuple(abridged(reader.notes, "files were left out"))
 
 
 def _size_limit(name: str) -> int:
@@ -63,8 +61,8 @@ def _size_limit(name: str) -> int:
 
 def _wrapper(names: list[str]) -> str:
     """The folders that hold everything, with a final slash."""
-    common = os.path.commonprefix(names)
-    return common[: common.rfind("/") + 1]
+    common = posixpath.commonpath([folder(name) for name in names]) if names else ""
+    return common and f"{common}/"
 
 
 class _Reader:

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from numgrade.records.suite import SUITE_FILE
 
-CODE = (".py", ".ipynb")
 ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
 _MAX_NAME_BYTES = 255
@@ -50,12 +49,25 @@ def is_litter(path: str) -> bool:
 
 
 def is_code(path: str) -> bool:
-    """Browsers and Notepad add ".txt" or ".json" to names whose type they do not know."""
-    return code_name(path).lower().endswith(CODE)
+    return code_name(path).lower().endswith((".py", ".ipynb"))
+
+
+def is_notebook(path: str) -> bool:
+    return code_name(path).lower().endswith(".ipynb")
 
 
 def code_name(path: str) -> str:
+    """Browsers and Notepad add ".txt" or ".json" to names whose type they do not know."""
     return path.rpartition(".")[0] if path.lower().endswith((".txt", ".json")) else path
+
+
+def stem(path: str) -> str:
+    return code_name(path).rpartition("/")[2].rpartition(".")[0]
+
+
+def folder(path: str) -> str:
+    """With its final slash, so that it can be put before a name; empty at the top."""
+    return path[: path.rfind("/") + 1]
 
 
 def is_archive(path: str) -> bool:
@@ -63,7 +75,7 @@ def is_archive(path: str) -> bool:
 
 
 def folders_of(path: str) -> list[str]:
-    """ "a/b/c" is in "a" and "a/b"."""
+    """Every folder that holds `path`, outermost first."""
     parts = path.split("/")
     return ["/".join(parts[:end]) for end in range(1, len(parts))]
 

@@ -1,16 +1,111 @@
 """What a submission's files amount to."""
 
-from numgrade.intake.names import is_code
-from numgrade.intake.program import build_program
+import warnings
+
+from msgspec.structs import replace
+
+from numgrade.intake import answers
+from numgrade.intake.choice import SHIPPED, choose, own_paths
+from numgrade.intake.forbid import find_forbidden
+from numgrade.intake.library import Library, Unit
+from numgrade.intake.names import Layout, folder, is_archive, is_code, is_notebook, stem
+from numgrade.intake.notes import abridged
+from numgrade.intake.program import assemble, module_name
+from numgrade.intake.source import Source
+from numgrade.intake.syntax import DEFINITIONS, is_main_guard, is_stub
+from numgrade.records.result import Note
 from numgrade.records.submission import Work
 from numgrade.records.suite import Suite
 
 
 def take_in(files: dict[str, bytes], suite: Suite, choice: str | None = None) -> Work:
-    own = {name: data for name, data in files.items() if name not in suite.files}
-    main = choice or (suite.filename if suite.filename in own else next(filter(is_code, own), ""))
-    if not main:
-        return Work(
-            "unreadable", f"No Python file or notebook was found. Hand in {suite.filename}."
-        )
-    return Work("graded", main=main, program=build_program(main, own))
+    """Picks the main file, or takes `choice`, and makes a program of it."""
+    library = Library(files, frozenset(suite.files))
+    # The parser warns of things such as "\d" in a string, which is no concern of the TA's.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        work = choose(library, suite, choice)
+        main = library.parsed(work.main) if work.status == "graded" else None
+        return _completed(work, main, library, suite) if main else work
+
+
+def _completed(work: Work, main: Source, library: Library, suite: Suite) -> Work:
+    home = folder(main.path)
+    helpers = library.helpers(Unit("", main.path, main))
+    taken = {helper.name.partition(".")[0] for helper in helpers}
+    taken.update(path.partition("/")[0].removesuffix(".py") for path in suite.files)
+    units = [Unit(module_name(suite.filename, taken), main.path.removeprefix(home), main), *helpers]
+    program = assemble(units, _working_files(library, suite, units))
+    forbidden, unreached = find_forbidden(units, suite)
+    written, on_answers = answers.collect(
+        suite.written, _answer_sources(library, suite, main), library.files
+    )
+
+    sources = [unit.source for unit in units]
+    notes = [
+        *abridged(list(work.notes), "files were not graded"),
+        *(
+            Note(f"This file was imported as {helper.name}.", helper.source.path)
+            for helper in helpers
+            if helper.source.path != home + helper.path
+        ),
+        *abridged([lost.note for s in sources for lost in s.losses], "syntax errors follow"),
+        *abridged([note for s in sources for note in s.notes], "commands were skipped"),
+        *_guarded(main, suite),
+        *unreached,
+        *abridged(on_answers, "figures were left out"),
+    ]
+    return replace(
+        work,
+        program=program,
+        notes=tuple(notes),
+        broken=_broken(sources),
+        forbidden=forbidden,
+        answers=written,
+    )
+
+
+def _working_files(library: Library, suite: Suite, units: list[Unit]) -> dict[str, bytes]:
+    home = folder(units[0].source.path)
+    modules = {unit.path: library.files[unit.source.path] for unit in units}
+    beside = {p.removeprefix(home): data for p, data in library.files.items() if p.startswith(home)}
+    layout = Layout((*suite.files, *suite.tests, *SHIPPED))
+    return {
+        path: data
+        for path, data in (modules | beside).items()
+        if not is_notebook(path) and not is_archive(path) and layout.claim(path)
+    }
+
+
+def _answer_sources(library: Library, suite: Suite, main: Source) -> list[Source]:
+    """Some students write the code in a script and the answers in a notebook beside it."""
+    if not suite.written:
+        return [main]
+    home = folder(main.path)
+    beside = (
+        library.read(path)
+        for path in own_paths(library, suite)
+        if path != main.path and is_code(path) and folder(path) == home
+    )
+    others = sorted(filter(None, beside), key=lambda s: stem(s.path) != stem(suite.filename))
+    return [main, *others]
+
+
+def _broken(sources: list[Source]) -> dict[str, Note]:
+    """A name that a sound definition elsewhere supplies is not lost."""
+    broken = {name: lost.note for s in sources[::-1] for lost in s.losses for name in lost.names}
+    for node, _ in sources[0].statements if broken else ():
+        if isinstance(node, DEFINITIONS) and not is_stub(node):
+            broken.pop(node.name, None)
+    return broken
+
+
+def _guarded(main: Source, suite: Suite) -> list[Note]:
+    advice = 'is defined under `if __name__ == "__main__":`, which grading skips. Move it out.'
+    return [
+        Note(f"{inner.name} {advice}", label, inner.lineno)
+        for node, label in main.statements
+        if is_main_guard(node)
+        for inner in getattr(node, "body", ())
+        if isinstance(inner, DEFINITIONS) and any(inner.name in q.needs for q in suite.questions)
+    ]

@@ -1,0 +1,62 @@
+"""IPython's additions to Python. What replaces one always takes up the same lines."""
+
+import re
+
+WRAPPERS = "time|timeit|capture|prun|memit|snakeviz"
+"""The magics that only run the Python they are given."""
+
+_TARGET = r"(?P<target>[\w., \t]+=[ \t]*)?"
+_SHELL_WORDS = "pip3?|conda|apt|cd|ls|cat|mkdir|matplotlib|load_ext|autoreload"
+_OPTIONS = r"(?:[ \t]+(?:-[nrpslTD][ \t]*[\w.]+|-[qotc]+|--[\w-]+)(?=[ \t]))*"
+
+COMMAND = re.compile(
+    rf"""{_TARGET}(?P<name>%%?[A-Za-z]\w*|!+(?![=!])[ \t]?[\w./-]{{0,30}})
+      | (?P<help>\?|[\w.]+\?\??[ \t]*$)
+      | (?P<word>{_SHELL_WORDS})[ \t]+(?:[\w/~]|-[\w-]|\.\.)""",
+    re.VERBOSE | re.MULTILINE,
+)
+WRAPPED = re.compile(rf"{_TARGET}%(?:{WRAPPERS}){_OPTIONS}[ \t]+(?=[^\s#])")
+_WRAPPED_CELL = re.compile(rf"%%(?:{WRAPPERS})\b|%(?:{WRAPPERS})[ \t]*$", re.MULTILINE)
+_SAVED_MODULE = re.compile(r"%%(?:writefile|file)\b.*\.py\b")
+_CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%[A-Za-z].*)")
+_FIRST_INDENT = re.compile(r"(?:[ \t]*\n)*([ \t]*)(>>> )?")
+_PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)", re.MULTILINE)
+
+
+def translate(command: str) -> tuple[str, str]:
+    """Python for one logical line that `COMMAND` matches, and a remark if that changes it."""
+    if wrapped := WRAPPED.match(command):
+        return (wrapped["target"] or "") + command[wrapped.end() :], ""
+    nothing = "pass" + "\n" * command.count("\n")
+    if _WRAPPED_CELL.match(command):
+        return nothing, ""
+    if _SAVED_MODULE.match(command):
+        return nothing, "This cell was run as part of the notebook, not saved to a file."
+    match = COMMAND.match(command)
+    # Only the name is repeated: the arguments may hold a private link or a token.
+    name = match and (match["name"] or match["word"])
+    if name and name.startswith("%%"):
+        return nothing, f"The {name[:40]} cell was skipped: it is not Python."
+    return nothing, f"The notebook command {(name or '?')[:40]} was skipped."
+
+
+def holds_python(cell_magic: str) -> bool:
+    return bool(_WRAPPED_CELL.match(cell_magic) or _SAVED_MODULE.match(cell_magic))
+
+
+def without_foreign_body(cell: str) -> str:
+    """A cell in another language, such as `%%bash`, keeps only the line that says so."""
+    magic = _CELL_MAGIC.match(cell) if "%%" in cell else None
+    if magic is None or holds_python(magic[1]):
+        return cell
+    return cell[: magic.end()].rstrip("\\") + "\n" * cell.count("\n", magic.end())
+
+
+def tidy_cell(cell: str) -> str:
+    """Like IPython, forgives a cell that is indented as a whole or pasted with its prompts."""
+    first = _FIRST_INDENT.match(cell)
+    if first and first[1] and not cell.startswith("#", first.end()):
+        cell = "\n".join(line.removeprefix(first[1]) for line in cell.split("\n"))
+    if first and first[2]:
+        cell = _PROMPT.sub("", cell)
+    return without_foreign_body(cell)

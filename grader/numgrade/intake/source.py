@@ -1,0 +1,118 @@
+"""One script or notebook, parsed."""
+
+import ast
+import re
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from numgrade.errors import InputError
+from numgrade.intake import exports
+from numgrade.intake.magics import tidy_cell
+from numgrade.intake.names import is_notebook
+from numgrade.intake.notebook import Cell, plain, read_cells
+from numgrade.intake.recovery import Loss, Parsed, parse
+from numgrade.intake.syntax import DEFINITIONS
+from numgrade.records.result import Note
+from numgrade.text import decode
+
+MAX_CODE = 500_000
+"""The size of a script, or of a notebook's code cells."""
+MAX_STATEMENTS = 20_000
+
+_OTHER_FORMATS = {
+    "a web page": re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|meta|!--)", re.I),
+    "a PDF": re.compile(rb"%PDF-"),
+    "rich text": re.compile(rb"\{\\rtf"),
+    "a zip or a Word document": re.compile(rb"PK\x03\x04"),
+    "a Git LFS pointer": re.compile(rb"version https://git-lfs"),
+}
+_NOTEBOOK_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)"')
+_PYTHON_LINE = re.compile(rb"^(?:def|class|import) \w", re.MULTILINE)
+
+
+class Statement(NamedTuple):
+    node: ast.stmt
+    label: str
+
+
+class Source(Struct):
+    path: str
+    texts: dict[str, str] = {}
+    """By label: the script, or each code cell."""
+    statements: list[Statement] = []
+    losses: list[Loss] = []
+    notes: list[Note] = []
+    cells: list[Cell] = []
+
+
+def read_source(path: str, data: bytes) -> Source:
+    """The text, not yet parsed. The content decides whether it is a notebook, not the name."""
+    for kind, start in _OTHER_FORMATS.items():
+        if start.match(data):
+            raise InputError(f"{path} is {kind}, not Python. Hand in the .py or .ipynb itself.")
+    named_notebook = is_notebook(path)
+    if _NOTEBOOK_START.match(data) or (
+        named_notebook and data.strip() and not _PYTHON_LINE.search(data, 0, MAX_CODE)
+    ):
+        cells = read_cells(data, path)
+        texts = {cell.label: cell.text for cell in cells if cell.kind == "code" and cell.text}
+        source = Source(path, texts, cells=cells)
+        _check_size(path, sum(map(len, texts.values())))
+    else:
+        _check_size(path, len(data))
+        source = Source(path, {path: exports.without_drive_link(plain(decode(data, path)[0]))})
+    if source.texts and named_notebook != bool(source.cells):
+        kind = "notebook" if source.cells else "script"
+        source.notes.append(Note(f"This file holds a {kind}, and was read as one.", path))
+    return source
+
+
+def _check_size(path: str, size: int) -> None:
+    if size > MAX_CODE:
+        raise InputError(
+            f"{path} holds more code than the limit of {MAX_CODE // 1000} kB. "
+            "Move pasted data to a file of its own."
+        )
+
+
+def parse_source(source: Source) -> None:
+    """Fills in the statements and what was lost."""
+    for label, text in list(source.texts.items()):
+        _add(source, label, parse(tidy_cell(text), label) if source.cells else _script(text, label))
+
+
+def _script(text: str, label: str) -> Parsed:
+    text = exports.with_live_calls(text)
+    parsed = parse(text, label)
+    if (restored := exports.with_live_comments(text)) != text:
+        # What looks like a magic may be an ordinary comment, which must break nothing.
+        other = parse(restored, label)
+        if _definitions(other) >= _definitions(parsed):
+            return other
+    return parsed
+
+
+def _definitions(parsed: Parsed) -> set[str]:
+    """Of classes too, when no method is lost."""
+    damaged = {name.partition(".")[0] for lost in parsed.losses for name in lost.names}
+    names = {node.name for node in parsed.nodes if isinstance(node, DEFINITIONS)}
+    return names - damaged
+
+
+def _add(source: Source, label: str, parsed: Parsed) -> None:
+    source.losses += parsed.losses
+    source.notes += parsed.remarks
+    for node in parsed.nodes:
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            continue
+        if (cell := exports.wrapped_cell(node)) is not None:
+            inner = f"{label}, cell at line {node.lineno}"
+            source.texts[inner] = plain(cell)
+            _add(source, inner, parse(tidy_cell(source.texts[inner]), inner))
+        elif not isinstance(node, ast.Pass):
+            source.statements.append(Statement(node, label))
+    if len(source.statements) + len(source.losses) > MAX_STATEMENTS:
+        raise InputError(
+            f"{source.path} has more than the limit of {MAX_STATEMENTS:,} top-level statements."
+        )

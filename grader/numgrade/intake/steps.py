@@ -1,0 +1,105 @@
+"""A source's statements, each compiled on its own."""
+
+import __future__
+
+import ast
+import copy
+import marshal
+
+from numgrade.intake.recovery import REJECTIONS, loss, stand_in
+from numgrade.intake.source import Source, Statement
+from numgrade.intake.syntax import DEFINITIONS, IMPORTS, inside, is_script, never_runs, statements
+from numgrade.wire.program import Step
+
+# An annotation may name a package that is missing here, and must not cost its function.
+_FLAGS = __future__.annotations.compiler_flag
+_MAX_EXPANDED = 100_000
+
+
+def compile_steps(source: Source) -> tuple[Step, ...]:
+    """What only the compiler rejects is moved from the source's statements to its losses."""
+    steps = []
+    kept = []
+    careful = {label: "finally" in text for label, text in source.texts.items()}
+    for whole, label in source.statements:
+        if never_runs(whole):
+            kept.append(Statement(whole, label))
+            continue
+        for node in _one_name_each(whole):
+            try:
+                code = _compile(node, label, careful[label])
+            except REJECTIONS as error:
+                mended = _mend_class(node, label, source)
+                if mended is None:
+                    source.losses.append(loss(error, label, node.lineno, _names(node)))
+                    continue
+                code = mended
+            steps.append(Step(code, label, node.lineno, is_script(node)))
+            kept.append(Statement(node, label))
+    source.statements = kept
+    return tuple(steps)
+
+
+def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
+    """So that one missing package, or one name that a library has dropped, costs no other."""
+    if not isinstance(node, IMPORTS) or len(node.names) == 1:
+        return [node]
+    parts: list[ast.stmt] = []
+    for name in node.names:
+        part = copy.copy(node)
+        part.names = [name]
+        parts.append(part)
+    return parts
+
+
+def _compile(node: ast.stmt, label: str, careful: bool = True) -> bytes:
+    if careful and _expanded_size(node) > _MAX_EXPANDED:
+        raise RecursionError
+    module = ast.Module([node], [])
+    return marshal.dumps(compile(module, label, "exec", _FLAGS, dont_inherit=True, optimize=0))
+
+
+def _expanded_size(node: ast.AST) -> int:
+    """The compiler copies a `finally` block to every way out, so nesting them is exponential."""
+    final = getattr(node, "finalbody", [])
+    children = inside(node)
+    if not children:
+        return sum(1 for _ in ast.walk(node))
+    copies = 2
+    if final:
+        nested = statements(children, into_definitions=False)
+        copies += sum(isinstance(child, ast.Return | ast.Break | ast.Continue) for child in nested)
+    repeated = set(final)
+    return sum(_expanded_size(child) * (copies if child in repeated else 1) for child in children)
+
+
+def _mend_class(node: ast.stmt, label: str, source: Source) -> bytes | None:
+    """Compiles a class without the members that are rejected, if they were the only trouble."""
+    if not isinstance(node, ast.ClassDef):
+        return None
+    trial = copy.copy(node)
+    trial.bases, trial.keywords, trial.decorator_list = [], [], []
+    members: list[ast.stmt] = []
+    losses = []
+    for member in node.body:
+        trial.body = [member]
+        try:
+            _compile(trial, label)
+            members.append(member)
+        except REJECTIONS as error:
+            names = _names(member)
+            lost = loss(error, label, member.lineno, tuple(f"{node.name}.{n}" for n in names))
+            losses.append(lost)
+            members += stand_in(names[0], lost) if names else []
+    node.body = members or [ast.copy_location(ast.Pass(), node)]
+    try:
+        code = _compile(node, label)
+    except REJECTIONS:
+        return None
+    source.losses += losses
+    return code
+
+
+def _names(node: ast.stmt) -> tuple[str, ...]:
+    nested = statements([node], into_definitions=False)
+    return tuple(child.name for child in nested if isinstance(child, DEFINITIONS))

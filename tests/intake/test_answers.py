@@ -1,0 +1,94 @@
+import base64
+
+import pytest
+
+from numgrade.intake.answers import MAX_TEXT
+from numgrade.records.suite import Written
+
+FIT = "def fit(x):\n    return x\n"
+PNG = b"\x89PNG\r\n\x1a\npicture"
+JPEG = b"\xff\xd8\xffpicture"
+WRITTEN = (Written("why_free", 1, "Why?"), Written("curve", 1, "Draw it.", figure=True))
+
+
+def markdown(text, **more):
+    return {"cell_type": "markdown", "source": text, **more}
+
+
+def drawn(text, image):
+    output = {"data": {"image/png": base64.encodebytes(image).decode()}}
+    return {"cell_type": "code", "source": text, "outputs": [{"text": "hi"}, output]}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'why_free = """\nIt shifts.\n"""',
+        'why_free = """\n"""\nwhy_free = "It shifts."',
+        'why_free: str = ("It " + "shifts.").strip()',
+        "why_free = r'''\n    It shifts.\n'''",
+        'why_free = """\nIt shifts.',
+        '"""**Answer (why_free):** It shifts.\n\n### curve\n"""',
+        "# %% [markdown]\n# **Answer (why_free):**\n#\n# It shifts.\n# %%\n# other",
+    ],
+)
+def test_an_answer_is_read_from_a_script(take, code):
+    answers = take(FIT + code, written=WRITTEN).answers
+    assert {name: (a.text, a.source) for name, a in answers.items()} == {
+        "why_free": ("It shifts.", "ridge.py")
+    }
+
+
+def test_formulas_in_an_answer_keep_their_backslashes(take):
+    work = take(FIT + 'why_free = """\n$\\theta + \\xi$\n"""', written=WRITTEN)
+    assert work.answers["why_free"].text == "$\\theta + \\xi$"
+
+
+@pytest.mark.parametrize("heading", ["**Answer (why_free):**", "**Answer (why\\_free)**:"])
+def test_an_answer_is_read_from_a_markdown_cell(take, notebook, heading):
+    prompt = markdown("Write in the cell that starts `**Answer (why_free):**`, below.")
+    cells = notebook(FIT, markdown(f"{heading} It\n\nshifts.\n**Answer (other):** No"), prompt)
+    answer = take({"ridge.ipynb": cells}, written=WRITTEN).answers["why_free"]
+    assert (answer.text, answer.source) == ("It\n\nshifts.", "ridge.ipynb, cell 2")
+
+
+def test_an_answer_in_a_new_cell_below_its_heading_is_found(take, notebook):
+    cells = notebook(FIT, markdown("**Answer (why_free):**"), markdown("It shifts."))
+    assert take({"ridge.ipynb": cells}, written=WRITTEN).answers["why_free"].text == "It shifts."
+
+
+def test_blank_answers_are_absent(take, notebook):
+    cells = notebook(
+        FIT, markdown("**Answer (why_free):**\n"), markdown("### curve"), "# figure: curve"
+    )
+    assert take({"ridge.ipynb": cells}, written=WRITTEN).answers == {}
+    assert take(FIT + 'why_free = """\n"""', written=WRITTEN).answers == {}
+
+
+def test_answers_in_a_notebook_beside_the_graded_script_count(take, notebook):
+    cells = notebook(markdown("**Answer (why_free):** It shifts."), drawn("# figure: curve", PNG))
+    work = take({"ridge.py": FIT, "ridge.ipynb": cells}, written=WRITTEN)
+    assert (work.main, set(work.answers)) == ("ridge.py", {"why_free", "curve"})
+
+
+def test_an_overlong_answer_is_cut_and_the_student_told(take):
+    work = take(f"{FIT}why_free = '{'a' * (MAX_TEXT + 1)}'", written=WRITTEN)
+    assert len(work.answers["why_free"].text) == MAX_TEXT
+    assert "why_free" in work.notes[0].text
+
+
+def test_a_figure_comes_from_its_own_cell(take, notebook):
+    cells = notebook(FIT, drawn("# figure: curve\nplot()", PNG), drawn("# figure: curve2", JPEG))
+    assert take({"ridge.ipynb": cells}, written=WRITTEN).answers["curve"].image == PNG
+
+
+@pytest.mark.parametrize(("name", "image"), [("curve.png", PNG), ("plots/Curve.JPG", JPEG)])
+def test_a_figure_comes_from_a_file(take, name, image):
+    work = take({"ridge.py": FIT, name: image, "my_curve.png": PNG + b"2"}, written=WRITTEN)
+    assert (work.answers["curve"].image, work.answers["curve"].source) == (image, name)
+
+
+def test_a_file_that_is_no_picture_is_left_out(take):
+    work = take({"ridge.py": FIT, "curve.png": b"<svg onload=''>"}, written=WRITTEN)
+    assert work.answers == {}
+    assert work.notes[0].source == "curve.png"
