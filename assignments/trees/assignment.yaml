@@ -194,6 +194,8 @@ questions:
       leaf: "'mean'"
       y: trees_data.tree_targets(rng, X, max_depth, min_leaf, leaf, level, size)
       X_new: trees_data.queries(rng, X, y, max_depth, min_leaf, m)
+      nine_X: np.arange(1.0, 10.0)[:, None]
+      nine_y: np.array([50.0, 11.0, 12.5, 10.0, 17.0, 2.0, 3.5, 1.0, 7.0])
       train: np.loadtxt("data/train.csv", delimiter=",", skiprows=1)
       # The data have two decimals, so the shift keeps every query off the thresholds.
       grid: np.linspace(0, 10, 101)[:, None] + 0.002
@@ -215,11 +217,12 @@ questions:
         max_depth: 0
         expect: "[np.array([7.4, 7.4])]"
       two rows in every leaf:
-        X: np.arange(1.0, 10.0)[:, None]
-        y: np.array([50.0, 11.0, 12.5, 10.0, 17.0, 2.0, 3.5, 1.0, 7.0])
+        X: nine_X
+        y: nine_y
         X_new: X + 0.25
         max_depth: 3
         min_leaf: 2
+      three rows in every leaf: {X: nine_X, y: nine_y, X_new: X + 0.25, max_depth: 5, min_leaf: 3}
       two features: {n: 24, m: 3, min_leaf: 4}
       train.csv: {X: "train[:, :1]", y: "train[:, 1]", X_new: grid, max_depth: 3}
       train.csv with linear leaves:
