@@ -6,9 +6,9 @@ from pathlib import Path
 from numgrade.errors import InputError
 from numgrade.release.archive import files_under
 from numgrade.release.schema import schema_text
+from numgrade.spec.assignment import SPEC_FILE
 from numgrade.templating import TEMPLATES, render
 
-_SPEC = "assignment.yaml"
 _SCHEMA = "assignment.schema.json"
 
 
@@ -17,8 +17,13 @@ def create(folder: Path, seed: str | None = None) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists and is not an empty folder. Name a new one.")
     files = files_under(TEMPLATES / "scaffold")
+    if not files:
+        raise InputError(
+            "This numgrade came in an assignment's zip, which leaves out the example and its "
+            "solution. Install numgrade from its repository to write assignments."
+        )
     seed = secrets.token_hex(16) if seed is None else seed
-    files[_SPEC] = render(f"scaffold/{_SPEC}", seed=seed, schema=_SCHEMA).encode()
+    files[SPEC_FILE] = render(f"scaffold/{SPEC_FILE}", seed=seed, schema=_SCHEMA).encode()
     files[_SCHEMA] = schema_text().encode()
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -7,8 +7,7 @@ import msgspec
 
 from numgrade.spec.schema import AssignmentSpec, CaseSpec
 
-_SCALAR = ["string", "number", "boolean"]
-_EXPRESSION = {"type": [*_SCALAR, "array", "null"], "description": "A Python expression."}
+_EXPRESSION = {"description": "A Python expression."}
 
 
 def schema_text() -> str:
@@ -18,13 +17,20 @@ def schema_text() -> str:
     case["additionalProperties"] = _EXPRESSION
     case["type"] = ["object", "null"]
     kinds[AssignmentSpec.__name__]["properties"]["seed"] = {"type": ["string", "number"]}
-    _allow_yaml_numbers(kinds)
+    for kind in kinds.values():
+        kind["properties"] = {key: _as_written(rule) for key, rule in kind["properties"].items()}
     draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return json.dumps(draft | schema, indent=2) + "\n"
 
 
-def _allow_yaml_numbers(kinds: dict[str, Any]) -> None:
-    """The loader reads `1e-6` as a number, but a YAML 1.1 parser hands it on as text."""
-    for kind in kinds.values():
-        for name in {"rtol", "atol"} & kind["properties"].keys():
-            kind["properties"][name]["anyOf"].append({"type": "string", "pattern": r"^[\d.]+[eE]"})
+def _as_written(rule: dict[str, Any]) -> dict[str, Any]:
+    """Admits the other spellings that the loader takes for a value."""
+    if "anyOf" in rule:
+        return rule | {"anyOf": list(map(_as_written, rule["anyOf"]))}
+    match rule.get("type"):
+        case "array":
+            return {"anyOf": [rule, rule["items"]]}
+        case "number":
+            # A YAML 1.1 parser hands on `1e-6` as text.
+            return rule | {"type": ["number", "string"], "pattern": r"^[\d.]+[eE][-+]?\d+$"}
+    return rule

@@ -1,0 +1,37 @@
+"""`grade pack`."""
+
+from pathlib import Path
+
+import click
+
+from numgrade.errors import GraderError, InputError
+
+
+@click.command()
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+def pack(file: Path | None) -> None:
+    """Check your work and write the zip to hand in.
+
+    Run it in the assignment's folder. Name FILE only if several files could be your work.
+    """
+    from numgrade.engine.local import Checker
+    from numgrade.release.handin import checked_zip, work_files
+    from numgrade.report.files import replacing
+    from numgrade.report.terminal import print_result
+    from numgrade.report.wording import one_line
+
+    with Checker(Path.cwd()) as checker:
+        result = checker.check(file)
+        if result.status != "graded":
+            refusal = GraderError if result.status == "grader-error" else InputError
+            advice = f" For example: grade pack {result.candidates[0]}" if result.candidates else ""
+            raise refusal(one_line(f"Nothing was packed. {result.reason}{advice}"))
+        print_result(checker.suite, result)
+    files = work_files(checker.folder, checker.suite, result.main)
+    content = checked_zip(checker.suite, files, result)
+    target = checker.folder / f"{checker.suite.name}-submission.zip"
+    with replacing(target) as stream:
+        stream.write(content)
+    click.echo(f"\nPacked {', '.join(files)}.\nHand in {target}")

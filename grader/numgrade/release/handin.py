@@ -1,0 +1,53 @@
+"""The zip that a student hands in."""
+
+import tempfile
+from pathlib import Path
+
+from numgrade.engine.grader import Grader
+from numgrade.errors import InputError
+from numgrade.intake.files import read_files
+from numgrade.intake.names import is_archive, is_code
+from numgrade.intake.work import take_in
+from numgrade.records.result import Result
+from numgrade.records.submission import Submission
+from numgrade.records.suite import Suite
+from numgrade.release.archive import zipped
+from numgrade.release.markdown import image_paths
+from numgrade.sandbox.pool import Sandbox
+
+_PAGES = (".html", ".md")
+
+
+def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
+    """`main`, the modules it imports, written answers and the student's own data."""
+    entries = {path.name: path for path in folder.iterdir() if not is_archive(path.name)}
+    files, _ = read_files(Submission("", entries))
+    work = take_in(files, suite, main)
+    if work.program is None or work.main != main:
+        raise InputError(f"{main} must be an ordinary file in {folder}. Put it there first.")
+    labels = [*work.program.sources, *(answer.source for answer in work.answers.values())]
+    used = {label.partition(", cell ")[0] for label in labels}
+    handout = files.get("handout.md", b"").decode(errors="replace")
+    given = {*suite.files, *image_paths(handout)}
+    return {
+        name: data
+        for name, data in files.items()
+        if name in used or not (is_code(name) or name in given or name.endswith(_PAGES))
+    }
+
+
+def checked_zip(suite: Suite, files: dict[str, bytes], result: Result) -> bytes:
+    """Raises `InputError` unless the zip, by itself, earns what the folder did."""
+    content = zipped(files)
+    with tempfile.TemporaryDirectory() as scratch, Sandbox() as sandbox:
+        trial = Path(scratch, "work.zip")
+        trial.write_bytes(content)
+        again = Grader(suite, sandbox).grade(Submission("", {trial.name: trial}))
+    if again.status != "graded":
+        raise InputError(f"Nothing was packed. {again.reason}")
+    if again.score != result.score or again.answers.keys() != result.answers.keys():
+        raise InputError(
+            "Nothing was packed: away from this folder, your work gives different results. "
+            f"It may use random numbers, or need a file other than {', '.join(files)}."
+        )
+    return content

@@ -1,0 +1,97 @@
+"""The handout: the instructor's own text, then sections written from the suite."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from numgrade.records.suite import Case, Question, Suite, Written
+from numgrade.release.declarations import Declaration, declarations
+from numgrade.release.markdown import read_images, to_html
+from numgrade.release.starter import outline
+from numgrade.report.wording import counted
+from numgrade.spec.assignment import Assignment
+from numgrade.templating import environment, render
+from numgrade.text import decode
+
+HANDOUT = "handout.md"
+
+
+@dataclass(frozen=True)
+class Section:
+    """All that the handout says of one question."""
+
+    question: Question
+    prompt: str
+    declared: tuple[Declaration, ...]
+    example: Case | None
+
+
+@dataclass(frozen=True)
+class Handout:
+    suite: Suite
+    """The public part, so that no template can reach a secret."""
+    introduction: str
+    sections: tuple[Section, ...]
+    images: dict[str, bytes]
+    packages: tuple[str, ...]
+    """What a student passes to `pip install`."""
+
+    def markdown(self, notebook: str | None) -> str:
+        text = render("release/handout.md", handout=self, notebook=notebook, outline=outline)
+        return text.rstrip() + "\n"
+
+    def html(self, notebook: str | None) -> str:
+        body = to_html(self.markdown(notebook), self.images)
+        return render("release/handout.html", title=self.suite.title, body=body)
+
+    def part(self, name: str, *arguments: object) -> str:
+        """One of the passages that the handout and the notebook share."""
+        parts = environment().get_template("release/parts.md").make_module({"counted": counted})
+        return str(getattr(parts, name)(*arguments)).strip()
+
+    @property
+    def provided(self) -> list[str]:
+        """The files and folders at the top of the working folder."""
+        return sorted({"".join(path.partition("/")[:2]) for path in self.suite.files})
+
+    @property
+    def install_command(self) -> str:
+        # Double quotes are the kind that cmd, PowerShell and POSIX shells all accept.
+        words = (
+            word if re.fullmatch(r"[\w./+-]+", word) else '"{}"'.format(word.replace('"', "'"))
+            for word in self.packages
+        )
+        return f"python -m pip install {' '.join(words)}"
+
+
+def make_handout(assignment: Assignment, suite: Suite, wheel: str) -> Handout:
+    public, declared = suite.public(), declarations(suite)
+    prompts = {name: spec.prompt.strip() for name, spec in assignment.spec.questions.items()}
+    sections = (
+        Section(q, prompts[q.name], declared[q.name], _example(q)) for q in public.questions
+    )
+    introduction = _introduction(assignment, suite.title)
+    texts = [introduction, *prompts.values(), *(written.prompt for written in suite.written)]
+    images = read_images("\n\n".join(texts), assignment.folder)
+    packages = (f"./{wheel}", *suite.requirements, *_drawing(suite.written))
+    return Handout(public, introduction, tuple(sections), images, tuple(dict.fromkeys(packages)))
+
+
+def _introduction(assignment: Assignment, title: str) -> str:
+    path = assignment.folder / HANDOUT
+    data = path.read_bytes() if path.is_file() else b""
+    text = decode(data, str(path))[0].replace("\r\n", "\n").strip()
+    return text if text.startswith("# ") else f"# {title}\n\n{text}".rstrip()
+
+
+def _example(question: Question) -> Case | None:
+    """The public case that is quickest to read."""
+    return min(
+        (case for case in question.cases if case.shown_expected and case.expected),
+        key=lambda case: len(case.shown_expected) + sum(map(len, case.shown_inputs.values())),
+        default=None,
+    )
+
+
+def _drawing(written: Iterable[Written]) -> list[str]:
+    return ["matplotlib"] if any(question.figure for question in written) else []

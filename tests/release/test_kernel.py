@@ -1,0 +1,52 @@
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from numgrade.release.kernel import grade_check, still_in_force
+
+OLD = "import math\ndef f():\n    while True: pass\nf()"
+NEW = "%%time\ndef f(): return math.pi"
+
+
+@pytest.mark.parametrize(
+    ("history", "kept"),
+    [
+        ([OLD, "f()", NEW], ["import math", "", NEW]),
+        ([NEW, "def f(:\n  pass"], [NEW, ""]),
+        (["def f(): ...\ndef g(): ...", NEW], ["def f(): ...\ndef g(): ...", NEW]),
+        (["RATE = 2\ndef f(): ...", NEW], ["RATE = 2\ndef f(): ...", NEW]),
+        (["Model.fit = fit", "while True: pass", "!ls"], ["Model.fit = fit", "", ""]),
+    ],
+)
+def test_only_cells_that_still_matter_are_run_again(history, kept):
+    assert still_in_force(history) == kept
+
+
+@pytest.fixture
+def run_cells(folder, monkeypatch):
+    def run(*cells):
+        shell = SimpleNamespace(history_manager=SimpleNamespace(input_hist_raw=["", *cells]))
+        monkeypatch.setattr(sys.modules["__main__"], "get_ipython", lambda: shell, raising=False)
+
+    monkeypatch.chdir(folder)
+    (folder / "scaling.ipynb").unlink()
+    return run
+
+
+def test_a_check_tests_what_was_run_with_no_notebook_on_disk(run_cells, folder, capsys):
+    (folder / "mine.py").write_text("def mean(x): return sum(x) / len(x)", encoding="utf-8")
+    run_cells(
+        "def centre(x): return x",
+        "from mine import mean\nfrom units import METRE",
+        "def centre(x): return x - METRE * mean(x)",
+    )
+    grade_check("centre")
+    shown = capsys.readouterr().out
+    assert "2 of 2 public cases passed" in shown and "spread" not in shown
+
+
+def test_a_misspelt_question_gets_a_message_and_no_traceback(run_cells, right, capsys):
+    run_cells(right)
+    grade_check("center")
+    assert "centre" in capsys.readouterr().err
