@@ -72,21 +72,16 @@ def _parse(text: str, known: Container[str]) -> _Name | None:
     """A group called "Team_1" or a file called "1_hw.py" puts more numbers beside the two ids."""
     if anonymous := _ANONYMOUS.fullmatch(text):
         return _name(anonymous)
+    date = _DATE.search(text)
     readings = [
         match
-        for cut in re.finditer("_", text)
+        for cut in re.finditer("_", text[: date.start()] if date else text)
         if (match := _AFTER_LABEL.fullmatch(text, cut.start()))
         and _LABEL.fullmatch(text, 0, cut.start())
-        and not _DATE.match(text, cut.start())
     ]
     if not readings:
         return None
-    return _name(
-        max(
-            readings,
-            key=lambda m: (bool(m["late"]), m["user"] in known, min(len(m["user"]), 3)),
-        )
-    )
+    return _name(max(readings, key=lambda m: (m["user"] in known, min(len(m["user"]), 3))))
 
 
 def _name(match: re.Match[str]) -> _Name:
