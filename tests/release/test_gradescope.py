@@ -12,8 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from numgrade.records.result import CaseResult, QuestionResult, Result
 from numgrade.records.suite import Case, Limits, Question, Suite, load_suite
 from numgrade.release.gradescope import cautions
+from numgrade.release.results import results_json
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs on Linux")
 
@@ -161,3 +163,13 @@ def test_the_scripts_are_executable_and_cases_fit_the_default_container(built):
 def test_time_limits_that_could_overrun_the_deadline_are_pointed_out(seconds, warned):
     question = Question("f", 1, (Case("a", False), Case("b", True)), limits=Limits(time=seconds))
     assert bool(list(cautions(Suite("a", "A", "f.py", (question,))))) == warned
+
+
+def test_a_run_that_fails_on_hidden_cases_says_so_only_once_published():
+    suite = Suite("a", "A", "f.py", (Question("f", 2, (Case("a", False), Case("b", True))),))
+    cases = (CaseResult("a", False, "passed"), CaseResult("b", True, "passed"))
+    public = Result("graded", questions=(QuestionResult("f", 1, cases[:1]),))
+    full = Result("graded", questions=(QuestionResult("f", 2, cases),))
+    stopped = json.loads(results_json(suite, public))
+    assert seen_at_once(stopped) == seen_at_once(json.loads(results_json(suite, public, full)))
+    assert [NOT_A_ZERO in row["output"] for row in stopped["tests"] if "score" in row] == [True]

@@ -85,10 +85,10 @@ def _introduction(assignment: Assignment, title: str) -> str:
 
 
 def _example(question: Question) -> Case | None:
-    """The public case that is quickest to read."""
+    """The first public case that is small enough to show whole, or else the first."""
     return min(
         (case for case in question.cases if case.shown_expected and case.expected),
-        key=lambda case: len(case.shown_expected) + sum(map(len, case.shown_inputs.values())),
+        key=lambda case: "..." in "".join([case.shown_expected, *case.shown_inputs.values()]),
         default=None,
     )
 

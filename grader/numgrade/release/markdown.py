@@ -98,6 +98,8 @@ def _formula(latex: str, options: dict[str, Any]) -> str:
             f"The handout's formula ${latex}$ cannot be read ({type(error).__name__}). "
             "Check its braces, or write \\$ for a dollar sign."
         ) from None
+    # Browsers put no gap after a function's name, as TeX does in "sin x".
+    mathml = re.sub(r"(<mi>[a-z]{2,}</mi>)(?=<m[in]>)", r'\1<mspace width="0.17em"/>', mathml)
     # The converter leaves the content of \text{...} unescaped.
     return re.sub(r"(<mtext[^>]*>)(.*?)(?=</mtext>)", lambda m: m[1] + _escaped(m[2]), mathml)
 
