@@ -68,7 +68,7 @@ questions:
         m: 40
         y: y - 30
       far from the data:
-        X_new: neighbors_data.beside(rng, X, k, m, 60)
+        X_new: neighbors_data.beside(rng, X, k, m, 12)
       queries on the rows:
         X: neighbors_data.lattice(rng, n, d, 40)
         X_new: neighbors_data.only_untied(X, X, k)
@@ -82,7 +82,7 @@ questions:
       - like: y[order[:, :k - 1]].mean(axis=1)
         hint: You average one neighbour too few. Is the end of a slice included in it?
       - like: y[order[:, 1:k + 1]].mean(axis=1)
-        hint: You skip the nearest row. A query is not one of the training rows, so there is no self to leave out.
+        hint: You skip the nearest row, as if it were the query itself. Where does your slice start?
       - like: "[y[o[r[o] > 0][:k]].mean() for r, o in zip(distances, order)]"
         hint: You leave out training rows that equal the query. How near is a row at distance zero?
       - like: y[order[:, -k:]].mean(axis=1)
@@ -153,7 +153,7 @@ questions:
       one query: {m: 1, d: 3, k: 4}
       as many queries as rows and features: {n: 6, d: 6, k: 2}
       features in different units, negative targets:
-        scale: np.array([0.5, 4.0, 30.0])
+        scale: np.array([0.3, 2.0, 8.0])
         d: 3
         y: y - 30
       very near a row:
@@ -163,6 +163,7 @@ questions:
         n: 12
         scale: 0.005
         m: 10
+        y: y - 8
         # Tight enough to show a constant added to the distances, unless it is negligible.
         rtol: 1e-8
       queries on and off the rows:

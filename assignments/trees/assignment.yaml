@@ -74,10 +74,7 @@ questions:
       four features: {n: 40, d: 4}
       many rows: {n: 150, min_leaf: 7}
       more features than rows: {n: 12, d: 14, min_leaf: 3}
-      heavy tails:
-        n: 25
-        d: 3
-        y: y + rng.standard_t(2, size=n)
+      skewed features: {X: np.exp(X), n: 25, d: 3}
       only the total squared error picks this split:
         # Variances, standard deviations, absolute errors and medians all prefer another.
         X: np.array([[1.0, -4.0], [5.0, 2.0], [2.0, -6.0], [11.0, 3.0], [9.0, 0.0], [8.0, -5.0], [12.0, 4.0], [7.0, -3.0], [4.0, -1.0], [0.0, 5.0]])
@@ -253,9 +250,11 @@ questions:
         X_new: X + 0.25
         max_depth: 12
       queries on the thresholds:
-        X: np.round(5 * X)
-        min_leaf: 3
-        X_new: trees_data.on_thresholds(X, y, max_depth, min_leaf)
+        # Midpoints of whole numbers are exact, however they are computed.
+        X: np.c_[[6.0, 1, -2, -5, -4, 3, 1, 8, 3, 2, -2, 4], [3.0, -2, -6, -6, 6, 7, 3, 4, 2, 8, 6, -6]]
+        y: np.array([8.2, 17.0, 11.9, 9.9, 4.3, 10.7, 14.2, 5.7, 13.2, 10.4, 7.1, 14.3])
+        X_new: np.array([[6.0, 3.5], [-4.0, 6.5], [-0.5, 3.0], [-0.5, 3.5], [3.5, -0.5]])
+        min_leaf: 2
       few distinct values:
         X: np.round(X)
         d: 1

@@ -51,27 +51,15 @@ def queries(rng, X, y, max_depth, min_leaf, m):
     """m points in and around the data, and one just to each side of every split, but none on it."""
     low, span = X.min(axis=0), np.ptp(X, axis=0)
     points = [low + span * rng.uniform(-0.1, 1.1, size=(m, X.shape[1]))]
-    points += [on_thresholds(X, y, max_depth, min_leaf, shift) for shift in (-1e-4, 1e-4)]
+    splits = [(rows, *split) for rows, split in _nodes(X, y, max_depth, min_leaf) if split]
+    for rows, feature, threshold in splits:
+        pair = X[rng.choice(rows, size=2)]
+        pair[:, feature] = threshold + np.array([-1e-4, 1e-4]) * span[feature]
+        points.append(pair)
     points = np.vstack(points)
-    for _, split in _nodes(X, y, max_depth, min_leaf):
-        if split:
-            feature, threshold = split
-            points = points[np.abs(points[:, feature] - threshold) > 1e-5 * span[feature]]
+    for _, feature, threshold in splits:
+        points = points[np.abs(points[:, feature] - threshold) > 1e-5 * span[feature]]
     return rng.permutation(points)
-
-
-def on_thresholds(X, y, max_depth, min_leaf, shift=0.0):
-    """For every split, a row of its node moved onto the threshold, plus shift times the range.
-
-    With no shift, X must hold whole numbers, whose midpoints are exact however they are computed.
-    """
-    points = []
-    for rows, split in _nodes(X, y, max_depth, min_leaf):
-        if split:
-            feature, threshold = split
-            points.append(X[rows[0]].copy())
-            points[-1][feature] = threshold + shift * np.ptp(X[:, feature])
-    return np.reshape(points, (-1, X.shape[1]))
 
 
 def _redraw(draw, fair):
