@@ -24,8 +24,8 @@ BEGIN;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE students (id TEXT PRIMARY KEY, submission TEXT, record BLOB NOT NULL);
 CREATE TABLE results (
-    submission TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, suite TEXT NOT NULL,
-    record BLOB NOT NULL
+    submission TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, status TEXT NOT NULL,
+    absent TEXT NOT NULL, record BLOB NOT NULL
 );
 CREATE TABLE files (submission TEXT PRIMARY KEY, archive BLOB NOT NULL);
 CREATE TABLE marks (number INTEGER PRIMARY KEY, student TEXT NOT NULL, record BLOB NOT NULL);
@@ -43,6 +43,10 @@ _mark = msgspec.msgpack.Decoder(Mark).decode
 def pack_files(files: dict[str, bytes]) -> bytes:
     """A submission's files as `Store.save_result` takes them."""
     return zlib.compress(_encode(files), 1)
+
+
+def unpack_files(archive: bytes) -> dict[str, bytes]:
+    return msgspec.msgpack.decode(zlib.decompress(archive), type=dict[str, bytes])
 
 
 class Store:
@@ -97,8 +101,8 @@ class Store:
         """`fingerprint` stands for all that the result depends on. `files` is `pack_files`'s."""
         with self._db:
             self._db.execute(
-                "REPLACE INTO results VALUES (?, ?, ?, ?)",
-                (key, fingerprint, result.provenance.suite, _encode(result)),
+                "REPLACE INTO results VALUES (?, ?, ?, ?, ?)",
+                (key, fingerprint, result.status, " ".join(result.absent), _encode(result)),
             )
             if files is not None:
                 self._db.execute("REPLACE INTO files VALUES (?, ?)", (key, files))
@@ -111,12 +115,20 @@ class Store:
     def fingerprints(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT submission, fingerprint FROM results"))
 
+    def graded(self) -> set[str]:
+        """The submissions whose result has that status."""
+        rows = self._db.execute("SELECT submission FROM results WHERE status = 'graded'")
+        return {key for (key,) in rows}
+
+    def absent_modules(self) -> dict[str, list[str]]:
+        """`Result.absent`, for the submissions that have any."""
+        rows = self._db.execute("SELECT submission, absent FROM results WHERE absent != ''")
+        return {key: modules.split() for key, modules in rows}
+
     def files(self, key: str) -> dict[str, bytes]:
         """The submission as it was graded: unpacked, by relative POSIX path."""
         row = self._db.execute("SELECT archive FROM files WHERE submission = ?", (key,)).fetchone()
-        if row is None:
-            return {}
-        return msgspec.msgpack.decode(zlib.decompress(row[0]), type=dict[str, bytes])
+        return unpack_files(row[0]) if row else {}
 
     def add_marks(self, marks: Iterable[Mark]) -> None:
         """Marks are only ever added, so the table is their history."""

@@ -1,0 +1,75 @@
+"""One submission's turn, and what its stored result depends on."""
+
+import hashlib
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from numgrade.engine.grader import Grader, read_submission
+from numgrade.engine.requirements import requirement_names
+from numgrade.records.result import Note, Provenance, Result
+from numgrade.records.submission import Submission
+from numgrade.records.suite import Suite
+from numgrade.store.database import Store, pack_files, unpack_files
+from numgrade.store.grades import standing
+from numgrade.version import grader_version, library_versions
+from numgrade.wire.messages import Mode
+
+
+class Job(Struct, frozen=True):
+    submission: Submission
+    hashes: dict[str, str]
+    choice: str | None = None
+    files: bytes | None = None
+    """Packed, where they are not to be read from the submission's entries."""
+
+    def fingerprint(self, provenance: Provenance) -> str:
+        inputs = (self.hashes, self.choice, self.submission.notes, self.submission.problem)
+        return hashlib.sha256(msgspec.msgpack.encode((provenance, inputs))).hexdigest()
+
+
+class Done(Struct, frozen=True):
+    result: Result
+    files: bytes | None = None
+
+
+def provenance_of(suite: Suite, suite_hash: str, mode: Mode) -> Provenance:
+    """All that this machine's results have in common."""
+    libraries = library_versions(requirement_names(suite.requirements))
+    return Provenance(suite_hash, grader_version(), libraries, mode)
+
+
+def do_job(grader: Grader, job: Job) -> Done:
+    if job.files is not None:
+        return Done(
+            grader.grade_files(unpack_files(job.files), job.submission.notes, job.choice), job.files
+        )
+    read = read_submission(job.submission)
+    if isinstance(read, Result):
+        return Done(read, pack_files({}))
+    return Done(grader.grade_files(*read, job.choice), pack_files(read[0]))
+
+
+def save(store: Store, job: Job, done: Done, provenance: Provenance) -> None:
+    """A grader error gets no fingerprint, so the next run tries again."""
+    where = done.result.provenance if done.result.provenance.grader else provenance
+    result = replace(done.result, provenance=replace(where, files=job.hashes))
+    fingerprint = "" if result.status == "grader-error" else job.fingerprint(provenance)
+    store.save_result(job.submission.key, fingerprint, result, done.files)
+
+
+def stored_job(store: Store, key: str, choice: str | None) -> Job | None:
+    """The submission as grades.db holds it; None if it holds no files."""
+    result, files = store.result(key), store.files(key)
+    if result is None or not files:
+        return None
+    note = Note("Graded from the copy that was stored when it was first graded.")
+    return Job(Submission(key, {}, (note,)), result.provenance.files, choice, pack_files(files))
+
+
+def choice_of(store: Store, members: Iterable[str]) -> str | None:
+    """The file that a person picked for an ambiguous submission."""
+    marks = (mark for member in members for mark in standing(store.history(member)))
+    return next((mark.text for mark in marks if mark.kind == "choice"), None)

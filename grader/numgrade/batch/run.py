@@ -1,0 +1,155 @@
+"""One `grade batch`, from the download to the views."""
+
+import tempfile
+from collections.abc import Callable, Generator, Iterable
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from numgrade.batch.changes import jobs_to_do, merge_students
+from numgrade.batch.jobs import Done, Job, provenance_of, save
+from numgrade.batch.workers import cores, run_locally
+from numgrade.compiler.build import compile_suite, outline, source_hash
+from numgrade.engine.requirements import MissingPackage, check_requirements
+from numgrade.errors import InputError
+from numgrade.lms.download import read_download
+from numgrade.records.result import Result, Status
+from numgrade.records.submission import Download, Student
+from numgrade.records.suite import Suite
+from numgrade.report.views import write_views
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.selftest import self_test
+from numgrade.spec.assignment import SPEC_FILE, Assignment
+from numgrade.store.database import DATABASE, Store, open_store
+from numgrade.store.grades import grades
+from numgrade.store.lock import exclusive
+
+Finished = Iterable[tuple[Job, Done]]
+Progress = Callable[[Finished, int], AbstractContextManager[Finished]]
+
+
+@dataclass(frozen=True)
+class Batch:
+    assignment: Assignment
+    submissions: Path
+    out: Path
+    roster: Path | None = None
+    jobs: int | None = None
+    scheduler: str | None = None
+    unconfined: bool = False
+
+    def protected(self) -> list[Path]:
+        """What the self-test must show that student code cannot read."""
+        folder = self.assignment.folder
+        paths = [folder, folder / SPEC_FILE, folder / self.assignment.spec.reference]
+        paths += [self.submissions, self.out, self.out / DATABASE, *filter(None, [self.roster])]
+        return [path.resolve() for path in paths]
+
+
+@dataclass
+class Summary:
+    download: Download
+    students: list[Student]
+    graded: int = 0
+    """Submissions that this run graded. The rest were unchanged."""
+    moved: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """By submission, the score or status before and after."""
+    unscored: list[tuple[str, Status, str]] = field(default_factory=list)
+    """The students who have no score, each with the status and the reason."""
+
+
+def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
+    assignment = batch.assignment
+    with tempfile.TemporaryDirectory(prefix="numgrade-") as scratch:
+        ignore = [batch.out.resolve(), assignment.folder]
+        download = read_download(
+            batch.submissions,
+            Path(scratch),
+            batch.roster,
+            assignment=assignment.name,
+            ignore=ignore,
+        )
+        with exclusive(batch.out), open_store(batch.out, create=True) as store:
+            if sandbox.mode == "uid":
+                batch.out.chmod(0o700)
+            if not (batch.unconfined or batch.scheduler):
+                self_test(sandbox, batch.protected())
+            suite, fault = _suite(assignment, store, sandbox)
+            summary = Summary(download, merge_students(store.students(), download))
+            store.save_students(summary.students)
+            store.save_settings(
+                policy=assignment.policy, download_kind=download.kind, unconfined=batch.unconfined
+            )
+            provenance = provenance_of(suite, store.setting("suite_hash", str), sandbox.mode)
+            jobs = list(jobs_to_do(store, summary.students, download, provenance))
+            with (
+                closing(
+                    _finished(batch, suite, provenance.suite, jobs, sandbox, fault)
+                ) as finished,
+                progress(finished, len(jobs)) as shown,
+            ):
+                for job, done in shown:
+                    before = store.result(job.submission.key)
+                    save(store, job, done, provenance)
+                    summary.graded += 1
+                    if before and _standing(before) != _standing(done.result):
+                        summary.moved[job.submission.key] = (
+                            _standing(before),
+                            _standing(done.result),
+                        )
+            write_views(store)
+            summary.unscored = [
+                (grade.student.id, grade.status, grade.result.reason if grade.result else "")
+                for grade in grades(store, suite, _without_scores(store, summary.students))
+                if grade.status != "graded"
+            ]
+    return summary
+
+
+def _without_scores(store: Store, students: list[Student]) -> list[Student]:
+    graded = store.graded()
+    return [student for student in students if student.submission not in graded]
+
+
+def _standing(result: Result) -> str:
+    return f"{result.score:g}" if result.status == "graded" else result.status
+
+
+def _suite(assignment: Assignment, store: Store, sandbox: Sandbox) -> tuple[Suite, str | None]:
+    """The stored suite if its sources are unchanged, and why it cannot be run, if it cannot."""
+    stored_hash, current_hash = store.setting("source_hash", str), source_hash(assignment)
+    stored = None if stored_hash is None else store.suite()
+    if stored and stored.name != assignment.name and stored.title != assignment.spec.title:
+        raise InputError(f'{store.folder} holds the grades of "{stored.name}". Give another --out.')
+    try:
+        if stored and stored_hash == current_hash:
+            check_requirements(stored)
+            return stored, None
+        suite = compile_suite(assignment, sandbox)
+    except MissingPackage as error:
+        if stored_hash:  # the grades that are there must not give way to errors
+            raise
+        store.save_suite(outline(assignment))
+        return store.suite(), str(error)
+    store.save_suite(suite, current_hash)
+    return suite, None
+
+
+def _finished(
+    batch: Batch,
+    suite: Suite,
+    suite_hash: str,
+    jobs: list[Job],
+    sandbox: Sandbox,
+    fault: str | None,
+) -> Generator[tuple[Job, Done], None, None]:
+    if fault or not jobs:
+        yield from ((job, Done(Result("grader-error", fault or ""))) for job in jobs)
+    elif batch.scheduler:
+        from numgrade.batch.cluster import run_on_cluster
+
+        yield from run_on_cluster(
+            batch.scheduler, suite.dump(), suite_hash, jobs, batch.unconfined, batch.protected()
+        )
+    else:
+        yield from run_locally(suite, jobs, sandbox, batch.jobs or cores())

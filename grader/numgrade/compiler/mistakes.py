@@ -1,0 +1,65 @@
+"""Each known mistake's values."""
+
+import marshal
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from numgrade.compiler.evaluator import Fault, why
+from numgrade.compiler.inputs import Inputs
+from numgrade.judge.verdicts import judge_case
+from numgrade.records.suite import Case, Mistake, Question
+from numgrade.sandbox.meter import Stopped
+from numgrade.spec.assignment import Assignment
+from numgrade.spec.expressions import call_names
+from numgrade.spec.loader import relative_name
+from numgrade.spec.problems import Place
+from numgrade.spec.schema import MistakeSpec
+from numgrade.text import decode
+from numgrade.wire.messages import Call, Outcome
+
+
+def compile_mistake(
+    spec: MistakeSpec,
+    place: Place,
+    question: Question,
+    cases: Sequence[tuple[Case, Inputs]],
+    needs: tuple[str, ...],
+) -> Mistake:
+    """`needs` are all the names that questions ask for, which a mistake's file may use."""
+    failed: dict[str, bytes | None] = {}
+    outcomes = []
+    prelude = (
+        _prelude(cases[0][1].evaluator.assignment, spec.file, place) if spec.file and cases else b""
+    )
+    for case, inputs in cases:
+        text = spec.like or case.call
+        values = inputs.named(call_names(text, case.compare))
+        call: Call = inputs.evaluator.call(text, values, case.compare)
+        if prelude:
+            call = replace(call, prelude=prelude, needs=(*call.needs, *needs))
+        outcome = inputs.evaluator.run(call, question.limits)
+        if isinstance(outcome, Stopped):
+            raise Fault(place, f'this mistake does not finish in case "{case.name}". {outcome}')
+        outcomes.append(outcome)
+        if not judge_case(question, case, Outcome(outcome.value, outcome.failure), {}).passed:
+            failed[case.key] = outcome.value
+    if outcomes and all(outcome.value is None for outcome in outcomes):
+        text = f"this mistake gives no value in any case, so nothing could tell it from any other error: {why(outcomes[0])}"
+        raise Fault(place, text)
+    return Mistake(str(spec.file or spec.like), spec.hint, failed)
+
+
+def mistake_source(assignment: Assignment, file: str) -> str:
+    name = relative_name(file)
+    content = assignment.mistakes.get(name) or assignment.mistakes.get(name.rpartition("/")[2], b"")
+    return decode(content, file)[0]
+
+
+def _prelude(assignment: Assignment, file: str, place: Place) -> bytes:
+    try:
+        return marshal.dumps(
+            compile(mistake_source(assignment, file), file, "exec", dont_inherit=True)
+        )
+    except SyntaxError as error:
+        raise Fault(place, f"{file}, line {error.lineno}: {error.msg}") from None

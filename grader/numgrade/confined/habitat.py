@@ -1,0 +1,59 @@
+"""Makes the process a place where scripts and notebooks run unattended, the same every time."""
+
+import builtins
+import contextlib
+import importlib
+import os
+import random
+import site
+import sys
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import numpy.random.bit_generator
+
+
+class _Shell:
+    """Stands in for IPython's shell: every method exists and does nothing."""
+
+    def __getattr__(self, name: str) -> "_Shell":
+        return self
+
+    def __call__(self, *arguments: object, **keywords: object) -> None:
+        return None
+
+
+def prepare() -> None:
+    site.setquit()
+    sys.argv = [""]
+    sys.breakpointhook = _Shell()
+    vars(builtins).update(display=_Shell(), get_ipython=_Shell, help=_Shell())
+    warnings.simplefilter("ignore")
+    # A generator made without a seed then draws one from the seeded global generator.
+    vars(numpy.random.bit_generator)["randbits"] = random.getrandbits
+
+
+def preload(modules: Iterable[str]) -> None:
+    for name in modules:
+        # If it cannot be imported, the program's own import will say so.
+        with contextlib.suppress(Exception):
+            module: Any = importlib.import_module(name)
+            if name == "pdb":
+                module.set_trace = _Shell()
+
+
+def enter(folder: str) -> None:
+    os.chdir(folder)
+    for name in ("HOME", "TMPDIR", "TEMP", "MPLCONFIGDIR"):
+        os.environ[name] = folder
+    if "tempfile" in sys.modules:
+        vars(sys.modules["tempfile"])["tempdir"] = folder
+    sys.path.insert(0, folder)
+    sys.dont_write_bytecode = True
+
+
+def seed() -> None:
+    random.seed(0)
+    np.random.seed(0)

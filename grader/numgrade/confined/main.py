@@ -1,0 +1,40 @@
+"""The entry point of a sandbox's interpreter."""
+
+import os
+import sys
+
+import msgspec
+
+from numgrade.confined import habitat
+from numgrade.confined.channel import Channel
+from numgrade.confined.server import serve
+from numgrade.confined.walls import Builder
+from numgrade.wire.messages import Start, Walls
+
+
+def main() -> None:
+    role, walls = sys.argv[1:]
+    # Take the pipes off the standard streams, where any print or C library could write to them.
+    channel = Channel(os.dup(0), os.dup(1))
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1):
+        os.dup2(null, descriptor)
+    habitat.prepare()
+    builder = Builder(msgspec.json.decode(walls, type=Walls))
+
+    def become_child(start: Start, own: Channel) -> None:
+        habitat.enter(start.folder)
+        builder.build(start)
+        os.dup2(null, 2)  # until here, the grader wants to hear of faults
+        serve(own)
+
+    if role == "parent":
+        from numgrade.confined.parent import fork_on_request
+
+        fork_on_request(channel, become_child)
+    else:
+        channel.send(os.getpid())  # on Windows the process that was started is only a launcher
+        start = channel.receive(msgspec.msgpack.Decoder(Start))
+        habitat.preload(start.preload)
+        become_child(start, channel)
+    os._exit(0)

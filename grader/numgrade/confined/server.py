@@ -1,0 +1,163 @@
+"""Loads a program and evaluates calls on it."""
+
+import builtins
+import functools
+import importlib
+import marshal
+import math
+import sys
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import msgpack
+
+from numgrade.confined import habitat
+from numgrade.confined.capture import Output, describe_failure
+from numgrade.confined.channel import Channel
+from numgrade.confined.guard import Guard
+from numgrade.confined.loading import Loader
+from numgrade.wire.messages import Ask, Call, Calls, Failure, Load, Outcome
+from numgrade.wire.values import Code, Opaque, Revive, Table, pack, unpack
+
+_LOAD, _CALLS, _OUTCOME = msgpack.Decoder(Load), msgpack.Decoder(Calls), msgpack.Decoder(Outcome)
+
+
+class NotDefined(Exception):
+    """The program lacks a name that the call needs."""
+
+
+def serve(channel: Channel) -> None:
+    load = channel.receive(_LOAD)
+    server = Server(load, channel)
+    if load.tests:
+        from numgrade.confined.tests import host_tests
+
+        host_tests(load.tests, server)
+    else:
+        server.load_program()
+        server.answer_calls()
+
+
+class Server:
+    def __init__(self, load: Load, channel: Channel) -> None:
+        self.channel = channel
+        self.names: dict[str, Any] = {}
+        self.output = Output()
+        self._load = load
+        self._guard = Guard(load.sources)
+        self._objects: list[object] = []
+        self.output.restart(load.output)
+        habitat.seed()
+
+    def load_program(self) -> None:
+        load = self._load
+        # Run after each statement too, since any may have imported a module with a forbidden part.
+        forbid = functools.partial(self._guard.forbid, load.forbid)
+        forbid()
+        main, loaded = Loader(load, self.channel, forbid).load()
+        self.names = vars(main)
+        for name in load.remote:
+            for module in filter(None, (sys.modules.get(m.name) for m in load.modules)):
+                if module is main or name in vars(module):
+                    setattr(module, name, functools.partial(self._call_remote, name))
+        self.channel.send(loaded)
+
+    def answer_calls(self) -> None:
+        while True:
+            for call in self.channel.receive(_CALLS).calls:
+                self.channel.send(self._outcome(call))
+
+    def ask(
+        self,
+        action: Literal["call", "lookup", "invoke", "attribute"],
+        revive: Revive,
+        **inputs: Any,
+    ) -> Any:
+        self.channel.send(Ask(action, pack(inputs)))
+        outcome = self.channel.receive(_OUTCOME)
+        if outcome.value is None:
+            raise _as_exception(outcome.failure)
+        return unpack(outcome.value, revive)
+
+    def revive(self, value: Any) -> Any:
+        if isinstance(value, Opaque):
+            return value if value.handle is None else self._objects[value.handle]
+        if isinstance(value, Table):
+            import pandas as pd
+
+            if value.names is None:
+                return pd.Series(value.columns[0], value.index)
+            return pd.DataFrame(dict(zip(value.names, value.columns, strict=True)), value.index)
+        is_text = value.size and all(isinstance(item, str) for item in value.flat)
+        return value.astype(str) if is_text else value
+
+    def _call_remote(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
+        return self.ask("call", self.revive, name=name, arguments=arguments, keywords=keywords)
+
+    def _keep(self, value: object) -> int:
+        self._objects.append(value)
+        return len(self._objects) - 1
+
+    def _outcome(self, call: Call) -> Outcome:
+        self.output.restart(call.output)
+        try:
+            self._guard.forbid(self._load.forbid + call.forbid)
+            if not call.live:
+                habitat.seed()
+            inputs = unpack(call.inputs, self.revive)
+            value = eval(marshal.loads(call.code), self._scope(call, inputs))
+            data = pack(value, self._keep if call.live else None)
+            if len(data) > call.cap:
+                data = pack(Opaque(f"far too large {_size(value)}"))
+            changed = () if call.live else self._changed(call, inputs)
+            return Outcome(data, None, self.output.text(), changed)
+        except BaseException as error:
+            return Outcome(None, describe_failure(error, self._load.sources), self.output.text())
+
+    def _scope(self, call: Call, inputs: dict[str, Any]) -> dict[str, Any]:
+        scope = {"np": np, "math": math, "_fit": _fit}
+        scope.update((name, importlib.import_module(name)) for name in call.imports)
+        scope.update((name, self._lookup(name)) for name in call.needs)
+        if call.prelude:
+            module = {**scope, "__name__": "prelude"}
+            exec(marshal.loads(call.prelude), module)
+            scope.update((name, module[name]) for name in call.needs)
+        for name, value in inputs.items():
+            scope[name] = eval(value.text, scope) if isinstance(value, Code) else value
+        return scope
+
+    def _lookup(self, name: str) -> Any:
+        if name not in self.names:
+            raise NotDefined(name)
+        return self.names[name]
+
+    def _changed(self, call: Call, inputs: dict[str, Any]) -> tuple[str, ...]:
+        if pack(inputs) == call.inputs:
+            return ()
+        before = unpack(call.inputs, self.revive)
+        return tuple(name for name, value in inputs.items() if pack(value) != pack(before[name]))
+
+
+def _fit(model: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """`model.fit(...)`, whatever that returns."""
+    returned = model.fit(*arguments, **keywords)
+    return returned if isinstance(returned, type(model)) else model
+
+
+def _size(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"array of shape {value.shape}"
+    return type(value).__name__
+
+
+def _as_exception(failure: Failure | None) -> Exception:
+    """The nearest class that this process has too."""
+    known = {**vars(builtins), "LinAlgError": np.linalg.LinAlgError}
+    for name in failure.kinds if failure else ():
+        kind = known.get(name)
+        if failure and isinstance(kind, type) and issubclass(kind, Exception):
+            try:
+                return kind(failure.text)
+            except TypeError:  # it wants other arguments, so try its base
+                continue
+    return RuntimeError(failure.text if failure else "no value came back")

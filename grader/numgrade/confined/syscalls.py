@@ -1,0 +1,87 @@
+"""The seccomp filter: a list of what computing needs. Every other system call fails.
+
+So there are no sockets, signals, new processes, links, changes of mode, owner, time or limits, and
+no memory that the address-space limit does not count. Root's capabilities are of no use either.
+"""
+
+import ctypes
+import errno
+import fcntl
+import mmap
+import os
+import resource  # noqa: F401  (imported here, once, rather than in every child)
+import signal
+import struct
+import termios
+
+import pyseccomp
+from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
+
+_ALLOWED = """
+    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate fsync
+    fdatasync sendfile stat lstat fstat newfstatat statx access faccessat faccessat2 readlink
+    readlinkat getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat
+    renameat2 brk munmap mremap mprotect madvise msync mbind futex set_robust_list rseq membarrier
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer
+    pause poll ppoll select pselect6 nanosleep clock_nanosleep clock_gettime clock_getres time
+    gettimeofday times getrusage getrlimit sched_yield sched_getaffinity getcpu getpid gettid
+    getppid getuid geteuid getgid getegid getrandom uname sysinfo exit exit_group
+"""
+_FCNTLS = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC)
+_IOCTLS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
+_CLONE_THREAD = 0x10000
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 1, 22, 38, 2
+
+
+class Filter:
+    """Compiled once; libseccomp's own `load` would compile it again in every child."""
+
+    def __init__(self) -> None:
+        read_end, write_end = os.pipe()
+        with open(write_end, "wb") as pipe:
+            _rules().export_bpf(pipe)
+        with open(read_end, "rb") as pipe:
+            code = pipe.read()
+        self._code = ctypes.create_string_buffer(code)
+        header = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
+        self._program = ctypes.create_string_buffer(header)
+        self._prctl = ctypes.CDLL(None, use_errno=True).prctl
+        self._prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
+
+    def load(self) -> None:
+        for arguments in (
+            (_PR_SET_PDEATHSIG, signal.SIGKILL, 0),
+            (_PR_SET_NO_NEW_PRIVS, 1, 0),
+            (_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._program)),
+        ):
+            if self._prctl(*arguments, 0, 0):
+                raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
+
+
+def _rules() -> pyseccomp.SyscallFilter:
+    rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+
+    def allow(name: str, *conditions: Arg, action: int = ALLOW) -> None:
+        # Negative for a call that this processor or this libseccomp does not have.
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
+            rules.add_rule(action, name, *conditions)
+
+    for name in _ALLOWED.split():
+        allow(name)
+    # Before its third version, Landlock lets a file opened read-only be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        for access in (os.O_WRONLY, os.O_RDWR):
+            allow(name, Arg(flags, MASKED_EQ, os.O_ACCMODE, access))
+    # Shared anonymous memory stays allocated after most of it is unmapped.
+    for flag in (mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
+        allow("mmap", Arg(3, MASKED_EQ, flag, 0))
+    for command in _FCNTLS:
+        allow("fcntl", Arg(1, EQ, command))
+    for request in _IOCTLS:
+        allow("ioctl", Arg(1, EQ, request))
+    allow("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
+    allow("clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    # A filter cannot see clone3's flags. This answer makes the C library use clone.
+    allow("clone3", action=ERRNO(errno.ENOSYS))
+    return rules

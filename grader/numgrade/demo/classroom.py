@@ -1,0 +1,73 @@
+"""Submissions made from an assignment's accepted solutions and mistakes."""
+
+import builtins
+import json
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from numgrade.compiler.mistakes import mistake_source
+from numgrade.errors import InputError
+from numgrade.spec.assignment import Assignment
+from numgrade.spec.expressions import free_names
+from numgrade.text import decode
+
+_SLIPS = (
+    "def {name}(*arguments, **keywords):\n    raise NotImplementedError",
+    "def {name}(*arguments, right={name}, **keywords):\n    right(*arguments, **keywords)",
+    "def {name}(*arguments, right={name}, **keywords):\n"
+    "    return np.round(right(*arguments, **keywords), 2)",
+)
+_HABITS = ('name = input("Your name: ")', 'data = open("my_data.csv").read()', 'print "done"')
+_CHANCE_OF_MISTAKE, _CHANCE_OF_SLIP, _CHANCE_OF_HABIT, _CHANCE_OF_NOTEBOOK = 0.15, 0.04, 0.1, 0.2
+
+
+def simulate(assignment: Assignment, folder: Path, count: int) -> None:
+    solutions = [decode(content, name)[0] for name, content in assignment.accepted().items()]
+    if not solutions:
+        raise InputError(f"A demo needs a solution in {assignment.folder / 'accepted'}.")
+    mistakes = {name: list(mistake_sources(assignment, name)) for name in assignment.spec.questions}
+    written = [name for name, spec in assignment.spec.written.items() if not spec.figure]
+    functions = assignment.source.signatures.keys() - assignment.source.classes
+    rng = random.Random(0)
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(1, count + 1):
+        student = f"student-{number:03}"
+        parts = [f"# {student}, a simulated student\nimport numpy as np", rng.choice(solutions)]
+        for question, known in mistakes.items():
+            if known and rng.random() < _CHANCE_OF_MISTAKE:
+                # A few mistakes are common and most are rare, as in a real class.
+                parts += rng.choices(known, [1 / rank for rank in range(1, len(known) + 1)])
+            elif question in functions and rng.random() < _CHANCE_OF_SLIP:
+                parts.append(rng.choice(_SLIPS).format(name=question))
+        if rng.random() < _CHANCE_OF_HABIT:
+            parts.append(rng.choice(_HABITS))
+        parts += (f'{name} = "A simulated answer."' for name in written)
+        if rng.random() < _CHANCE_OF_NOTEBOOK:
+            (folder / f"{student}.ipynb").write_text(_notebook(parts), encoding="utf-8")
+        else:
+            (folder / f"{student}.py").write_text("\n\n\n".join(parts) + "\n", encoding="utf-8")
+
+
+def mistake_sources(assignment: Assignment, question: str) -> Iterator[str]:
+    """Code that makes each mistake when it follows a right solution, where that can be written."""
+    source = assignment.source
+    parameters = source.parameters.get(question, {})
+    known = {*parameters, *assignment.spec.questions, "np", *vars(builtins)}
+    for mistake in assignment.spec.questions[question].mistakes:
+        if mistake.file:
+            yield mistake_source(assignment, mistake.file)
+        elif (
+            mistake.like
+            and parameters
+            and question not in source.classes
+            and known >= {*free_names(mistake.like)}
+        ):
+            header = f"{source.signatures[question][:-1]}, {question}={question})"
+            yield f"def {header}:\n    return {mistake.like}"
+
+
+def _notebook(cells: list[str]) -> str:
+    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    listed = [blank | {"source": source} for source in cells]
+    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": listed})

@@ -1,0 +1,1 @@
+"""Grades one submission against a suite. Every command that grades goes through here."""

@@ -1,0 +1,64 @@
+"""The public cases, run on a student's own machine."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from numgrade.errors import InputError, did_you_mean
+from numgrade.records.result import Result
+from numgrade.records.submission import Submission
+from numgrade.records.suite import SUITE_FILE, load_suite
+from numgrade.sandbox.pool import Sandbox
+
+
+class Checker:
+    """Starts the sandbox first, so that it warms up while this process imports NumPy."""
+
+    def __init__(self, folder: Path) -> None:
+        start = folder.resolve()
+        found = next((f for f in (start, *start.parents) if (f / SUITE_FILE).is_file()), None)
+        if found is None:
+            below = [path.parent.name for path in start.glob(f"*/{SUITE_FILE}")]
+            advice = (
+                f"Run `cd {below[0]}` first." if below else "Run this in the unzipped assignment."
+            )
+            raise InputError(f"There is no {SUITE_FILE} in {start}. {advice}")
+        self.folder = found
+        self.suite = load_suite((found / SUITE_FILE).read_bytes(), SUITE_FILE)
+        self._sandbox = Sandbox()
+
+    def __enter__(self) -> "Checker":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._sandbox.close()
+
+    def check(self, file: Path | None = None, questions: Sequence[str] = ()) -> Result:
+        """Grades `file`, or the work that a hand-in of the whole folder would be graded on."""
+        from numgrade.engine.grader import Grader, read_submission
+
+        known = {question.name: question for question in self.suite.questions}
+        for name in questions:
+            if name not in known:
+                advice = did_you_mean(name, known) or f" (the questions: {', '.join(known)})"
+                raise InputError(f'There is no question "{name}"{advice}.')
+        # Helpers are checked too, to say when they are the thing to fix first.
+        wanted = {n for name in questions or known for n in (name, *known[name].builds_on)}
+        suite = replace(self.suite, questions=tuple(q for q in known.values() if q.name in wanted))
+
+        read = read_submission(Submission("", {self.folder.name: self.folder}))
+        if isinstance(read, Result):
+            return read
+        files, notes = read
+        choice = None
+        if file is not None:
+            if not file.is_file():
+                raise InputError(f"{file}: no such file.")
+            content = file.read_bytes()
+            same = (n for n in files if n.rpartition("/")[2] == file.name and files[n] == content)
+            choice = next(same, file.name)
+            files[choice] = content
+        result = Grader(suite, self._sandbox).grade_files(files, notes, choice)
+        asked = tuple(q for q in result.questions if not questions or q.name in questions)
+        return replace(result, questions=asked)

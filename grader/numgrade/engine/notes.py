@@ -1,0 +1,48 @@
+"""What loading a program skipped, for student and staff."""
+
+from collections.abc import Iterator
+
+from numgrade.judge.explain import exception_line
+from numgrade.judge.show import shorten
+from numgrade.records.result import Note
+from numgrade.sandbox.runner import Runner
+from numgrade.wire.messages import Failure
+
+_MAX_NOTES = 25
+
+
+def load_notes(runner: Runner) -> tuple[Note, ...]:
+    events = sorted(
+        (event for event in _events(runner) if 0 <= event[0] < len(runner.steps)),
+        key=lambda event: event[0],
+    )
+    steps = runner.steps
+    notes = [Note(text, steps[i].source, steps[i].line) for i, text in events[:_MAX_NOTES]]
+    if len(events) > _MAX_NOTES:
+        notes.append(Note("More top-level statements failed than are listed here."))
+    return tuple(notes)
+
+
+def _events(runner: Runner) -> Iterator[tuple[int, str]]:
+    for step, stop in runner.stopped_steps.items():
+        yield step, f"This statement was left out. {stop.text}"
+    if runner.scripts_cut_at is not None:
+        yield (
+            runner.scripts_cut_at,
+            "Top-level code took too long, so from here only definitions were run.",
+        )
+    if runner.loaded:
+        for step, failure in runner.loaded.failures:
+            yield step, _failure_text(failure)
+        for step, name in runner.loaded.overwritten:
+            yield step, f"This statement replaces {shorten(name, 100)}; the definition was graded."
+
+
+def _failure_text(failure: Failure) -> str:
+    if "EOFError" in failure.kinds:
+        return "This statement waits for the keyboard, so it was skipped."
+    if "SystemExit" in failure.kinds:
+        return "This statement exits Python, so it was skipped."
+    if "Forbidden" in failure.kinds:
+        return f"This statement uses {shorten(failure.text, 100)}, which is forbidden, so it was skipped."
+    return f"This statement was skipped: {shorten(exception_line(failure), 300)}"

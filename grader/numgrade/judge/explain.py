@@ -1,0 +1,88 @@
+"""What happened, with the values. On a hidden case none of this reaches the student."""
+
+from typing import Any
+
+import numpy as np
+
+from numgrade.judge.compare import Difference
+from numgrade.judge.numbers import excess
+from numgrade.judge.show import number, shorten, show
+from numgrade.records.suite import Case
+from numgrade.wire.messages import Failure
+from numgrade.wire.values import Opaque
+
+_MAX_FRAMES = 12
+
+
+def explain(difference: Difference, case: Case) -> str:
+    got, expected = difference.got, difference.expected
+    subject = _subject(difference.path, bool(case.compare))
+    if difference.kind == "type":
+        return f"{subject} is {_kind(got)}; expected {_kind(expected)}."
+    if difference.kind == "shape":
+        return f"{subject} {_has_shape(got)}; expected {_shape(expected)}."
+    if difference.kind == "length":
+        return f"{subject} has {len(got)} items; expected {len(expected)}."
+    if difference.kind == "keys":
+        return f"{subject} has the keys {show(list(got))}; expected {show(list(expected))}."
+    if not (isinstance(got, np.ndarray) and isinstance(expected, np.ndarray)):
+        return f"{subject} is {show(got, 1)}; expected {show(expected, 1)}."
+    ratios = np.asarray(excess(got, expected, case.rule))
+    worst = np.unravel_index(ratios.argmax(), ratios.shape)
+    values = _apart(got[worst].item(), expected[worst].item())
+    if not worst:
+        return f"{subject} is {values}."
+    count = f"{(ratios > 1).sum()} of {ratios.size} elements"
+    return f"{subject} is wrong in {count}. The worst, at {list(map(int, worst))}, is {values}."
+
+
+def _apart(got: Any, expected: Any) -> str:
+    """With enough digits to show that they differ."""
+    digits = next((d for d in (7, 11) if number(got, d) != number(expected, d)), 17)
+    return f"{number(got, digits)}; expected {number(expected, digits)}"
+
+
+def _subject(path: tuple[Any, ...], compared: bool) -> str:
+    start, rest = (path[0], path[1:]) if compared and path else ("The result", path)
+    if rest and not compared:
+        start = "result"
+    return f"{start}{''.join(f'[{key!r}]' for key in rest)}"
+
+
+def _shape(array: Any) -> str:
+    return f"shape {array.shape}" if array.ndim else "a single number"
+
+
+def _has_shape(array: Any) -> str:
+    return f"{'has' if array.ndim else 'is'} {_shape(array)}"
+
+
+def _kind(value: Any) -> str:
+    if value is None:
+        return "None"
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return f"an array of shape {value.shape}" if value.ndim else "a number"
+    if isinstance(value, list | tuple):
+        return f"a sequence of {len(value)} items"
+    name = value.description if isinstance(value, Opaque) else type(value).__name__
+    return f"{'an' if name[:1] in 'aeiouAEIOU' else 'a'} {name}"
+
+
+def exception_line(failure: Failure) -> str:
+    kind = shorten(failure.kinds[0], 100) if failure.kinds else "Error"
+    return f"{kind}: {shorten(failure.text, 1000)}" if failure.text else kind
+
+
+def traceback_text(failure: Failure, sources: dict[str, str]) -> str:
+    """The program's own frames, each once however often recursion repeats it."""
+    own = [frame for frame in failure.frames if frame[0] in sources]
+    frames = list(dict.fromkeys(reversed(own)))[:_MAX_FRAMES][::-1]
+    lines = []
+    for source, line, function in frames:
+        lines.append(f"{source}, line {line}, in {shorten(function, 100)}")
+        if 0 < line <= sources[source].count("\n") + 1:
+            code = sources[source].split("\n", line)[line - 1]
+            lines.append(f"    {shorten(code.strip(), 300)}")
+    if len(own) > len(frames):
+        lines.insert(0, "(repeated frames are left out)")
+    return "\n".join(lines)

@@ -1,0 +1,76 @@
+"""Recognises known mistakes by their values, and fingerprints the unknown ones."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from numgrade.judge.compare import compare
+from numgrade.judge.numbers import as_array
+from numgrade.judge.verdicts import Judged
+from numgrade.records.suite import Case, Mistake, Question
+from numgrade.wire.values import Opaque, unpack
+
+# These say that the code never got as far as making the mistake.
+_SLIPS = ("NameError", "UnboundLocalError", "ModuleNotFoundError", "NotImplementedError")
+_SAMPLE = 64
+
+
+def matching_mistakes(question: Question, judged: Sequence[Judged]) -> list[Mistake]:
+    """Those that the values agree with on every case, the passed ones too."""
+    pairs = [(c, j) for c, j in zip(question.cases, judged, strict=True) if not c.test]
+    failed = {case.key for case, one in pairs if not _right(one)}
+    if not failed or all(one.value is None for _, one in pairs):
+        return []
+    return [
+        mistake
+        for mistake in question.mistakes
+        if failed == mistake.failed.keys()
+        and all(_agrees(c, j, mistake.failed[c.key]) for c, j in pairs if c.key in failed)
+    ]
+
+
+def hint_for(question: Question, judged: Sequence[Judged]) -> str:
+    """A wrong hint is worse than none, so where two fit, neither is given."""
+    hints = {mistake.hint for mistake in matching_mistakes(question, judged)}
+    return hints.pop() if len(hints) == 1 else ""
+
+
+def _right(judged: Judged) -> bool:
+    return judged.result.verdict in ("passed", "changed its input")
+
+
+def _agrees(case: Case, judged: Judged, mistaken: bytes | None) -> bool:
+    if mistaken is None:
+        return judged.result.verdict == "error" and judged.exception not in _SLIPS
+    if judged.value is None:
+        return False
+    return (
+        judged.value == mistaken or compare(unpack(judged.value), unpack(mistaken), case.rule).close
+    )
+
+
+def wrong_answer(judged: Sequence[Judged]) -> str:
+    """Equal for equal wrong values, to about four digits. Empty if no value was wrong."""
+    if not any(one.result.verdict == "wrong answer" and one.value for one in judged):
+        return ""
+    digest = hashlib.sha256()
+    for one in judged:
+        digest.update(one.result.verdict.encode())
+        if one.value and not _right(one):
+            digest.update(" ".join(_outline(unpack(one.value))).encode())
+    return digest.hexdigest()[:16]
+
+
+def _outline(value: Any) -> Iterator[str]:
+    array = as_array(value)
+    if array is not None:
+        flat = array.ravel()[:: max(1, array.size // _SAMPLE)]
+        yield str(np.squeeze(array).shape)
+        yield from (f"{x:.4g}" if not abs(x) < 1e-9 else "0" for x in flat.tolist())
+    elif isinstance(value, dict | list | tuple):
+        for item in list(value.values() if isinstance(value, dict) else value)[:_SAMPLE]:
+            yield from _outline(item)
+    else:
+        yield repr(value) if isinstance(value, str | Opaque) else type(value).__name__

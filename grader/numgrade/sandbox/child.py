@@ -1,0 +1,91 @@
+"""One sandboxed process, as the grader sees it. Nothing it sends is trusted."""
+
+import signal
+import time
+from collections.abc import Callable
+
+import msgspec
+
+from numgrade.errors import GraderError
+from numgrade.records.suite import Limits
+from numgrade.sandbox.meter import TICK, Meter, Stopped, Watch
+from numgrade.sandbox.processes import Process
+from numgrade.wire.messages import HEADER, Ask, At, Loaded, Outcome, body_size, frame
+
+Reply = At | Loaded | Outcome | Ask
+_decode = msgspec.msgpack.Decoder(Reply).decode
+_SIGKILL = 9
+
+
+def garbled() -> Stopped:
+    return Stopped("crashed", "It wrote to the grader's own channel.")
+
+
+class Child:
+    def __init__(
+        self,
+        process: Process,
+        limits: Limits,
+        overfull: Callable[[], bool],
+        clean_up: Callable[[], None],
+    ) -> None:
+        self.limits = limits
+        self._process = process
+        self._overfull = overfull
+        self._clean_up = clean_up
+        self._buffer = bytearray()
+        self._watch: Watch | None = None
+        self._next_check = time.monotonic() + TICK
+        self._exit_code: int | None = None
+        self._has_spoken = False
+
+    def send(self, message: object) -> None:
+        self._process.send(frame(message))
+
+    def receive(self, meter: Meter, cap: int) -> Reply:
+        """The next message of at most `cap` bytes. Raises Stopped if there will be none."""
+        buffer = self._buffer
+        waited = 0.0
+        while len(buffer) < HEADER or len(buffer) < HEADER + body_size(buffer):
+            if len(buffer) >= HEADER and body_size(buffer) > cap:
+                raise garbled()
+            before = time.monotonic()
+            data = self._process.read(TICK)
+            if data == b"":
+                raise self._died()
+            buffer += data or b""
+            now = time.monotonic()
+            # A late wake-up of this process is not the child's sleep.
+            waited += min(now - before, TICK)
+            if now >= self._next_check:
+                self._next_check = now + TICK
+                self._watch = self._watch or Watch(self._process.pid, self.limits, self._overfull)
+                self._watch.check(meter, waited)
+                waited = 0.0
+        end = HEADER + body_size(buffer)
+        try:
+            reply: Reply = _decode(buffer[HEADER:end])
+        except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+            raise garbled() from None
+        del buffer[:end]
+        self._has_spoken = True
+        return reply
+
+    def _died(self) -> Stopped:
+        code = self.close()
+        if not self._has_spoken:
+            raise GraderError(f"The sandbox did not start: {self._process.complaint()}")
+        if code >= 0:
+            return Stopped("crashed", f"Python exited with code {code}.")
+        if code == -_SIGKILL:
+            return Stopped("crashed", "Python was killed, or closed the grader's channel.")
+        return Stopped("crashed", f"Python crashed: {signal.strsignal(-code)}.")
+
+    def close(self) -> int:
+        if self._exit_code is None:
+            self._exit_code = -_SIGKILL
+            try:
+                self._exit_code = self._process.end()
+            finally:
+                self._clean_up()
+        return self._exit_code

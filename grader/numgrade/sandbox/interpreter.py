@@ -1,0 +1,103 @@
+"""The command, environment and readable files of a sandbox's interpreter."""
+
+import importlib.util
+import os
+import sys
+import sysconfig
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from numgrade.wire.messages import Walls
+
+_SYSTEM = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
+    *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
+    *("/System/Library", "/Library/Fonts", "/opt/homebrew/Cellar", "/usr/local/Cellar"),
+)
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
+_ONE_THREAD = ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
+
+# What a warm parent may import on a program's say-so. The parent is not confined, so the list is
+# closed. SciPy and scikit-learn load subpackages on first use, so one that an earlier program
+# asked for changes nothing for the next.
+_SUBPACKAGES = {
+    "scipy": "cluster fft integrate interpolate linalg ndimage optimize signal sparse spatial "
+    "special stats",
+    "sklearn": "cluster datasets linear_model metrics model_selection neighbors preprocessing tree",
+    "matplotlib": "",
+    "pandas": "",
+    "seaborn": "",
+    "pytest": "",
+    "pdb": "",
+}
+_ALONG_WITH = {
+    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
+    "pylab": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
+}
+_PRELOADABLE = {
+    f"{package}.{part}".rstrip(".")
+    for package, parts in _SUBPACKAGES.items()
+    for part in ("", *parts.split())
+}
+
+
+def preloads(imports: Iterable[str]) -> tuple[str, ...]:
+    """The slow imports among `imports`, to be done once rather than once per submission."""
+    wanted: set[str] = set()
+    for name in imports:
+        parts = name.split(".")
+        wanted |= {parts[0], ".".join(parts[:2])} & _PRELOADABLE
+        wanted.update(_ALONG_WITH.get(parts[0], ()))
+    return tuple(sorted(wanted))
+
+
+@cache
+def library_folders() -> tuple[str, ...]:
+    """The import path without the working folder and editable installs, which may hold answers."""
+    standard = (sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "DLLs"))
+    spec = importlib.util.find_spec("numpy")
+    beside_numpy = spec and spec.origin and str(Path(spec.origin).parents[1])
+    return tuple(
+        entry
+        for entry in sys.path
+        if os.path.basename(entry) in ("site-packages", "dist-packages", "lib-dynload")
+        or entry in (*standard, beside_numpy)
+    )
+
+
+def readable(shared: str) -> tuple[str, ...]:
+    libraries = (os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
+    linked = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    paths = (*library_folders(), *libraries, *_SYSTEM, *linked, shared)
+    real = {Path(path).resolve() for path in paths if os.path.isabs(path) and os.path.exists(path)}
+    return tuple(sorted(str(path) for path in real if real.isdisjoint(path.parents)))
+
+
+def command(role: str, walls: Walls) -> list[str]:
+    package = str(Path(__file__).parents[1])
+    code = (
+        f"import sys; sys.path[:] = {[os.path.dirname(package), *library_folders()]!a}; "
+        "import numgrade; del sys.path[0]; from numgrade.confined.main import main; main()"
+    )
+    return [sys.executable, "-S", "-c", code, role, msgspec.json.encode(walls).decode()]
+
+
+def environment() -> dict[str, str]:
+    inherited = (*_INHERITED, "PATH") if sys.platform == "win32" else _INHERITED
+    cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return {
+        "PATH": os.defpath,
+        **{name: os.environ[name] for name in inherited if name in os.environ},
+        **{f"{name}_THREADS": "1" for name in _ONE_THREAD},
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit
+        "JOBLIB_MULTIPROCESSING": "0",
+        "MPLBACKEND": "Agg",
+        # The font list takes seconds to build, so it is kept between runs.
+        "MPLCONFIGDIR": os.path.join(cache_home, "numgrade", "matplotlib"),
+    }

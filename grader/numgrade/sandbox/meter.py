@@ -1,0 +1,80 @@
+"""Holds a child to its limits from outside, where its code cannot interfere."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable
+
+from numgrade.errors import GraderError
+from numgrade.records.result import Verdict
+from numgrade.records.suite import Limits
+from numgrade.sandbox import scratch
+
+TICK = 0.05
+MAX_THREADS = 64
+
+
+class Stopped(Exception):
+    """The child was ended, or ended itself, before it replied."""
+
+    def __init__(self, verdict: Verdict, text: str) -> None:
+        super().__init__(text)
+        self.verdict: Verdict = verdict
+        self.text = text
+
+
+class Meter:
+    """Time is CPU time plus time spent asleep, so waiting for a busy machine's cores is free.
+
+    Nothing is measured until a tick has passed, which most calls never see.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.spent = 0.0
+        self._started = time.monotonic()
+        self._cpu: float | None = None
+
+    def charge(self, cpu: float, asleep_for: float) -> None:
+        used = 0.0 if self._cpu is None else cpu - self._cpu
+        self._cpu = cpu
+        self.spent += max(used, asleep_for)
+        if self.spent > self.seconds:
+            raise Stopped("out of time", f"It was still running after {self.seconds:g} seconds.")
+        if time.monotonic() - self._started > 60 + 40 * self.seconds:
+            raise GraderError("The machine is too busy to time this fairly. Grade it again.")
+
+
+class Watch:
+    """What one child uses."""
+
+    def __init__(self, pid: int, limits: Limits, overfull: Callable[[], bool]) -> None:
+        import psutil
+
+        self._process = psutil.Process(pid)
+        self._limits = limits
+        self._overfull = overfull
+
+    def check(self, meter: Meter, waited: float) -> None:
+        import psutil
+
+        # A process that has just died is found when its channel closes.
+        with contextlib.suppress(psutil.Error), self._process.oneshot():
+            times = self._process.cpu_times()
+            # Windows calls every process running; there a wait counts whatever its cause.
+            asleep = sys.platform == "win32" or self._process.status() in (
+                psutil.STATUS_SLEEPING,
+                psutil.STATUS_STOPPED,
+                psutil.STATUS_ZOMBIE,
+            )
+            meter.charge(times.user + times.system, waited if asleep else 0.0)
+            if self._process.num_threads() > MAX_THREADS:
+                raise Stopped("over a limit", f"It started more than {MAX_THREADS} threads.")
+            # On Linux the address-space limit acts first. The allowance is for the libraries.
+            if self._process.memory_info().rss > (self._limits.memory + 300) * 2**20:
+                raise Stopped("out of memory", f"It used more than {self._limits.memory} MB.")
+            # Files that are deleted but still open show only in the count of bytes written.
+            written = self._process.io_counters().write_bytes if sys.platform == "linux" else 0
+            if written > 4 * scratch.MAX_BYTES or self._overfull():
+                limit = f"{scratch.MAX_BYTES >> 20} MB or {scratch.MAX_ENTRIES} files"
+                raise Stopped("over a limit", f"It wrote more than {limit}.")

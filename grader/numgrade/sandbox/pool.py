@@ -1,0 +1,114 @@
+"""A sandbox: warm parents, and a private folder for their children to work in."""
+
+import contextlib
+import functools
+import itertools
+import os
+import random
+import shutil
+import sys
+import tempfile
+import time
+
+from numgrade.records.suite import Limits
+from numgrade.sandbox import interpreter, scratch
+from numgrade.sandbox.child import Child
+from numgrade.sandbox.processes import Forked, Process, Spawned, WarmParent
+from numgrade.wire.messages import Mode, Start, Walls
+from numgrade.wire.program import Program
+
+_MAX_WARM_PARENTS = 6
+
+
+class Sandbox:
+    """Starts warming up when it is made. The default mode applies limits and confines nothing."""
+
+    def __init__(self, mode: Mode = "limits") -> None:
+        self.mode = mode
+        self.folder = os.path.realpath(tempfile.mkdtemp(prefix="numgrade-"))
+        shared = os.path.join(self.folder, "shared")
+        os.mkdir(shared)
+        if mode == "uid":
+            os.chmod(self.folder, 0o711)
+            os.chmod(shared, 0o711)
+        self._shared = None if mode == "limits" else scratch.SharedFiles(shared)
+        self._walls = Walls(mode, () if mode == "limits" else interpreter.readable(shared))
+        self._numbers = itertools.count()
+        # macOS's system libraries are not safe to use after a fork, and Windows has none.
+        self._forks = sys.platform == "linux" and not os.environ.get("NUMGRADE_NO_FORK")
+        self._parents: dict[frozenset[str], WarmParent] = {}
+        self._spare: Spawned | None = None
+        if self._forks:
+            self._parent(())
+        else:
+            self._spare = Spawned(self._walls)
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._parents:
+            self._parents.popitem()[1].close()
+        if self._spare:
+            self._spare.end()
+            self._spare = None
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def start(
+        self, program: Program, provided: dict[str, bytes], limits: Limits, trusted: bool = False
+    ) -> Child:
+        """A new process in a new folder that holds the program's files and the `provided` ones."""
+        folder = os.path.join(self.folder, str(next(self._numbers)))
+        uid = _unused_uid() if self.mode == "uid" and not trusted else None
+        # Every child can read the shared folder, so only what students may see can go there.
+        scratch.lay_out(folder, program.files, provided, None if trusted else self._shared)
+        if uid is not None:
+            scratch.give_to(folder, uid)
+        started = time.time()
+        start = Start(folder, limits.memory, interpreter.preloads(program.imports), trusted, uid)
+
+        def clean_up() -> None:
+            with contextlib.suppress(OSError):  # `close` has another try
+                scratch.remove(folder)
+            if uid is not None:
+                scratch.sweep(uid, started)
+
+        contents = [*program.files.values(), *provided.values()]
+        overfull = functools.partial(
+            scratch.overfull, folder, len(contents), sum(map(len, contents))
+        )
+        return Child(self._process(start), limits, overfull, clean_up)
+
+    def _process(self, start: Start) -> Process:
+        if self._forks:
+            return Forked(self._parent(start.preload), start)
+        process, self._spare = self._spare or Spawned(self._walls), None
+        process.begin(start)
+        return process
+
+    def _parent(self, preload: tuple[str, ...]) -> WarmParent:
+        """One for each set of packages, since a larger parent takes longer to fork."""
+        key = frozenset(name.partition(".")[0] for name in preload if self.mode != "limits")
+        parent = self._parents.pop(key, None)
+        if parent is None or parent.popen.returncode is not None:
+            idle = [other for other, warm in self._parents.items() if not warm.children]
+            if idle and len(self._parents) >= _MAX_WARM_PARENTS:
+                self._parents.pop(idle[0]).close()
+            parent = WarmParent(self._walls)
+        self._parents[key] = parent
+        return parent
+
+
+def _unused_uid() -> int:
+    """Its own for each child, so that file modes keep them from each other too."""
+    import pwd
+
+    while True:
+        uid = random.SystemRandom().randrange(20_000, 60_000)
+        try:
+            pwd.getpwuid(uid)
+        except KeyError:
+            return uid

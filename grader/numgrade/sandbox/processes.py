@@ -1,0 +1,187 @@
+"""Two ways to get a process: forked from a warm parent, or a fresh interpreter."""
+
+import contextlib
+import os
+import queue
+import select
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from typing import IO, Protocol
+
+import msgspec
+
+from numgrade.errors import GraderError
+from numgrade.sandbox import interpreter
+from numgrade.wire.messages import HEADER, Reap, Start, Walls, body_size, frame
+
+_CHUNK = 2**16
+
+
+class Process(Protocol):
+    pid: int
+
+    def send(self, data: bytes) -> None:
+        """Never blocks, however little the process reads."""
+
+    def read(self, timeout: float) -> bytes | None:
+        """None if nothing came in time; empty once the process has closed its end."""
+
+    def end(self) -> int:
+        """Kills it if it still runs, and gives its exit code."""
+
+    def complaint(self) -> str:
+        """The last that the interpreter wrote to stderr before any program ran."""
+
+
+class _Interpreter:
+    def __init__(self, role: str, walls: Walls, channel: int | socket.socket) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.popen = subprocess.Popen(
+            interpreter.command(role, walls),
+            stdin=channel,  # type: ignore[arg-type]
+            stdout=channel,  # type: ignore[arg-type]
+            stderr=self._log,
+            cwd=os.path.dirname(__file__),
+            env=interpreter.environment(),
+            start_new_session=True,  # Ctrl-C is for the grader, and must not look like a crash
+        )
+
+    def complaint(self) -> str:
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        return lines[-1] if lines else "it gave no reason"
+
+    def __del__(self) -> None:
+        self._log.close()
+
+
+class WarmParent(_Interpreter):
+    def __init__(self, walls: Walls) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            super().__init__("parent", walls, theirs)
+        self.children = 0
+
+    def request(self, message: Start | Reap, *descriptors: int) -> int:
+        try:
+            socket.send_fds(self._control, [frame(message)], descriptors)
+            reply = self._control.recv(4)
+        except OSError:
+            reply = b""
+        if not reply:
+            self.close()
+            raise GraderError(f"The sandbox stopped: {self.complaint()}")
+        return int.from_bytes(reply, "little", signed=True)
+
+    def close(self) -> None:
+        self._control.close()
+        if not self.children:
+            self.popen.kill()  # it may be in the middle of a slow import
+        self.popen.wait()
+
+
+class Forked:
+    def __init__(self, parent: WarmParent, start: Start) -> None:
+        self._parent = parent
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self.pid = parent.request(start, theirs.fileno())
+        parent.children += 1
+        self._socket.setblocking(False)
+        self._poll = select.poll()
+        self._poll.register(self._socket, select.POLLIN)
+        self._unsent = memoryview(b"")
+
+    def send(self, data: bytes) -> None:
+        self._unsent = memoryview(bytes(self._unsent) + data if self._unsent else data)
+        self._flush()
+
+    def _flush(self) -> None:
+        try:
+            self._unsent = self._unsent[self._socket.send(self._unsent) :]
+        except BlockingIOError:
+            pass
+        except OSError:  # it has died, which `read` will find
+            self._unsent = memoryview(b"")
+        self._poll.modify(self._socket, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+
+    def read(self, timeout: float) -> bytes | None:
+        if not self._poll.poll(timeout * 1000):
+            return None
+        if self._unsent:
+            self._flush()
+        try:
+            return self._socket.recv(_CHUNK)
+        except BlockingIOError:
+            return None
+        except OSError:
+            return b""
+
+    def end(self) -> int:
+        try:
+            return self._parent.request(Reap(self.pid))
+        finally:
+            self._parent.children -= 1
+            self._socket.close()
+
+    def complaint(self) -> str:
+        return self._parent.complaint()
+
+
+class Spawned(_Interpreter):
+    """Uses only what Windows has: pipes, and a thread for each."""
+
+    def __init__(self, walls: Walls) -> None:
+        super().__init__("child", walls, subprocess.PIPE)
+        self._outbox: queue.Queue[bytes] = queue.Queue()
+        self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=16)
+        self._ended = False
+        self.pid = 0
+
+    def begin(self, start: Start) -> None:
+        assert self.popen.stdin and self.popen.stdout
+        size = body_size(self.popen.stdout.read(HEADER))
+        if not size:
+            self.end()
+            raise GraderError(f"The sandbox did not start: {self.complaint()}")
+        self.pid = msgspec.msgpack.decode(self.popen.stdout.read(size), type=int)
+        threading.Thread(target=self._write, args=(self.popen.stdin,), daemon=True).start()
+        threading.Thread(target=self._read, args=(self.popen.stdout,), daemon=True).start()
+        self.send(frame(start))
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while data := self._outbox.get():
+                pipe.write(data)
+                pipe.flush()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while not self._ended:
+                data = os.read(pipe.fileno(), _CHUNK)
+                self._inbox.put(data)
+                if not data:
+                    return
+
+    def send(self, data: bytes) -> None:
+        self._outbox.put(data)
+
+    def read(self, timeout: float) -> bytes | None:
+        try:
+            return self._inbox.get(timeout=timeout)
+        except queue.Empty:
+            return None
+
+    def end(self) -> int:
+        self._ended = True
+        self._outbox.put(b"")
+        self.read(0)  # makes room, in case the reading thread waits for it
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self.popen.pid, signal.SIGKILL)
+        self.popen.kill()
+        return self.popen.wait()

@@ -1,0 +1,42 @@
+"""An assignment's folder, read and checked."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from numgrade.records.grade import Policy
+from numgrade.spec.plan import CasePlan
+from numgrade.spec.problems import Problems
+from numgrade.spec.reference import Source
+from numgrade.spec.schema import AssignmentSpec
+
+SPEC_FILE = "assignment.yaml"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    folder: Path
+    spec: AssignmentSpec
+    source: Source
+    cases: tuple[CasePlan, ...]
+    files: dict[str, bytes]
+    """`data/` and `provided`."""
+    private: dict[str, bytes]
+    tests: dict[str, bytes]
+    mistakes: dict[str, bytes]
+    policy: Policy | None
+    problems: Problems
+    """Knows the line of each value, for faults that only running finds."""
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def modules(self) -> frozenset[str]:
+        """The provided and private modules, which expressions can name."""
+        paths = map(PurePosixPath, (*self.files, *self.private))
+        return frozenset(p.stem for p in paths if p.suffix == ".py" and len(p.parts) == 1)
+
+    def accepted(self) -> dict[str, bytes]:
+        paths = sorted((self.folder / "accepted").glob("[!.]*.py"))
+        return {f"accepted/{path.name}": path.read_bytes() for path in paths}

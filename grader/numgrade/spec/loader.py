@@ -1,0 +1,114 @@
+"""Reads assignment.yaml and every file that it names."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from numgrade.errors import InputError, did_you_mean
+from numgrade.records.grade import Policy
+from numgrade.records.suite import Reference
+from numgrade.spec.assignment import SPEC_FILE, Assignment
+from numgrade.spec.names import check_names
+from numgrade.spec.plan import plan_cases
+from numgrade.spec.problems import Place, Problems
+from numgrade.spec.reader import read_spec
+from numgrade.spec.reference import Source, read_reference
+from numgrade.spec.rules import check_rules
+from numgrade.spec.schema import AssignmentSpec
+from numgrade.text import decode
+
+MAX_SPEC_BYTES = 2_000_000
+_LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def load_assignment(path: Path) -> Assignment:
+    """`path` is the folder, or the YAML file in it. Raises one InputError for all faults."""
+    file = path if path.is_file() else path / SPEC_FILE
+    if not file.is_file():
+        raise InputError(_not_found(path))
+    if file.stat().st_size > MAX_SPEC_BYTES:
+        raise InputError(f"{file} is over {MAX_SPEC_BYTES:,} bytes. Keep data in data/.")
+    problems = Problems(str(file))
+    spec = read_spec(decode(file.read_bytes(), str(file))[0], problems)
+    folder = file.parent.resolve()
+    source = _read_source(folder, spec, problems)
+    cases = tuple(plan_cases(spec, source))
+
+    def read(names: Iterable[tuple[Place, str]]) -> dict[str, bytes]:
+        return {k: v for at, name in names for k, v in _read(folder, name, at, problems).items()}
+
+    private = read((("private", i), name) for i, name in enumerate(spec.private))
+    data: list[tuple[Place, str]] = [((), "data")] if (folder / "data").is_dir() else []
+    shared = read([*data, *((("provided", i), name) for i, name in enumerate(spec.provided))])
+    assignment = Assignment(
+        folder,
+        spec,
+        source,
+        cases,
+        files={name: content for name, content in shared.items() if name not in private},
+        private=private,
+        tests=read(((*c.place, "test"), c.spec.test.split("::")[0]) for c in cases if c.spec.test),
+        mistakes=read(
+            (("questions", name, "mistakes", index, "file"), mistake.file)
+            for name, question in spec.questions.items()
+            for index, mistake in enumerate(question.mistakes)
+            if mistake.file
+        ),
+        policy=Policy(**msgspec.structs.asdict(spec.deadline)) if spec.deadline else None,
+        problems=problems,
+    )
+    check_rules(assignment)
+    if source.reference.files:
+        check_names(assignment)
+    problems.raise_any()
+    return assignment
+
+
+def relative_name(name: str) -> str:
+    """A path as typed on any system, as a key of the assignment's files."""
+    return posixpath.normpath(name.replace("\\", "/"))
+
+
+def _not_found(path: Path) -> str:
+    if not path.is_dir():
+        return f"{path}: no such folder. Give the folder that holds {SPEC_FILE}."
+    others = [other.name for other in path.glob("*.y*ml*")]
+    advice = f"Rename {others[0]}." if len(others) == 1 else "`grade new` makes one."
+    return f"{path} holds no {SPEC_FILE}. {advice}"
+
+
+def _missing(path: Path, name: str) -> str:
+    beside = os.listdir(path.parent) if path.parent.is_dir() else []
+    return f'"{name}" does not exist{did_you_mean(path.name, beside)}'
+
+
+def _read_source(folder: Path, spec: AssignmentSpec, problems: Problems) -> Source:
+    path = (folder / relative_name(spec.reference)).resolve()
+    if not path.is_file():
+        problems.add(("reference",), _missing(path, spec.reference))
+    elif path.suffix != ".py" or not path.stem.isidentifier():
+        problems.add(("reference",), f'"{path.name}" should be a .py file that Python can import')
+    else:
+        try:
+            return read_reference(path)
+        except InputError as error:
+            problems.add(("reference",), f"cannot read the reference: {error}")
+    return Source(Reference("", {}))
+
+
+def _read(folder: Path, name: str, place: Place, problems: Problems) -> dict[str, bytes]:
+    """A file, or all under a folder. What lies outside the assignment goes by its last name."""
+    path = Path(os.path.normpath(folder / relative_name(name)))
+    if not path.exists():
+        problems.add(place, _missing(path, name))
+        return {}
+    base = folder if path.is_relative_to(folder) else path.parent
+    found = {file.relative_to(base): file for file in [path, *sorted(path.rglob("*"))]}
+    return {
+        key.as_posix(): file.read_bytes()
+        for key, file in found.items()
+        if file.is_file() and not any(p.startswith(".") or p in _LITTER for p in key.parts)
+    }

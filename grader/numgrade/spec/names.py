@@ -1,0 +1,100 @@
+"""Checks that every name in an expression means something, and that every input is used."""
+
+import builtins
+from collections.abc import Collection, Iterable
+
+from numgrade.errors import did_you_mean
+from numgrade.spec.assignment import Assignment
+from numgrade.spec.expressions import free_names, syntax_error
+from numgrade.spec.plan import CasePlan, Given
+from numgrade.spec.problems import Place
+
+_EVERYWHERE = frozenset({"np", "math", *vars(builtins)})
+
+
+def check_names(assignment: Assignment) -> None:
+    for case in assignment.cases:
+        faults = [e for e in case.compare if syntax_error(f"().{e}")]
+        if faults:
+            text = f'"{faults[0]}" should start with an attribute or method, as in predict(X_new)'
+            assignment.problems.add(("questions", case.question, "compare"), text)
+        elif not case.spec.test:
+            _CaseNames(assignment, case).check()
+
+
+class _CaseNames:
+    def __init__(self, assignment: Assignment, case: CasePlan) -> None:
+        self.assignment = assignment
+        self.problems = assignment.problems
+        self.case = case
+        self.used: set[Place] = set()
+        self.offered = {*assignment.source.names, *assignment.modules}
+
+    def check(self) -> None:
+        assignment, case = self.assignment, self.case
+        question = assignment.spec.questions[case.question]
+        above: Place = ("questions", case.question)
+        if not (case.spec.call or question.call or case.question in assignment.source.signatures):
+            advice = did_you_mean(case.question, assignment.source.signatures)
+            text = f'the reference defines no "{case.question}"{advice}, so this needs a "call"'
+            self.problems.add(case.call_place, text)
+            return
+        provided = {name for name in assignment.modules if f"{name}.py" in assignment.files}
+        self._expression(case.names, case.call_place, {*assignment.source.signatures, *provided})
+        if not any(n in assignment.source.signatures and n not in case.given for n in case.names):
+            self.problems.add(
+                case.call_place, "the call uses no function or class of the reference"
+            )
+
+        others: list[tuple[Place, str | None]] = [((*case.place, "expect"), case.spec.expect)]
+        others += [
+            ((*above, "mistakes", i, "like"), m.like) for i, m in enumerate(question.mistakes)
+        ]
+        if question.plot and question.plot.case == case.name and not case.hidden:
+            others += [
+                ((*above, "plot"), e) for e in (question.plot.x, *(question.plot.data or ()))
+            ]
+        for place, other in others:
+            self._expression(free_names(other or "None"), place, self.offered)
+
+        for name in case.spec.given:
+            given = case.given[name]
+            if given.place not in self.used:
+                known = (n for n in (*case.given, *case.spec.__struct_fields__) if n != name)
+                text = f'"{name}" is not a key of a case, and this case uses no such input'
+                self.problems.add(given.place, text + did_you_mean(name, known))
+
+    def _expression(self, names: Iterable[str], place: Place, offered: Collection[str]) -> None:
+        for name in names:
+            if name in self.case.given:
+                self._given(self.case.given[name], ())
+            elif name == "rng":
+                self.problems.add(place, '"rng" can only be used under "given"')
+            else:
+                self._known(name, place, offered)
+
+    def _given(self, given: Given, waiting: tuple[Given, ...]) -> None:
+        if given in waiting:
+            circle = " -> ".join(g.name for g in (*waiting[waiting.index(given) :], given))
+            self.problems.add(given.place, f"inputs are made from each other: {circle}")
+        if given.place in self.used:
+            return
+        self.used.add(given.place)
+        sources = self.case.sources(given)
+        for name in free_names(given.text):
+            if name in sources:
+                self._given(sources[name], (*waiting, given))
+            elif name != "rng":
+                self._known(name, given.place, self.offered, given.text)
+            elif self.assignment.spec.seed is None:
+                self.problems.add(("seed",), 'inputs use "rng", so the assignment needs a "seed"')
+
+    def _known(self, name: str, place: Place, offered: Collection[str], text: str = "") -> None:
+        if name in offered or name in _EVERYWHERE:
+            return
+        advice = did_you_mean(name, {*self.case.given, *offered} - {name})
+        if text == name:
+            advice += f". For text, write \"'{name}'\""
+        elif not advice:
+            advice = '. Define it under "given"'
+        self.problems.add(place, f'unknown name "{name}" in case "{self.case.name}"{advice}')

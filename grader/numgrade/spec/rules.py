@@ -1,0 +1,152 @@
+"""Checks on how the keys of an assignment fit together."""
+
+import builtins
+import graphlib
+import keyword
+import math
+import posixpath
+import re
+
+from numgrade.errors import did_you_mean
+from numgrade.spec.assignment import SPEC_FILE, Assignment
+from numgrade.spec.plan import CasePlan
+from numgrade.spec.problems import Place, Problems
+from numgrade.spec.schema import AssignmentSpec, DeadlineSpec, QuestionSpec
+
+_COLUMNS = ("student", "status", "score", "max_score", "unmarked")
+_EXCEPTIONS = [
+    *(n for n, v in vars(builtins).items() if isinstance(v, type) and issubclass(v, Exception)),
+    "LinAlgError",
+]
+
+
+def check_rules(assignment: Assignment) -> None:
+    spec, problems = assignment.spec, assignment.problems
+    if not spec.questions:
+        problems.add(("questions",), "there are no questions")
+    for name, question in spec.questions.items():
+        _check_question(name, question, assignment)
+    for case in assignment.cases:
+        _check_case(case, assignment)
+    _check_written(spec, problems)
+    _check_dotted(spec.forbid, ("forbid",), problems)
+    _check_leaks(assignment)
+    if spec.deadline:
+        _check_zone(spec.deadline, problems)
+    for index, requirement in enumerate(spec.requirements):
+        if not re.fullmatch(
+            r"[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])?\s*([<>=!~][\w\s<>=!~.,*+]*)?", requirement
+        ):
+            text = f'"{requirement}" should be a package name, such as pandas or "pandas>=2"'
+            problems.add(("requirements", index), text)
+    try:
+        graphlib.TopologicalSorter({n: q.builds_on for n, q in spec.questions.items()}).prepare()
+    except graphlib.CycleError as error:
+        cycle = error.args[1]
+        text = f"questions build on each other in a circle: {' -> '.join(cycle)}"
+        problems.add(("questions", cycle[0], "builds_on"), text)
+
+
+def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -> None:
+    problems, source = assignment.problems, assignment.source
+    place: Place = ("questions", name)
+    cases = [*question.public.values(), *question.hidden.values()]
+    if name in _COLUMNS:
+        problems.add(
+            place, f'"{name}" is a column of the gradebook. Give the question another name.'
+        )
+    if not cases:
+        problems.add(place, f'"{name}" has no cases. Add one under "public" or "hidden".')
+    elif not any(case.weight for case in cases):
+        problems.add((*place, "public"), f'every case of "{name}" has weight 0')
+    _check_dotted(question.forbid, (*place, "forbid"), problems)
+    for index, mistake in enumerate(question.mistakes):
+        if (mistake.like is None) == (mistake.file is None):
+            problems.add((*place, "mistakes", index), 'a mistake needs one of "like" and "file"')
+    for index, helper in enumerate(question.builds_on):
+        here = (*place, "builds_on", index)
+        if helper not in assignment.spec.questions:
+            advice = did_you_mean(helper, assignment.spec.questions)
+            problems.add(here, f'there is no question "{helper}"{advice}')
+        elif source.signatures and helper not in source.signatures.keys() - source.classes:
+            problems.add(here, f'"{helper}" should be named after a function of the reference')
+    if plot := question.plot:
+        if plot.case not in question.public:
+            advice = did_you_mean(plot.case, question.public)
+            problems.add((*place, "plot", "case"), f'there is no public case "{plot.case}"{advice}')
+        if plot.data is not None and len(plot.data) != 2:
+            problems.add((*place, "plot", "data"), '"data" should be two expressions, [x, y]')
+
+
+def _check_case(case: CasePlan, assignment: Assignment) -> None:
+    problems, spec = assignment.problems, case.spec
+    kinds = [key for key in ("expect", "raises", "test") if getattr(spec, key) is not None]
+    if len(kinds) > 1:
+        problems.add(case.place, f'a case cannot have both "{kinds[0]}" and "{kinds[1]}"')
+    if spec.raises and spec.raises.rpartition(".")[2] not in {
+        *_EXCEPTIONS,
+        *assignment.source.classes,
+    }:
+        advice = did_you_mean(spec.raises, _EXCEPTIONS)
+        problems.add((*case.place, "raises"), f'unknown exception "{spec.raises}"{advice}')
+    for key in spec.__struct_fields__:
+        if key in case.given and (*case.place, key) in problems.lines:
+            text = f'"{key}" is both an input and a key of a case. Rename the input, or override it'
+            problems.add((*case.place, key), f'{text} under "given".')
+    if spec.test and case.hidden:
+        file = spec.test.partition("::")[0]
+        public = (c.spec.test for c in assignment.cases if c.spec.test and not c.hidden)
+        if any(
+            posixpath.normpath(test.partition("::")[0]) == posixpath.normpath(file)
+            for test in public
+        ):
+            text = f'students get "{file}" for its public tests. Move this test to another file.'
+            problems.add((*case.place, "test"), text)
+
+
+def _check_written(spec: AssignmentSpec, problems: Problems) -> None:
+    for name, written in spec.written.items():
+        place = ("written", name)
+        if not name.isidentifier() or keyword.iskeyword(name):
+            problems.add(
+                place, f'"{name}" should be a Python name: students assign their answer to it'
+            )
+        if name in spec.questions or name in _COLUMNS:
+            problems.add(place, f'"{name}" is already a column of the gradebook')
+        total = sum(item.points for item in written.rubric)
+        if written.rubric and written.points and not math.isclose(total, written.points):
+            text = f"the rubric adds up to {total:g}, but the question is worth {written.points:g}"
+            problems.add((*place, "rubric"), text)
+
+
+def _check_dotted(names: list[str], place: Place, problems: Problems) -> None:
+    for index, name in enumerate(names):
+        if not all(part.isidentifier() for part in name.split(".")):
+            text = f'"{name}" should be named as it is imported, such as sklearn or np.polyfit'
+            problems.add((*place, index), text)
+
+
+def _check_leaks(assignment: Assignment) -> None:
+    """Nothing that students get may be a solution or a hidden test."""
+    reference = assignment.source.reference
+    hidden = (c.spec.test.partition("::")[0] for c in assignment.cases if c.spec.test and c.hidden)
+    secret = {SPEC_FILE, posixpath.basename(reference.main), *assignment.mistakes, *hidden}
+    for name, content in assignment.files.items():
+        if (
+            name in secret
+            or name.startswith("accepted/")
+            or content == reference.files.get(reference.main)
+        ):
+            text = f'students would get "{name}", which gives answers away'
+            assignment.problems.add(("provided", name), text)
+
+
+def _check_zone(deadline: DeadlineSpec, problems: Problems) -> None:
+    import zoneinfo
+
+    try:
+        zoneinfo.ZoneInfo(deadline.zone)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        advice = did_you_mean(deadline.zone, zoneinfo.available_timezones())
+        text = f'unknown time zone "{deadline.zone}"{advice or "; write one such as Europe/Paris"}'
+        problems.add(("deadline", "zone"), text)

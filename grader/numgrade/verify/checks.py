@@ -1,0 +1,131 @@
+"""The checks that `grade verify` runs and `grade build` insists on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from numgrade.compiler.evaluator import Evaluator
+from numgrade.engine.grader import Grader
+from numgrade.intake.program import build_program
+from numgrade.intake.work import take_in
+from numgrade.judge.mistakes import matching_mistakes
+from numgrade.judge.verdicts import Judged, judge_case
+from numgrade.records.result import Result
+from numgrade.records.submission import Work
+from numgrade.records.suite import Case, Mistake, Question, Suite
+from numgrade.release.starter import starter_source
+from numgrade.sandbox.pool import Sandbox
+from numgrade.spec.assignment import Assignment
+from numgrade.spec.problems import Place
+from numgrade.verify.margins import Margin, margins, zero_would_pass
+from numgrade.verify.stability import unstable_cases
+from numgrade.wire.messages import Failure, Outcome
+
+_UNSTABLE = {
+    "chance": "the reference is not deterministic. Pass it a seed, or check a property in a test.",
+    "rounding": "the answer is unstable: a rounding-sized change of the inputs moves it outside the "
+    "tolerance, so right solutions will disagree. Look for ties or ill-conditioning.",
+    "whole numbers": "the answer is unstable if its whole-number inputs change by a rounding error. "
+    "Look for ties, unless those are labels or indices.",
+}
+
+
+@dataclass
+class Findings:
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    margins: list[Margin] = field(default_factory=list)
+
+
+def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
+    findings = Findings()
+    at = assignment.problems.at
+    grader = Grader(suite, sandbox)
+
+    def about(question: str, case: Case, text: str) -> str:
+        place = ("questions", question, "hidden" if case.hidden else "public", case.name)
+        return at(place, f'{question}, case "{case.name}": {text}')
+
+    def require_full_marks(name: str, result: Result) -> None:
+        if result.status != "graded":
+            findings.errors.append(f"{assignment.folder / name}: {result.reason}")
+        for question, outcome in zip(suite.questions, result.questions, strict=False):
+            for case, one in zip(question.cases, outcome.cases, strict=True):
+                if one.verdict != "passed":
+                    text = f"{name} fails ({one.verdict}). {one.message or one.diagnosis}"
+                    findings.errors.append(about(question.name, case, text))
+
+    assert suite.reference
+    as_student = Grader(unrestricted(suite), sandbox).trial(
+        reference_work(suite, suite.reference.files)
+    )
+    require_full_marks("the reference, run again,", as_student[0])
+    accepted = []
+    for name, content in assignment.accepted().items():
+        result, judged = grader.trial(take_in({suite.filename: content}, suite))
+        require_full_marks(name, result)
+        accepted += [judged] if judged else []
+
+    starter = grader.trial(take_in({suite.filename: starter_source(suite).encode()}, suite))[0]
+    for earned in (question for question in starter.questions if question.score):
+        text = f"the untouched starter earns {earned.score:g} on {earned.name}"
+        findings.errors.append(at(("questions", earned.name), text))
+    for question in suite.questions:
+        findings.errors += (at(*fault) for fault in _mistake_faults(question))
+        if not any(not case.hidden for case in question.cases):
+            text = f"{question.name} has no public case, so students cannot check it"
+            findings.warnings.append(at(("questions", question.name), text))
+        for case in filter(zero_would_pass, question.cases):
+            findings.warnings.append(about(question.name, case, "zero would pass. Lower atol."))
+
+    evaluator = Evaluator(assignment, sandbox, suite.limits)
+    with evaluator.runner:
+        for name, case, cause in unstable_cases(suite, evaluator):
+            kind = findings.warnings if cause == "whole numbers" else findings.errors
+            kind.append(about(name, case, _UNSTABLE[cause]))
+
+    findings.margins = list(margins(suite, accepted))
+    for margin in (margin for margin in findings.margins if margin.thin):
+        findings.warnings.append(
+            about(margin.question, margin.case, f"thin margin: {margin.advice()}")
+        )
+    return findings
+
+
+def unrestricted(suite: Suite) -> Suite:
+    """The suite as the reference faces it: nothing is forbidden, and nothing is tried twice."""
+    questions = tuple(replace(q, forbid=(), builds_on=(), mistakes=()) for q in suite.questions)
+    return replace(suite, questions=questions, forbid=())
+
+
+def reference_work(suite: Suite, files: dict[str, bytes]) -> Work:
+    assert suite.reference
+    program = build_program(suite.reference.main, files)
+    return Work("graded", program=replace(program, files=suite.private | program.files))
+
+
+def _mistake_faults(question: Question) -> Iterator[tuple[Place, str]]:
+    for index, mistake in enumerate(question.mistakes):
+        place = ("questions", question.name, "mistakes", index)
+        if not any(case.weight for case in question.cases if case.key in mistake.failed):
+            yield (
+                place,
+                f"the mistake {mistake.name} loses no marks. Add a case with a call that shows it.",
+            )
+            continue
+        for other in matching_mistakes(question, _as_judged(question, mistake)):
+            if other.hint != mistake.hint:
+                text = f"the mistakes {mistake.name} and {other.name} cannot be told apart"
+                yield place, f"{text}. Give them one hint, or add a case where they differ."
+
+
+def _as_judged(question: Question, mistake: Mistake) -> list[Judged]:
+    """What a student who makes the mistake would return."""
+    judged = []
+    for case in question.cases:
+        value = mistake.failed.get(case.key, case.expected) or None
+        raised = "" if case.key in mistake.failed else (case.raises or "").rpartition(".")[2]
+        outcome = Outcome(value, None if value else Failure((raised,), ""))
+        judged.append(judge_case(question, case, outcome, {}))
+    return judged

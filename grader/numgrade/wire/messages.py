@@ -1,0 +1,118 @@
+"""What the grader and a sandboxed process say to each other.
+
+Each message is a 4-byte length and then MessagePack. The grader sends `Load` and gets `At` before
+each top-level statement, then `Loaded`. It then sends `Calls` and gets one `Outcome` for each.
+During a call the process may `Ask` for a value that only another process can give.
+"""
+
+from typing import Literal
+
+from msgspec import Struct, msgpack
+
+from numgrade.wire.program import Module
+
+Mode = Literal["limits", "landlock", "uid", "nono"]
+HEADER = 4
+
+
+class _Message(Struct, frozen=True, tag=True, array_like=True):
+    pass
+
+
+class Walls(Struct, frozen=True):
+    """How the processes of one sandbox are confined."""
+
+    mode: Mode
+    readable: tuple[str, ...]
+
+
+class Start(_Message, frozen=True):
+    """To a warm parent or a fresh interpreter. It holds nothing of any student's or solution's."""
+
+    folder: str
+    memory: int
+    preload: tuple[str, ...]
+    trusted: bool
+    uid: int | None
+
+
+class Reap(_Message, frozen=True):
+    pid: int
+
+
+class Load(_Message, frozen=True):
+    modules: tuple[Module, ...]
+    sources: tuple[str, ...]
+    output: int
+    skip: tuple[int, ...] = ()
+    """Steps, counted through all modules, that are not to be run."""
+    protect: tuple[str, ...] = ()
+    """Functions and classes that top-level code may not overwrite with a value."""
+    forbid: tuple[str, ...] = ()
+    figures: tuple[str, ...] = ()
+    remote: tuple[str, ...] = ()
+    """Functions to replace with an `Ask`."""
+    tests: tuple[str, ...] = ()
+    """Run pytest on these files in place of modules."""
+
+
+class Call(Struct, frozen=True, array_like=True):
+    code: bytes
+    """A marshalled expression."""
+    inputs: bytes
+    needs: tuple[str, ...]
+    """Names that it takes from the main module."""
+    cap: int
+    """The most bytes of value that will be read."""
+    output: int = 1000
+    imports: tuple[str, ...] = ()
+    forbid: tuple[str, ...] = ()
+    prelude: bytes = b""
+    """A marshalled module that is run first and may redefine `needs`."""
+    live: bool = False
+    """Keep objects that are not data, and leave the random generators running."""
+
+
+class Calls(_Message, frozen=True):
+    calls: list[Call]
+
+
+class Failure(Struct, frozen=True, array_like=True):
+    kinds: tuple[str, ...]
+    """The exception's class, then its bases."""
+    text: str
+    frames: tuple[tuple[str, int, str], ...] = ()
+    """Source, line and function, for the program's own frames."""
+
+
+class Outcome(_Message, frozen=True):
+    value: bytes | None = None
+    failure: Failure | None = None
+    output: str = ""
+    changed: tuple[str, ...] = ()
+
+
+class At(_Message, frozen=True):
+    step: int
+
+
+class Loaded(_Message, frozen=True):
+    names: tuple[str, ...]
+    """The callables that the main module defines, or the tests that were collected."""
+    failures: tuple[tuple[int, Failure], ...] = ()
+    overwritten: tuple[tuple[int, str], ...] = ()
+    figures: dict[str, bytes] = {}
+
+
+class Ask(_Message, frozen=True):
+    action: Literal["call", "lookup", "invoke", "attribute"]
+    inputs: bytes
+
+
+def frame(message: object) -> bytes:
+    body = msgpack.encode(message)
+    return len(body).to_bytes(HEADER, "little") + body
+
+
+def body_size(header: bytes | bytearray) -> int:
+    return int.from_bytes(header[:HEADER], "little")

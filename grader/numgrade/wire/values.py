@@ -1,0 +1,220 @@
+"""Python values as plain data. Nothing is pickled, and `unpack` trusts nothing.
+
+None, booleans, numbers, text and bytes are MessagePack's own. Anything else is a list that starts
+with a tag.
+"""
+
+import math
+import numbers
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
+from typing import Any
+
+import numpy as np
+from msgspec import MsgspecError, Struct, msgpack
+
+MAX_DEPTH = 32
+_MAX_INT_BITS = 14_000  # Python refuses to print longer integers
+_DTYPES = {
+    dtype.str: dtype
+    for dtype in map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())  # noqa: SIM905
+}
+_SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+
+
+class WireError(Exception):
+    """The bytes are not a packed value."""
+
+
+class Opaque(Struct, frozen=True):
+    """An object that is not data, by its description."""
+
+    description: str
+    handle: int | None = None
+    """Finds the object again in the process that holds it."""
+
+
+class Code(Struct, frozen=True):
+    """An input that is not data, such as a function, by the expression that makes it."""
+
+    text: str
+
+
+class Table(Struct, frozen=True):
+    """A pandas DataFrame, or a Series when `names` is None."""
+
+    names: list[Any] | None
+    columns: list[Any]
+    index: Any
+
+
+Keep = Callable[[object], int]
+Revive = Callable[[Any], Any]
+_decoder = msgpack.Decoder(ext_hook=lambda code, data: data)
+
+
+def pack(value: object, keep: Keep | None = None) -> bytes:
+    """`keep` gives a handle to each object that is not data."""
+    return msgpack.encode(_plain(value, keep, 0))
+
+
+def unpack(data: bytes, revive: Revive | None = None) -> Any:
+    """`revive` may replace each Opaque, Table and array of objects."""
+    try:
+        return _build(_decoder.decode(data), revive, 0)
+    except (MsgspecError, ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        raise WireError(str(error)) from None
+
+
+def clean(text: str) -> str:
+    """Without lone surrogates, which UTF-8 cannot carry."""
+    return text.encode("utf-8", "replace").decode()
+
+
+def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
+    kind = type(value)
+    if kind is float or value is None or kind is bool or kind is bytes:
+        return value
+    if depth >= MAX_DEPTH:
+        return ["opaque", "structure that is nested too deeply", None]
+    depth += 1
+
+    def each(items: Iterable[Any]) -> list[Any]:
+        return [_plain(item, keep, depth) for item in items]
+
+    if isinstance(value, np.ndarray):
+        return _plain_array(value, each)
+    if isinstance(value, str):
+        return clean(value)
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, numbers.Number):
+        return _plain_number(value)
+    if isinstance(value, Opaque):
+        return ["opaque", value.description, value.handle]
+    if isinstance(value, Code):
+        return ["code", value.text]
+    if isinstance(value, Table):
+        return ["table", *each((value.names, value.columns, value.index))]
+    if isinstance(value, Mapping) and not hasattr(value, "toarray"):
+        return ["dict", each(value.keys()), each(value.values())]
+    if isinstance(value, Set):
+        return ["set", each(value)]
+    if isinstance(value, tuple):
+        return ["tuple", each(value)]
+    # An iterator that can be called on later stays whole: it may never end.
+    if isinstance(value, Sequence | ValuesView) or (isinstance(value, Iterator) and not keep):
+        return ["list", each(value)]
+    data = _as_data(value)
+    if data is not None:
+        return _plain(data, keep, depth)
+    return ["opaque", clean(kind.__name__), keep(value) if keep else None]
+
+
+def _plain_number(value: Any) -> Any:
+    if isinstance(value, numbers.Integral):
+        whole = int(value)
+        if whole.bit_length() > _MAX_INT_BITS:
+            return ["opaque", "huge integer", None]
+        return whole if whole.bit_length() < 64 else ["int", hex(whole)]
+    if isinstance(value, complex | np.complexfloating):
+        return ["complex", float(value.real), float(value.imag)]
+    return float(value)
+
+
+def _plain_array(value: Any, each: Callable[[Iterable[Any]], list[Any]]) -> Any:
+    array = np.asarray(value)
+    if hasattr(value, "mask") and value.mask.any():
+        array = np.where(value.mask, np.nan, array)
+    if array.dtype.kind not in "biufc":
+        return ["objects", array.shape, each(array.ravel().tolist())]
+    if array.dtype.str not in _DTYPES:  # extended precision, or the other byte order
+        array = array.astype({"f": "f8", "c": "c16"}.get(array.dtype.kind, "i8"))
+    tag = "matrix" if isinstance(value, np.matrix) else "array"
+    return [tag, array.dtype.str, array.shape, msgpack.Ext(0, array.tobytes())]
+
+
+def _as_data(value: Any) -> Any:
+    """Other libraries' containers, known by their methods so that none is imported here."""
+    kind = type(value)
+    if kind.__module__.startswith("pandas") and hasattr(value, "iloc"):
+        if value.ndim == 1:
+            return Table(None, [value.to_numpy()], value.index.to_numpy())
+        columns = [column.to_numpy() for _, column in value.items()]
+        return Table(list(value.columns), columns, value.index.to_numpy())
+    if hasattr(kind, "toarray"):
+        return value.toarray()
+    if hasattr(kind, "__array__"):
+        return np.asarray(value.detach() if hasattr(kind, "detach") else value)
+    if hasattr(kind, "__float__"):
+        return float(value)
+    return None
+
+
+def _build(plain: Any, revive: Revive | None, depth: int) -> Any:
+    if type(plain) in _SCALARS:
+        return plain
+    if type(plain) is not list or depth > MAX_DEPTH:
+        raise ValueError("not a tagged list")
+
+    def each(items: Any) -> list[Any]:
+        if type(items) is not list:
+            raise ValueError("not a list")
+        return [_build(item, revive, depth + 1) for item in items]
+
+    built: Any
+    match plain:
+        case ["array" | "matrix" as tag, str(dtype), list(shape), memoryview() as data]:
+            array = np.frombuffer(data, _DTYPES[dtype]).reshape(_shape(shape)).copy()
+            return array.view(np.matrix) if tag == "matrix" and array.ndim == 2 else array
+        case ["list", items]:
+            return each(items)
+        case ["tuple", items]:
+            return tuple(each(items))
+        case ["dict", keys, values]:
+            return dict(zip(_keys(each(keys)), each(values), strict=True))
+        case ["set", items]:
+            return set(_keys(each(items)))
+        case ["complex", float(real), float(imaginary)]:
+            return complex(real, imaginary)
+        case ["int", str(digits)] if len(digits) * 4 <= _MAX_INT_BITS + 16:
+            return int(digits, 16)
+        case ["code", str(text)]:
+            return Code(text)
+        case ["objects", list(shape), items]:
+            built = np.fromiter(each(items), dtype=object).reshape(_shape(shape))
+        case ["opaque", str(description), None | int() as handle]:
+            built = Opaque(description[:200], handle)
+        case ["table", *parts]:
+            built = _table(*each(parts))
+        case _:
+            raise ValueError("unknown tag")
+    return revive(built) if revive else built
+
+
+def _shape(shape: list[Any]) -> list[int]:
+    if len(shape) > MAX_DEPTH or not all(type(size) is int and size >= 0 for size in shape):
+        raise ValueError("not a shape")
+    # Such an array takes no bytes to send, but a list of its rows would fill the memory.
+    if 0 in shape and math.prod(size or 1 for size in shape) > 100_000:
+        raise ValueError("an empty array with too many rows")
+    return shape
+
+
+def _keys(keys: list[Any]) -> list[Any]:
+    keys = [frozenset(key) if type(key) is set else key for key in keys]
+    # Keys chosen to collide would take quadratic time to insert.
+    if len(keys) > 8 * len(set(map(hash, keys))) + 64:
+        raise ValueError("too many keys with one hash")
+    return keys
+
+
+def _table(names: Any, columns: Any, index: Any) -> Table:
+    if not (names is None or type(names) is list) or type(columns) is not list:
+        raise ValueError("not a table")
+    arrays = [index, *columns]
+    if len(columns) != (1 if names is None else len(names)) or not all(
+        type(array) is np.ndarray and array.ndim == 1 and len(array) == len(index)
+        for array in arrays
+    ):
+        raise ValueError("not a table")
+    return Table(names, columns, index)
