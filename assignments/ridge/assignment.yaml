@@ -209,7 +209,7 @@ questions:
         y: float(b[0] + x @ b[1:])
       a feature that is zero:
         x: x * [1, 0, 1]
-      large error: {y: y - 50000}
+      large error: {y: y - 50000, rtol: 1e-9}
       large step: {d: 4, lam: 4.0, alpha: 0.4}
     mistakes:
       - like: sgd_step(b, x, y, lam, alpha) - np.r_[alpha * lam * b[0], 0 * x]
@@ -256,7 +256,7 @@ questions:
         epochs: 1
         expect: np.array([0.009992173668, 0.087796859601])
       three features: {}
-      many small steps: {n: 5, d: 2, lam: 3.0, alpha: 1e-8, epochs: 30, atol: 1e-15}
+      many small steps: {n: 5, d: 2, lam: 3.0, alpha: 1e-8, epochs: 30, rtol: 1e-10, atol: 1e-17}
     hidden:
       many rows: {n: 130, d: 5, lam: 0.1, alpha: 0.002, epochs: 2}
       one row: {n: 1, d: 2, epochs: 3}
