@@ -1,5 +1,6 @@
 import pytest
 
+from numgrade.intake import forbid
 from numgrade.records.suite import Case, Question
 
 FORBID = ("sklearn", "numpy.polyfit", "scipy.linalg.lstsq")
@@ -31,6 +32,9 @@ USES = [
     "def fit(x): return np.polyfit(x)\nfit = np.vectorize(fit)",
     "def setup():\n    global p\n    p = np.polyfit\ndef fit(x): return p(x)",
     "class A:\n    def go(self): return np.polyfit(1)\ndef fit(x): return A().go()",
+    "class A:\n    def go(s): np.polyfit(1)\ndef run(a): a.go()\ndef fit(x): run(A())",
+    "def setup():\n    global m\n    m = np\ndef fit(x): return m.polyfit(x)",
+    "import os, sklearn as s; t = s\ndef fit(x): return t.svm",
     "def fit(x): return x.a.b.c(np.polyfit).d.e.f.g.h.i.j",
 ]
 INNOCENT = [
@@ -125,3 +129,9 @@ def test_a_method_hits_only_the_questions_that_call_it(take):
             def _r2(self): return sklearn.metrics.r2_score()
     """
     assert list(take(code, questions=questions, forbid=FORBID).forbidden) == ["score"]
+
+
+def test_a_search_that_gives_up_says_so(take, monkeypatch):
+    monkeypatch.setattr(forbid, "_MAX_VISITS", 2)
+    work = take("import sklearn\ndef fit(x): return [[[sklearn.svm]]]", forbid=FORBID)
+    assert "too tangled" in work.notes[0].text

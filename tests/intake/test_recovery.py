@@ -133,5 +133,6 @@ def test_a_long_file_of_ordinary_statements_loses_nothing(take, load):
     assert (load(work)["v"], work.notes) == ([1_999], ())
 
 
-def test_too_many_statements_are_refused(take):
-    assert "20,000 top-level statements" in take("x = 1\n" * 20_001).reason
+@pytest.mark.parametrize("code", ["x\n" * 20_001, ("x;" * 7_000 + "\n") * 3], ids=len)
+def test_too_long_a_file_is_refused(take, code):
+    assert "20,000 lines or statements" in take(code).reason

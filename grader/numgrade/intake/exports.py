@@ -9,7 +9,9 @@ from numgrade.intake.magics import COMMAND, WRAPPED, holds_python, without_forei
 CELL_MARKER = re.compile(r"^[ \t]*# ?(?:%%+(?:[ \t].*)?|In\[[\d ]*\]:?|<codecell>)$", re.MULTILINE)
 _COLAB_MARKER = "# Commented out IPython magic"
 _DRIVE_LINK = re.compile(r"https://colab\.research\.google\.com/drive/[\w-]+")
-_COMMENTED_COMMAND = re.compile(r"^[ \t]*# [ \t]*(?:[\w., ]+= ?)?[%!]%?[A-Za-z]", re.MULTILINE)
+_COMMENTED_COMMAND = re.compile(
+    r"^[ \t]*# [ \t]*(?:\w[\w., ]{0,80}= ?)?[%!]%?[A-Za-z]", re.MULTILINE
+)
 _COMMENTED_OPERATOR = re.compile(r"^# ([ \t]+%[ (])", re.MULTILINE)
 _STRING = r"""(u?'(?:[^'\\\n]|\\.)*'|u?"(?:[^"\\\n]|\\.)*")"""
 _IPYTHON_CALL = re.compile(
@@ -90,7 +92,7 @@ def with_live_comments(text: str) -> str:
                     restored[inside] = _uncommented(lines[inside])
             elif _is_missed(bare, previous, lines, index):
                 restored[index] = _uncommented(line)
-                previous = None
+            previous = None
     return "".join(restored)
 
 

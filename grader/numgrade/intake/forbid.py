@@ -2,35 +2,27 @@
 
 import ast
 import builtins
-import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from numgrade.intake.library import Unit
 from numgrade.intake.scopes import LOADED, Binding, Place, children, import_targets, module_scope
+from numgrade.intake.suspects import WORD, harmless
 from numgrade.intake.syntax import FUNCTIONS, IMPORTS
 from numgrade.records.result import Note
 from numgrade.records.suite import Question, Suite
 
-_WORD = re.compile(r"\w+")
 # An alias of itself, as in `node = node.left`, would otherwise grow for ever.
 _MAX_ATTRIBUTES = 6
-_MAX_VISITS = 500_000
+_MAX_VISITS = 200_000
 
 
-def find_forbidden(units: list[Unit], suite: Suite) -> tuple[dict[str, Note], list[Note]]:
+def find_forbidden(
+    units: list[Unit], suite: Suite, suspects: set[str]
+) -> tuple[dict[str, Note], list[Note]]:
     """By question, the first use that it reaches; and notes on the uses that none reaches."""
-    texts = [text for unit in units for text in unit.source.texts.values()]
-    suspects = {
-        name
-        for name in {*suite.forbid, *(name for q in suite.questions for name in q.forbid)}
-        if any(name.rpartition(".")[2] in text for text in texts)
-    }
-    if not suspects:
-        return {}, []
-
-    modules = _Modules(units)
+    modules = _Modules(units, harmless(units, suspects))
     hits = {}
     charged: set[str] = set()
     for question in suite.questions:
@@ -45,16 +37,24 @@ def find_forbidden(units: list[Unit], suite: Suite) -> tuple[dict[str, Note], li
     # What only some questions forbid is there to be used by the others.
     idle = suspects.intersection(suite.forbid) - charged
     unreached = _Search(modules, idle).everywhere() if idle else {}
-    return hits, [
+    notes = [
         Note(f"{name} is not allowed in answers. It costs nothing unless one uses it.", label, line)
         for name, (label, line) in unreached.items()
     ]
+    if not modules.visits_left:
+        names = ", ".join(sorted(suspects))
+        notes.append(Note(f"The code is too tangled to be checked in full for {names}."))
+    return hits, notes
 
 
 class _Modules:
-    def __init__(self, units: list[Unit]) -> None:
-        self.scopes = {unit.name: module_scope(unit) for unit in units}
+    def __init__(self, units: list[Unit], clear: set[ast.AST]) -> None:
+        self.clear = clear
+        self.scopes = {unit.name: module_scope(unit, clear) for unit in units}
         self.main = self.scopes[units[0].name]
+        self.members = {part for name in self.scopes for part in name.split(".")}
+        """Every name that can be read from one of the student's modules."""
+        self.members.update(*(scope.bindings for scope in self.scopes.values()))
         self.visits_left = _MAX_VISITS
 
 
@@ -72,6 +72,7 @@ class _Search:
     def __init__(self, modules: _Modules, forbidden: set[str]) -> None:
         self._modules = modules
         self._forbidden = sorted(forbidden)
+        self._members = modules.members.union(*(name.split(".") for name in forbidden))
         self._uses: dict[str, tuple[str, int]] = {}
         self._queue: deque[_Visit] = deque()
         self._seen: set[tuple[ast.AST | str, tuple[str, ...]]] = set()
@@ -83,8 +84,8 @@ class _Search:
     def from_question(self, question: Question, suite: Suite) -> dict[str, tuple[str, int]]:
         for case in question.cases:
             test = suite.tests.get(case.test.partition("::")[0], b"") if case.test else b""
-            self._mentioned.update(_WORD.findall(" ".join([case.call, *case.compare])))
-            self._mentioned.update(_WORD.findall(test.decode("ascii", "replace")))
+            self._mentioned.update(WORD.findall(" ".join([case.call, *case.compare])))
+            self._mentioned.update(WORD.findall(test.decode("ascii", "replace")))
         main = self._modules.main
         for name in question.needs:
             self._name(name, (), Place(main, "", LOADED), None)
@@ -99,6 +100,8 @@ class _Search:
 
     def _push(self, visit: _Visit) -> None:
         key = (visit.value, visit.attributes)
+        if visit.value in self._modules.clear:
+            return
         if key not in self._seen and len(visit.attributes) <= _MAX_ATTRIBUTES:
             self._seen.add(key)
             self._queue.append(visit)
@@ -127,7 +130,7 @@ class _Search:
             ):
                 self._mention(name)
                 # Only the start of a chain can name a module or a function in one.
-                chain = (name, *attributes)[:_MAX_ATTRIBUTES]
+                chain = (name, *attributes)[:_MAX_ATTRIBUTES] if name in self._members else ()
                 self._push(_Visit(owner, chain, place, origin))
             case _ if module := _imported_by(node):
                 self._push(_Visit(module, attributes, place, origin))

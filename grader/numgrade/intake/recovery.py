@@ -108,7 +108,7 @@ class _Recovery:
             try:
                 nodes += self._parse(lines, indent)
             except REJECTIONS:
-                lines = self._extent(text, lines)
+                lines = self._extent(lines, indent)
                 nodes += self._salvage(text, lines, indent, owner)
             start, number = lines[-1].end, lines[-1].number + lines[-1].text.count("\n")
         return nodes
@@ -132,13 +132,13 @@ class _Recovery:
             self._remarks[line.number] = Note(remark, self._label, line.number)
         return line.indent + code
 
-    def _extent(self, text: str, lines: list[Line]) -> list[Line]:
+    def _extent(self, lines: list[Line], indent: str) -> list[Line]:
         """The part of a statement that failed which really belongs to it."""
         head = lines[0]
         compound = bool(_COMPOUND.match(head.text)) or opens_block(head)
         closed = head.text.rstrip().endswith((f'\n{head.indent}"""', f"\n{head.indent}'''"))
         if self._quotes_left and (compound or not closed):
-            margin = head.indent[:80]
+            margin = indent[:80]
             resumes = re.compile(rf"(?m)^(?:{margin}@.*\n){{0,5}}{margin}{_RESUMES}")
             for index, line in enumerate(lines):
                 # A definition inside a logical line is there because a quote was left open.

@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -32,6 +33,10 @@ class Binding(NamedTuple):
     """Whether it replaces the bindings before it, whatever happens."""
 
 
+def _moment(binding: Binding) -> int:
+    return binding.place.moment
+
+
 class Scope:
     def __init__(self, unit: Unit, parent: "Scope | None" = None, is_class: bool = False) -> None:
         self.unit = unit
@@ -50,25 +55,31 @@ class Scope:
             if name in scope.bindings and (scope is self or not scope.is_class):
                 return scope.bindings[name]
             scope = scope.parent
-        found = []
-        for binding in reversed(self.module.bindings.get(name, [])):
-            if binding.place.moment <= moment or binding.place.moment == LOADED:
-                found.append(binding)
-                if binding.certain and binding.place.moment < moment:
-                    break
-        return found
+        bindings = self.module.bindings.get(name, [])
+        # What functions bind through `global` can happen at any time, so nothing replaces it.
+        late = bisect_left(bindings, LOADED, key=_moment)
+        start = end = bisect_right(bindings, moment, hi=late, key=_moment)
+        while start:
+            start -= 1
+            if bindings[start].certain and _moment(bindings[start]) < moment:
+                break
+        return bindings[start:end] + bindings[late:]
 
     def bind(self, name: str, binding: Binding) -> None:
         (self.module if name in self.globals else self).bindings[name].append(binding)
 
 
-def module_scope(unit: Unit) -> Scope:
+def module_scope(unit: Unit, clear: set[ast.AST]) -> Scope:
+    """Of the definitions in `clear`, only the names are recorded."""
     scope = Scope(unit)
     for lost in unit.source.losses:
         for name in lost.names:
             scope.bind(name, Binding(None, Place(scope, "", -1)))
     for moment, (node, label) in enumerate(unit.source.statements):
         place = Place(scope, label, moment)
+        if node in clear and isinstance(node, DEFINITIONS):
+            scope.bind(node.name, Binding(None, place, certain=True))
+            continue
         stack: list[tuple[ast.AST, Place]] = [(node, place)]
         if isinstance(node, ast.If) and is_main_guard(node):
             # Grading never runs the guarded block, so what it binds stays in a scope of its own.
@@ -80,9 +91,8 @@ def module_scope(unit: Unit) -> Scope:
             child, where = stack.pop()
             _record(child, where, certain=child is node)
             stack += reversed(children(child, where))
-    # What functions bind through `global` can happen at any time, so nothing replaces it.
     for bindings in scope.bindings.values():
-        bindings.sort(key=lambda binding: binding.place.moment)
+        bindings.sort(key=_moment)
     return scope
 
 

@@ -18,7 +18,7 @@ from numgrade.text import decode
 
 MAX_CODE = 500_000
 """The size of a script, or of a notebook's code cells."""
-MAX_STATEMENTS = 20_000
+MAX_LINES = 20_000
 
 _OTHER_FORMATS = {
     "a web page": re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|head|meta|!--)", re.I),
@@ -78,6 +78,7 @@ def _check_size(path: str, size: int) -> None:
 
 def parse_source(source: Source) -> None:
     """Fills in the statements and what was lost."""
+    _check_length(source, sum(text.count("\n") or 1 for text in source.texts.values()))
     for label, text in list(source.texts.items()):
         _add(source, label, parse(tidy_cell(text), label) if source.cells else _script(text, label))
 
@@ -112,7 +113,11 @@ def _add(source: Source, label: str, parsed: Parsed) -> None:
             _add(source, inner, parse(tidy_cell(source.texts[inner]), inner))
         elif not isinstance(node, ast.Pass):
             source.statements.append(Statement(node, label))
-    if len(source.statements) + len(source.losses) > MAX_STATEMENTS:
+    _check_length(source, len(source.statements))
+
+
+def _check_length(source: Source, count: int) -> None:
+    if count > MAX_LINES:
         raise InputError(
-            f"{source.path} has more than the limit of {MAX_STATEMENTS:,} top-level statements."
+            f"{source.path} is longer than the limit of {MAX_LINES:,} lines or statements."
         )

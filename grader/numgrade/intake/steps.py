@@ -14,6 +14,7 @@ from numgrade.wire.program import Step
 # An annotation may name a package that is missing here, and must not cost its function.
 _FLAGS = __future__.annotations.compiler_flag
 _MAX_EXPANDED = 100_000
+_MAX_SPLIT = 50
 
 
 def compile_steps(source: Source) -> tuple[Step, ...]:
@@ -42,7 +43,7 @@ def compile_steps(source: Source) -> tuple[Step, ...]:
 
 def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
     """So that one missing package, or one name that a library has dropped, costs no other."""
-    if not isinstance(node, IMPORTS) or len(node.names) == 1:
+    if not isinstance(node, IMPORTS) or not 1 < len(node.names) <= _MAX_SPLIT:
         return [node]
     parts: list[ast.stmt] = []
     for name in node.names:

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from numgrade.intake import answers
 from numgrade.intake.choice import SHIPPED, choose, own_paths
-from numgrade.intake.forbid import find_forbidden
 from numgrade.intake.library import Library, Unit
 from numgrade.intake.names import Layout, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake.notes import abridged
 from numgrade.intake.program import assemble, module_name
 from numgrade.intake.source import Source
+from numgrade.intake.suspects import mentioned
 from numgrade.intake.syntax import DEFINITIONS, is_main_guard, is_stub
 from numgrade.records.result import Note
 from numgrade.records.submission import Work
@@ -36,7 +36,7 @@ def _completed(work: Work, main: Source, library: Library, suite: Suite) -> Work
     taken.update(path.partition("/")[0].removesuffix(".py") for path in suite.files)
     units = [Unit(module_name(suite.filename, taken), main.path.removeprefix(home), main), *helpers]
     program = assemble(units, _working_files(library, suite, units))
-    forbidden, unreached = find_forbidden(units, suite)
+    forbidden, unreached = _forbidden(units, suite)
     written, on_answers = answers.collect(
         suite.written, _answer_sources(library, suite, main), library.files
     )
@@ -75,6 +75,15 @@ def _working_files(library: Library, suite: Suite, units: list[Unit]) -> dict[st
         for path, data in (modules | beside).items()
         if not is_notebook(path) and not is_archive(path) and layout.claim(path)
     }
+
+
+def _forbidden(units: list[Unit], suite: Suite) -> tuple[dict[str, Note], list[Note]]:
+    if not (suspects := mentioned(units, suite)):
+        return {}, []
+    # Imported late: `grade local` starts afresh for every check, and seldom gets this far.
+    from numgrade.intake.forbid import find_forbidden
+
+    return find_forbidden(units, suite, suspects)
 
 
 def _answer_sources(library: Library, suite: Suite, main: Source) -> list[Source]:
