@@ -70,7 +70,7 @@ def test_the_tutorial_works_as_written(tmp_path, root, write, grade):
     files = dict(re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL))
     spec, model = files["quadrature/assignment.yaml"], files["quadrature/quadrature.py"]
     assert len(spec.splitlines()) < 35 and len(yaml.safe_load(spec)["questions"]) == 4
-    slip = model.replace("(y.sum() - (y[0] + y[-1]) / 2)", "sum(y)")
+    slip = model.replace("(y[:-1] + y[1:]) / 2", "y[:-1]", 1)
     write(tmp_path, files | {"submissions/right.py": model, "submissions/slip.py": slip})
 
     commands = re.findall(r"^grade (.*)", page, re.MULTILINE)
@@ -83,4 +83,4 @@ def test_the_tutorial_works_as_written(tmp_path, root, write, grade):
         scores = {row["student"]: float(row["score"]) for row in csv.DictReader(stream)}
     assert scores == {"right": 10, "slip": 7}
     feedback = (tmp_path / "graded" / "feedback" / "slip.html").read_text(encoding="utf-8")
-    assert "The two end points count half." in feedback
+    assert "height is the mean of its two ends." in feedback
