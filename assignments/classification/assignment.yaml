@@ -280,7 +280,7 @@ written:
     figure: true
     prompt: |
       Plot `passed` against `hours` for `data/revision.csv`. Over the points, draw the score from
-      `fit_classifier` and the probability from `fit_logistic`, with `alpha=0.002` and `epochs=20000`.
+      `fit_classifier` and the probability from `fit_logistic`, with `alpha=0.01` and `epochs=2000`.
       Mark where each crosses 0.5, and label the axes and the curves.
     rubric:
       - {points: 1, text: "The points, a straight line and an S-shaped curve, all labelled"}

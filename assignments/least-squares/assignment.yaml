@@ -20,6 +20,9 @@ given:
 questions:
   add_bias:
     points: 2
+    # Values are only copied. Any rounding is charged here, not in the questions that build on this.
+    rtol: 1e-12
+    atol: 1e-15
     prompt: |
       Return `X` with one more column, all ones, in front of the others. `X` has any number of rows
       and columns from one up, and its values stay as they are.

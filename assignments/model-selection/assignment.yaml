@@ -181,7 +181,7 @@ questions:
       - like: select_degree(x, y, range(max(degrees) + 1), k)
         hint: You can return a degree that is not in the list. Try only its members.
       - like: select_degree(x, y, degrees, 5)
-        hint: Your choice is the one for a different number of folds. Follow k through your code.
+        hint: You go wrong when the contest is close. Do you compare the errors of cross_validate, at the k that you were given?
       - file: mistakes/stops_at_first_rise.py
         hint: You stop as soon as the error goes up. It may come down again further along the list.
 
