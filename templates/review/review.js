@@ -87,6 +87,8 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (document.body.ariaBusy) return;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+  const losesDrafts = "leaves" in form.dataset && editedForms().some((other) => other !== form);
+  if (losesDrafts && !confirm("Other changes on this page are not saved. Discard them?")) return;
   document.body.ariaBusy = "true";
   await save(form, event.submitter);
   document.body.ariaBusy = null;

@@ -29,6 +29,13 @@ def test_a_large_class_comes_in_pages(marker, monkeypatch):
     assert listed(marker, page=99) == ["s6", "s7"]
 
 
+def test_next_for_attention_goes_round_the_class(marker, course):
+    course.enrol(Student("s2", submission="s2", flags=("Not on the roster.",)))
+    pages = [marker.get("/student", student=s).text for s in ("s1", "s2", "s8")]
+    following = [re.search(r'data-key="n" href="[^=]*=(\w+)', page)[1] for page in pages]
+    assert following == ["s2", "s8", "s2"]
+
+
 def test_staff_see_hidden_cases_in_full(marker):
     page = marker.get("/student", student="s1").text
     assert all(text in page for text in ("huge", "1e99", "Off by one."))

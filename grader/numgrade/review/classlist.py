@@ -75,6 +75,10 @@ class ClassList:
         rows = [row for row in self.rows.values() if _is_shown(row, show) and _matches(row, words)]
         return sorted(rows, key=lambda row: not row.grade.attention)
 
+    def next_for_attention(self, after: str) -> str | None:
+        needing = [row.id for row in self.find(show="attention") if row.id != after]
+        return min(needing, key=lambda student: (student < after, student), default=None)
+
     def queue(self, written: Written) -> Queue:
         queue = Queue(written, [], [], {})
         for members in self._groups.values():

@@ -54,7 +54,7 @@ def student() -> str:
     files = desk().files(grade)
     names = reading_order(files, result, suite)
     shown = request.args.get("file", names[0] if names else "")
-    order = [row.id for row in classlist.find()]
+    order = list(classlist.rows)
     questions = {question.name: question for question in suite.questions}
     pictures = {
         q.name: figure(plot, q.curve)
@@ -66,6 +66,7 @@ def student() -> str:
         grade=grade,
         result=result,
         neighbours=_neighbours(order, order.index(who.id)),
+        needing=classlist.next_for_attention(after=who.id),
         group=classlist.group(who.id),
         remarks=list(adjustments(grade)),
         accounts=[for_staff(questions[q.name], q) for q in result.questions],
