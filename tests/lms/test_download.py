@@ -223,6 +223,7 @@ def test_an_nbgrader_tree_of_other_assignments_is_refused(read):
         ("14.09.2025 21:03", datetime(2025, 9, 14, 21, 3)),
         ("2025-09-14T21:03:00+05:30", datetime(2025, 9, 14, 15, 33, tzinfo=timezone.utc)),
         ("2025-09-14 21:03 Europe/Paris", datetime(2025, 9, 14, 19, 3, tzinfo=timezone.utc)),
+        ("9/14/2025 21:03", datetime(2025, 9, 14, 21, 3)),
         ("01/02/2025 21:03", None),
         ("2025-09-14 21:03 CST", None),
         ("2025-09-14", None),

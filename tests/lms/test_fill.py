@@ -129,6 +129,7 @@ def test_a_different_maximum_stops_the_export_until_the_user_decides(export):
     [
         "Username,HW 1 Points Grade <Numeric MaxPoints:20>\n#a,\n",
         "Username,HW 1 [Total Pts: 20 Score] |600001\na,\n",
+        "HW 1 (70001),Section,ID,Student\n20,,,Points Possible\n,1,a,Sample One\n",
         'Identifier,Username,Grade,Maximum grade\nParticipant 1,a,,"20,00"\n',
     ],
 )

@@ -56,7 +56,7 @@ def test_two_submissions_for_one_person_are_both_flagged(by_id):
     "roster",
     [
         "\ufeffID;NAME\r\n001;Sämple One\r\n002;Sample Two\r\n",
-        "sep=;\nClass list\n\nid;name;\n1;Sämple One;\n;;\n002;Sample Two;\n\n",
+        "sep=;\nClass list\n\nid;name;\n1;Sämple One;\n;;\n002;Sample Two;\n\nTotal;2\n",
         ' Student_ID , Full Name\r\'001, "Sämple One"\r002 ,Sample Two',
         "id\tname\n001\tSämple One\n002\tSample Two\n".encode("utf-16"),
         "name,id\nSämple One,1.0\nname,id\nSample Two,002\nSample Two,002\n",

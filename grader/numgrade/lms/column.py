@@ -1,6 +1,7 @@
 """The assignment's column on a grade sheet: which it is, its maximum, and how it spells numbers."""
 
 import re
+import unicodedata
 
 from msgspec import Struct
 
@@ -8,10 +9,12 @@ from numgrade.errors import InputError, did_you_mean
 from numgrade.lms import ids
 from numgrade.lms.sheet import Sheet, is_points_possible
 
-_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?")
 _CANVAS = re.compile(r"(?P<title>.+?)\s*\(\d+\)")
 _BLACKBOARD = re.compile(r"(?P<title>.+?)\s*\[Total Pts: (?P<max>[\d.,]+) [^\]]*\]\s*\|\d+", re.I)
-_BRIGHTSPACE = re.compile(r"(?P<title>.+?) Points Grade(?:.*?MaxPoints:(?P<max>[\d.,]+))?.*", re.I)
+_BRIGHTSPACE = re.compile(
+    r"(?P<title>.+?) Points Grade(?:.*?Max ?Points:(?P<max>[\d.,]+))?.*", re.I
+)
 _PLAIN = ("grade", "score", "points", "mark")
 
 
@@ -27,6 +30,7 @@ class Column(Struct, frozen=True):
 
 
 def parse_number(text: str) -> float | None:
+    text = unicodedata.normalize("NFKC", text)
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
@@ -114,7 +118,8 @@ def _maximum(sheet: Sheet, index: int) -> str:
             return match["max"] or ""
     for row in filter(is_points_possible, sheet.others):
         return row.cell(index)
-    return sheet.people[0].row.cell(column_headed(sheet, "Maximum grade"))
+    column = column_headed(sheet, "Maximum grade")
+    return next(filter(parse_number, (person.row.cell(column) for person in sheet.people)), "")
 
 
 def _mark(sheet: Sheet, index: int, maximum: str) -> str:

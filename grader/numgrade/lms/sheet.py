@@ -33,7 +33,7 @@ _HEADINGS = {
 _ROLES = {ids.squashed(h): role for role, names in _HEADINGS.items() for h in names.split(",")}
 _PARTICIPANT = re.compile(r"participant\s*(\d+)", re.IGNORECASE)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-_NO_ID = {"", "-", "n/a"}
+_NO_ID = {"", "total", "totals", "average"}
 
 Identity = frozenset[tuple[str, str]]
 
@@ -102,7 +102,7 @@ def read_sheet(path: Path) -> Sheet:
 
 def is_points_possible(row: Row) -> bool:
     """Whether this is the row in which Canvas gives each column's maximum."""
-    return any(ids.squashed(cell) == "pointspossible" for cell in row.cells[:2])
+    return any(ids.squashed(cell) == "pointspossible" for cell in row.cells)
 
 
 def _refuse_shared_ids(sheet: Sheet) -> None:
@@ -152,7 +152,7 @@ def _person(sheet: Sheet, row: Row) -> Person | None:
                 "Download the sheet again, and use it without saving it from a spreadsheet."
             )
         participant = _PARTICIPANT.fullmatch(value)
-        if value.lower() not in _NO_ID:
+        if ids.squashed(value) not in _NO_ID and value.lower() != "n/a":
             found[kind] = participant[1] if participant else value
     if not found or row.cells == sheet.table.rows[sheet.table.header].cells:
         return None

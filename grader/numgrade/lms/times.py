@@ -1,6 +1,7 @@
 """Submission times, as systems and people write them."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -12,8 +13,9 @@ _TIME = re.compile(
     r" ?(?P<zone>Z|(?:UTC|GMT)?[+-]\d\d(?::?\d\d)?|UTC|GMT|[A-Za-z]+/[A-Za-z_/-]+)?"
 )
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* ")
-# 01/02/2025 is left out on purpose: it is January in one country and February in the next.
-_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%b %d %Y", "%d-%b-%Y")
+_DATES = ("%Y-%m-%d", "%d %b %Y", "%b %d %Y", "%Y/%m/%d", "%d.%m.%Y", "%d-%b-%Y")
+# 01/02/2025 is January in one country and February in the next.
+_RIVALS = ("%d/%m/%Y", "%m/%d/%Y")
 
 
 def parse_time(text: str) -> datetime | None:
@@ -45,10 +47,14 @@ def unreadable_time(text: str) -> str:
 def _day(text: str) -> datetime | None:
     text = _WEEKDAY.sub("", text.lower().replace(",", ""))
     text = re.sub(r"([a-z]{3})[a-z]*\.?", r"\1", text)
-    for form in _DATES:
+    rivals = set(_readings(text, _RIVALS))
+    return rivals.pop() if len(rivals) == 1 else next(_readings(text, _DATES), None)
+
+
+def _readings(text: str, forms: tuple[str, ...]) -> Iterator[datetime]:
+    for form in forms:
         with suppress(ValueError):
-            return datetime.strptime(text, form)
-    return None
+            yield datetime.strptime(text, form)
 
 
 def _zone(text: str) -> tzinfo:
