@@ -77,8 +77,8 @@ function refresh() {
 }
 
 function heading(column) {
-  // Lets a long function name wrap after an underscore.
-  const parts = column.title.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]);
+  // Lets a long function name wrap between its words.
+  const parts = column.title.split(/(?<=_)|(?<=[a-z])(?=[A-Z])/).flatMap((part) => [part, element("wbr")]);
   const cell = element("th", column.words ? "words" : "", element("button", "", parts));
   cell.onclick = () => {
     view.descending = view.column === column && !view.descending;

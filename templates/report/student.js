@@ -13,6 +13,10 @@ function element(tag, className, ...children) {
   return node;
 }
 
+function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? element("code", "", part) : part));
+}
+
 function tone(score, points) {
   if (score === null) return "todo";
   return score >= points ? "passed" : score > 0 ? "partial" : "failed";
@@ -38,7 +42,8 @@ function caseBlock(account, open) {
   const line = [
     element("b", "", account.name),
     account.hidden && element("span", "soft", " (hidden)"),
-    " ", element("span", "verdict", account.verdict), " ", account.diagnosis,
+    " ", element("span", "verdict", account.verdict), " ", ...prose(account.diagnosis),
+    element("span", "gist", account.gist),
   ];
   if (!account.message && !account.details.length) {
     return element("div", "case failed", element("p", "", line));
@@ -71,7 +76,7 @@ function questionCard(student, account, column) {
   const failed = cases.filter((c) => c.verdict !== "passed").map((c, n) => caseBlock(c, n === 0));
   return card(
     student, account, column,
-    account.hint && callout("hint", "Hint", account.hint),
+    account.hint && callout("hint", "Hint", prose(account.hint)),
     account.remarks.map((text) => element("p", "message", text)),
     failed.length > 0 && element(
       "div", "cases", failed,

@@ -41,6 +41,11 @@ def test_only_the_first_failing_case_is_shown_in_full(course, printed):
     assert "large: error. ValueError: no\n" in text
 
 
+def test_a_long_message_is_cut_to_fit_its_line(course, printed):
+    outcome = course.outcome("slope", ("error", "error"), {"message": "x" * 500})
+    assert f"large: error. {'x' * 100}...\n" in printed(course.result(outcome, cases=2))
+
+
 def test_a_question_not_begun_takes_one_line(course, printed):
     outcome = course.outcome("slope", ("not implemented",) * 2, {"message": "Write it."})
     lines = printed(course.result(outcome, cases=2)).splitlines()

@@ -47,6 +47,16 @@ def test_a_hidden_case_named_like_its_public_label_stays_hidden(course, slope):
     assert "SECRET" not in question_text(question, replace(outcome, cases=outcome.cases[2:]))
 
 
+def test_hidden_cases_that_end_alike_share_a_line(course, slope):
+    outcome = course.outcome("slope", WRONG)
+    wrong = outcome.cases[2]
+    cases = (wrong, replace(wrong, diagnosis="It is transposed."), wrong)
+    assert question_text(slope, replace(outcome, cases=cases)).splitlines()[1:] == [
+        "hidden cases 1 and 3: wrong answer.",
+        "hidden case 2: wrong answer. It is transposed.",
+    ]
+
+
 def test_a_cause_that_stops_every_case_is_told_once(course, slope):
     outcome = course.outcome("slope", ("not defined",) * 3, {"message": "Is slop meant?"})
     assert question_text(slope, outcome) == "slope: not defined\nIs slop meant?"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from numgrade.judge.redact import redact
 from numgrade.records.result import CaseResult, QuestionResult, Result, Verdict
@@ -14,6 +15,7 @@ State = Literal["passed", "partial", "failed", "todo"]
 
 # The call never reached working code, so inputs and values would explain nothing.
 _NOT_CALLED: tuple[Verdict, ...] = ("not implemented", "not defined", "forbidden", "not run")
+_GIST_LENGTH = 100
 
 
 class Detail(Struct, frozen=True):
@@ -29,6 +31,8 @@ class CaseAccount(Struct, frozen=True, omit_defaults=True):
     diagnosis: str = ""
     message: str = ""
     details: tuple[Detail, ...] = ()
+    gist: str = ""
+    """The start of the message, where there is no diagnosis to fill a one-line listing."""
 
 
 class Account(Struct, frozen=True):
@@ -53,11 +57,25 @@ def points_at_stake(question: Question, result: QuestionResult) -> float:
 def for_student(question: Question, result: QuestionResult) -> Account:
     """Redacts `result` itself, and never reads a hidden case."""
     (redacted,) = redact(Result("graded", questions=(result,))).questions
-    return _account(question, redacted, [case for case in question.cases if not case.hidden])
+    account = _account(question, redacted, [case for case in question.cases if not case.hidden])
+    return replace(account, cases=tuple(_folded(account.cases)))
 
 
 def for_staff(question: Question, result: QuestionResult) -> Account:
     return _account(question, result, list(question.cases))
+
+
+def _folded(cases: tuple[CaseAccount, ...]) -> Iterator[CaseAccount]:
+    """Redacted cases that ended alike differ only in their numbers, so they share a line."""
+    alike: dict[tuple[Verdict, str], list[CaseAccount]] = {}
+    for case in cases:
+        if case.hidden:
+            alike.setdefault((case.verdict, case.diagnosis), []).append(case)
+        else:
+            yield case
+    for first, *others in alike.values():
+        numbers = listed([case.name.split()[-1] for case in (first, *others)])
+        yield replace(first, name=f"hidden cases {numbers}") if others else first
 
 
 def _account(question: Question, result: QuestionResult, shown: list[Case]) -> Account:
@@ -106,7 +124,13 @@ def _case(case: Case | None, result: CaseResult) -> CaseAccount:
         visible(result.diagnosis),
         "" if result.message == result.diagnosis else visible(result.message),
         tuple(detail for detail in details if detail.text),
+        "" if result.diagnosis else _gist(result.message),
     )
+
+
+def _gist(message: str) -> str:
+    line = visible(message.partition("\n")[0])
+    return line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}..."
 
 
 def _details(case: Case | None, result: CaseResult) -> Iterator[Detail]:

@@ -1,7 +1,7 @@
 """What the HTML views have in common."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from jinja2 import Template
@@ -31,9 +31,9 @@ def assets(*names: str) -> Markup:
     return Markup("".join((TEMPLATES / "report" / n).read_text(encoding="utf-8") for n in names))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def prose(text: str) -> Markup:
-    """The instructor's words, with `code` and $formulas$ set as such."""
+    """The instructor's or grader's words, with `code` and $formulas$ set as such."""
     parts = _SPAN.split(text.strip())
     return Markup().join(_span(part) if n % 2 else part for n, part in enumerate(parts))
 

@@ -1,5 +1,7 @@
 """A run of the public cases, in colour. Only ASCII is added, so every console can show it."""
 
+import shutil
+import sys
 import textwrap
 from collections.abc import Iterator
 from typing import Any
@@ -36,6 +38,9 @@ def print_result(suite: Suite, result: Result) -> None:
 
 
 def _paint(text: str, role: str) -> str:
+    if role in ("hint", "remark") and sys.stdout.isatty():
+        width = max(30, shutil.get_terminal_size().columns - len(_INDENT))
+        text = "\n".join(textwrap.fill(line, width) for line in text.splitlines())
     return click.style(text, **_STYLES[role]) if role in _STYLES else text
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from numgrade.records.result import Note, QuestionResult
 from numgrade.records.suite import Question
-from numgrade.report.account import Account, CaseAccount, Detail, for_student
+from numgrade.report.account import Account, CaseAccount, for_student
 from numgrade.report.wording import one_line
 
 Paint = Callable[[str, str], str]
@@ -29,14 +29,15 @@ def account_lines(account: Account, paint: Paint, *, brief: bool = False) -> Ite
     """With `brief`, passed cases are left out and only the first failure is given in full."""
     if account.hint:
         yield paint(f"Hint: {account.hint}", "hint")
-    yield from account.remarks
+    for remark in account.remarks:
+        yield paint(remark, "remark")
     first = None
     for case in account.cases:
         if case.verdict == "passed":
             if not brief:
                 yield f"{case.name}: {paint('passed', 'passed')}"
         elif brief and first:
-            yield _case_line(case, paint, case.diagnosis or textwrap.shorten(case.message, 160))
+            yield _case_line(case, paint, case.diagnosis or case.gist)
         else:
             first = case
             yield _case_line(case, paint, case.diagnosis)
@@ -51,13 +52,8 @@ def _case_line(case: CaseAccount, paint: Paint, cause: str) -> str:
 def _case_body(case: CaseAccount, paint: Paint) -> Iterator[str]:
     if case.message:
         yield case.message
-    for detail in case.details:
-        yield from _detail_lines(detail, paint)
-
-
-def _detail_lines(detail: Detail, paint: Paint) -> Iterator[str]:
-    label = f"  {detail.label} =" if detail.kind == "input" else detail.label
-    label = f"{label} ".ljust(_LABEL_WIDTH)
-    for line in detail.text.split("\n"):
-        yield paint(label, "label") + paint(line, detail.kind)
-        label = " " * len(label)
+    labels = [f"  {d.label} =" if d.kind == "input" else d.label for d in case.details]
+    width = max([_LABEL_WIDTH, *(len(label) + 1 for label in labels)])
+    for label, detail in zip(labels, case.details, strict=True):
+        for number, line in enumerate(detail.text.split("\n")):
+            yield paint(("" if number else label).ljust(width), "label") + paint(line, detail.kind)
