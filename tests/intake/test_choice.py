@@ -21,7 +21,8 @@ def said(work):
 
 
 def test_the_expected_file_needs_no_note(take, notebook):
-    for files in ({"ridge.py": WORK}, {"ridge.ipynb": notebook(WORK)}):
+    beside_starter = {"ridge.py": WORK, "ridge.ipynb": notebook(STARTER)}
+    for files in ({"ridge.py": WORK}, {"ridge.ipynb": notebook(WORK)}, beside_starter):
         work = take(files)
         assert (work.status, work.notes) == ("graded", ())
 

@@ -108,6 +108,12 @@ def test_a_broken_method_costs_only_itself(take, load, body):
         module["Model"]().fit()
 
 
+def test_calling_a_broken_helper_names_its_syntax_error(take, load):
+    module = load(take("def fit(x):\n    return ones(x)\ndef ones(x):\n    return +"))
+    with pytest.raises(SyntaxError, match="line 4: ones was skipped"):
+        module["fit"](1)
+
+
 def test_a_broken_class_header_costs_the_class(take):
     assert list(take(f"class Model\n    def fit(self):\n        pass\n{AFTER}").broken) == ["Model"]
 

@@ -34,10 +34,11 @@ class _File(Struct, frozen=True):
 
 def choose(library: Library, suite: Suite, choice: str | None) -> Work:
     """The status, the main file and the notes on how it was picked; no program yet."""
-    if choice is not None and choice in library.files and is_code(choice):
+    if choice is not None and choice in library.files:
         if _has_code(library.parsed(choice)):
             note = Note("This file was graded because it was picked by hand.", choice)
-            return Work("graded", main=choice, notes=(note,) * (choice != suite.filename))
+            notes = [] if choice in _usual_names(suite) else [note]
+            return Work("graded", main=choice, notes=tuple(notes))
         return Work("unreadable", _why_unreadable(library, choice))
 
     own = own_paths(library, suite)
@@ -64,15 +65,22 @@ def choose(library: Library, suite: Suite, choice: str | None) -> Work:
         return Work("ambiguous", reason, candidates=names)
 
     notes = [Note(f"Left out: {_why_unreadable(library, p)}") for p in closed if is_code(p)]
-    if main.path.rpartition("/")[2] not in (suite.filename, f"{stem(suite.filename)}.ipynb"):
+    if main.path.rpartition("/")[2] not in _usual_names(suite):
         notes.append(Note(f"This file was graded as {suite.filename}.", main.path))
-    helpers = _helper_paths(library, main) if len(files) > 1 else set()
+    unremarkable = _helper_paths(library, main) if len(files) > 1 else set()
+    if main.path == suite.filename:
+        # Students are given both starters, and told to leave one as it is.
+        unremarkable.update(f.path for f in files if not f.worked and f.path in _usual_names(suite))
     notes += (
         Note(f"Not graded: {_why_passed_over(file, main, rivals)}.", file.path)
         for file in files
-        if file is not main and file.defines_any and file.path not in helpers
+        if file is not main and file.defines_any and file.path not in unremarkable
     )
     return Work("graded", main=main.path, notes=tuple(notes))
+
+
+def needed(suite: Suite) -> set[str]:
+    return {name for question in suite.questions for name in question.needs}
 
 
 def own_paths(library: Library, suite: Suite) -> list[str]:
@@ -83,6 +91,10 @@ def own_paths(library: Library, suite: Suite) -> list[str]:
 
 def _rank(path: str, suite: Suite) -> tuple[bool, int, bool, int, str]:
     return not _is_expected(path, suite), path.count("/"), is_notebook(path), len(path), path
+
+
+def _usual_names(suite: Suite) -> tuple[str, str]:
+    return suite.filename, f"{stem(suite.filename)}.ipynb"
 
 
 def _is_expected(path: str, suite: Suite) -> bool:
@@ -102,7 +114,7 @@ def _has_code(source: Source | None) -> bool:
 
 def _survey(library: Library, suite: Suite, paths: list[str]) -> list[_File]:
     """The files with code. One that mentions nothing asked for is parsed only as a last resort."""
-    needs = {name for question in suite.questions for name in question.needs}
+    needs = needed(suite)
     likely = [
         path
         for path in paths

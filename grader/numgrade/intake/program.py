@@ -44,8 +44,10 @@ def module_name(filename: str, taken: Container[str]) -> str:
     return name
 
 
-def assemble(units: list[Unit], files: dict[str, bytes]) -> Program:
-    modules = tuple(Module(unit.name, unit.path, compile_steps(unit.source)) for unit in units)
+def assemble(units: list[Unit], files: dict[str, bytes], needs: Container[str] = ()) -> Program:
+    modules = tuple(
+        Module(unit.name, unit.path, compile_steps(unit.source, needs)) for unit in units
+    )
     sources = {label: text for unit in units for label, text in unit.source.texts.items()}
     imports = dict.fromkeys(name for unit in units for name in imported(unit))
     return Program(modules, sources, files, tuple(imports))

@@ -64,14 +64,14 @@ def loss(error: Exception, label: str, line: int, names: tuple[str, ...]) -> Los
     return Loss(Note(f"{lost} was skipped because of a syntax error: {cause}", label, line), names)
 
 
-def stand_in(method: str, lost: Loss) -> list[ast.stmt]:
-    """Without this, an inherited method would quietly take the place of the broken one."""
-    if not method.isidentifier():
+def stand_in(name: str, lost: Loss) -> list[ast.stmt]:
+    """A function that raises the error. As a method, it also hides any inherited one."""
+    if not name.isidentifier() or name in ("None", "True", "False", "__debug__"):
         return []
     text = f"def _(*args, **kwargs): raise SyntaxError({str(lost.note)!r})"
     nodes = _parse_at(text, lost.note.line or 1)
     assert isinstance(nodes[0], ast.FunctionDef)
-    nodes[0].name = method
+    nodes[0].name = name
     return nodes
 
 

@@ -5,6 +5,8 @@ import __future__
 import ast
 import copy
 import marshal
+from collections.abc import Container, Iterator
+from itertools import islice
 
 from numgrade.intake.recovery import REJECTIONS, loss, stand_in
 from numgrade.intake.source import Source, Statement
@@ -15,9 +17,10 @@ from numgrade.wire.program import Step
 _FLAGS = __future__.annotations.compiler_flag
 _MAX_EXPANDED = 100_000
 _MAX_SPLIT = 50
+_MAX_STAND_INS = 100
 
 
-def compile_steps(source: Source) -> tuple[Step, ...]:
+def compile_steps(source: Source, needs: Container[str]) -> tuple[Step, ...]:
     """What only the compiler rejects is moved from the source's statements to its losses."""
     steps = []
     kept = []
@@ -38,7 +41,19 @@ def compile_steps(source: Source) -> tuple[Step, ...]:
             steps.append(Step(code, label, node.lineno, is_script(node)))
             kept.append(Statement(node, label))
     source.statements = kept
-    return tuple(steps)
+    return (*_stand_ins(source, needs), *steps)
+
+
+def _stand_ins(source: Source, needs: Container[str]) -> Iterator[Step]:
+    """Calling a broken helper then names its syntax error, where a NameError would mislead.
+
+    They run first, so that any sound definition replaces them. What a question `needs` is left
+    undefined, for the grader to report.
+    """
+    helpers = ((name, lost) for lost in source.losses for name in lost.names if name not in needs)
+    for name, lost in islice(helpers, _MAX_STAND_INS):
+        for node in stand_in(name, lost):
+            yield Step(_compile(node, lost.note.source), lost.note.source, node.lineno, False)
 
 
 def _one_name_each(node: ast.stmt) -> list[ast.stmt]:

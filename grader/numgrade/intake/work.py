@@ -5,7 +5,7 @@ import warnings
 from msgspec.structs import replace
 
 from numgrade.intake import answers
-from numgrade.intake.choice import SHIPPED, choose, own_paths
+from numgrade.intake.choice import SHIPPED, choose, needed, own_paths
 from numgrade.intake.library import Library, Unit
 from numgrade.intake.names import Layout, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake.notes import abridged
@@ -35,7 +35,7 @@ def _completed(work: Work, main: Source, library: Library, suite: Suite) -> Work
     taken = {helper.name.partition(".")[0] for helper in helpers}
     taken.update(path.partition("/")[0].removesuffix(".py") for path in suite.files)
     units = [Unit(module_name(suite.filename, taken), main.path.removeprefix(home), main), *helpers]
-    program = assemble(units, _working_files(library, suite, units))
+    program = assemble(units, _working_files(library, suite, units), needed(suite))
     forbidden, unreached = _forbidden(units, suite)
     written, on_answers = answers.collect(
         suite.written, _answer_sources(library, suite, main), library.files
@@ -116,5 +116,5 @@ def _guarded(main: Source, suite: Suite) -> list[Note]:
         for node, label in main.statements
         if is_main_guard(node)
         for inner in getattr(node, "body", ())
-        if isinstance(inner, DEFINITIONS) and any(inner.name in q.needs for q in suite.questions)
+        if isinstance(inner, DEFINITIONS) and inner.name in needed(suite)
     ]
