@@ -23,7 +23,7 @@ from numgrade.text import decode
 _MOST_CHARACTERS = 200_000
 _MOST_LINES = 5_000
 _MOST_CELLS = 1_000
-# Pygments takes time quadratic in the length of some lines.
+# A longer line is pasted data, which is slow to highlight and no clearer for it.
 _LONGEST_HIGHLIGHTED_LINE = 1_000
 _TOO_LONG = "The rest is too long to show. Download the file to read it."
 
