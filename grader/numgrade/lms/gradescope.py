@@ -64,7 +64,7 @@ def _load(entry: Entry) -> dict[str, dict[str, Any]]:
     )
     text, _ = decode(entry.path.read_bytes(), _METADATA)
     # Exports can end a document between two entries without starting the next.
-    text = re.sub(r"(?m)^\.\.\.\r?$", "", text)
+    text = re.sub(r"(?<=[\r\n])\.\.\.(?![^\r\n])", "", text)
     try:
         records = {
             source: record

@@ -74,7 +74,10 @@ def nobody_matches(kind: str, students: Sequence[Student], sheet: Sheet) -> Inpu
     """The error for a sheet on which no student was found. `kind` is the download's."""
     shown = ", ".join(f"{s.id} ({s.name})" if s.name else s.id for s in students[:3])
     columns = ", ".join(f'"{sheet.headings[sheet.columns[k]]}"' for k in sheet.kinds)
-    fix = 'Check that it is this course\'s sheet, or add a column of those ids headed "id".'
+    fix = (
+        "Check that it is this course's sheet. If so, give `grade batch` a --roster that has both "
+        'the ids of the work, headed "id", and one of those columns.'
+    )
     if kind == "Brightspace":
         fix = (
             "Brightspace names work by an internal number that its grade sheet lacks. Copy the "
