@@ -99,7 +99,10 @@ questions:
         call: best_split(X, y, min_leaf=min_leaf)
       exactly twice min_leaf rows: {n: 12, min_leaf: 6}
       two rows: {n: 2, d: 1}
-      few distinct values: {X: np.round(X / 2), n: 40, d: 3, min_leaf: 8}
+      few distinct values:
+        X: rng.permuted(np.tile([[-1.0], [0.0], [2.0], [3.0]], (10, 3)), axis=0)
+        y: 20 * (X[:, 1] > 0) + rng.uniform(size=40)
+        min_leaf: 8
       the best cut would part equal values:
         X: np.array([[-2.0], [5.0], [0.0], [0.0], [0.0], [0.0], [-3.0], [4.0]])
         y: np.array([1.0, 9.0, 1.5, 2.0, 2.5, 8.5, 0.5, 9.5])
@@ -154,11 +157,13 @@ questions:
       - like: best_split(X, y)
         hint: Your split is the same for every min_leaf. Which candidates should it rule out?
       - like: best_split(X, y) if len(y) >= 2 * min_leaf else None
-        hint: You compare min_leaf with the size of the whole node. It is a rule for each side of a split.
+        hint: You use min_leaf, yet your split can leave a side with fewer rows. Does your test hold each side to it?
       - like: best_split(X, y) if len(y) > min_leaf else None
-        hint: You compare min_leaf with the size of the whole node. It is a rule for each side of a split.
+        hint: You use min_leaf, yet your split can leave a side with fewer rows. Does your test hold each side to it?
       - like: right if right == best_split(X, y) else None
         hint: You give up when the best split of all breaks min_leaf. Might another split be allowed?
+      - file: mistakes/only_left_side_checked.py
+        hint: You hold the left side to min_leaf. What about the other?
       - file: mistakes/first_cut_skipped.py
         hint: Your left side always has more than min_leaf rows. Which is the first cut that you try?
       - file: mistakes/last_cut_skipped.py
