@@ -36,7 +36,6 @@ class Course:
                 "why", 2, "Why?", rubric=(RubricItem(1, "Names it"), RubricItem(1, "Proves it"))
             ),
         ),
-        versions={"numpy": "2.1.0", "scipy": "1.14.0"},
     )
 
     def outcome(self, name, verdicts=("passed",) * 3, case=None, **fields):

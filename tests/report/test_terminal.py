@@ -1,3 +1,5 @@
+from importlib import metadata
+
 import click
 import pytest
 from click.testing import CliRunner
@@ -9,8 +11,9 @@ from numgrade.report.terminal import print_result
 
 @pytest.fixture
 def printed(course):
-    def run(result, color=False):
-        command = click.command()(lambda: print_result(course.suite.public(), result))
+    def run(result, color=False, **suite_fields):
+        suite = replace(course.suite.public(), **suite_fields)
+        command = click.command()(lambda: print_result(suite, result))
         return CliRunner().invoke(command, color=color, catch_exceptions=False).output
 
     return run
@@ -78,7 +81,12 @@ def test_control_characters_in_student_text_are_shown_and_not_obeyed(course, pri
 @pytest.mark.parametrize(("version", "warned"), [("1.26.4", True), ("2.3.0", False)])
 def test_only_another_major_version_is_warned_of(course, printed, version, warned):
     result = course.result(cases=2, provenance=Provenance(libraries={"numpy": version}))
-    assert (f"You have NumPy {version}" in printed(result)) == warned
+    assert (f"You have NumPy {version}" in printed(result, versions={"numpy": "2.1.0"})) == warned
+
+
+def test_the_installed_version_counts_where_the_result_records_none(course, printed):
+    text = printed(course.result(cases=2), versions={"scipy": "99.0"})
+    assert f"You have SciPy {metadata.version('scipy')}, but" in text
 
 
 def test_unreadable_work_gets_its_reason_and_no_score(printed):

@@ -21,7 +21,7 @@ from numgrade.report.marking import STATUS_TITLES, adjustments, staff_remarks, w
 from numgrade.report.tally import Tally, score_bin
 from numgrade.report.wording import one_line, visible
 
-_REMEMBERED = 2048  # per kind of entry; one that is forgotten is merely stored again
+_REMEMBERED = 1024  # per kind of entry; one that is forgotten is merely stored again
 _POOL = "<!-- pool -->"
 
 

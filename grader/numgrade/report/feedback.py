@@ -13,7 +13,7 @@ from numgrade.records.result import Answer, QuestionResult, Result
 from numgrade.records.submission import Student
 from numgrade.records.suite import Suite
 from numgrade.report.account import State, for_student
-from numgrade.report.html import assets, macros, template
+from numgrade.report.html import macros, template
 from numgrade.report.marking import (
     STATUS_TITLES,
     WrittenAccount,
@@ -82,7 +82,6 @@ class Feedback:
         byline = ("Public cases" if local else student.name, student.id, result.main)
         return template("feedback.html").render(
             title=suite.title,
-            style=assets("base.css", "feedback.css"),
             byline=one_line(" · ".join(dict.fromkeys(filter(None, byline)))),
             score=decimal(grade.score or 0),
             max_score=decimal(max_score),

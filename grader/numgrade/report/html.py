@@ -16,13 +16,20 @@ _SPAN = re.compile(r"(`[^`]+`|\$\$[^$]+\$\$|(?<![\\\d])\$(?!\s)[^$]+(?<!\s)\$(?!
 
 @cache
 def template(name: str) -> Template:
-    helpers = {"assets": assets, "prose": prose, "counted": counted, "decimal": decimal}
-    return environment().get_template(f"report/{name}", globals=helpers)
+    helpers = {"assets": assets, "head": head, "prose": prose}
+    wording = {"counted": counted, "decimal": decimal}
+    return environment().get_template(f"report/{name}", globals=helpers | wording)
 
 
 def macros(name: str) -> Any:
     """A template's macros, as attributes."""
     return template(name).module
+
+
+@cache
+def head(title: str, sheet: str, allowed: str) -> Markup:
+    """`allowed` is what the page's content security policy permits besides inline styles."""
+    return Markup(template("head.html").render(title=title, sheet=sheet, allowed=allowed))
 
 
 @cache

@@ -1,6 +1,8 @@
 """What there is to say about a run of the public cases as a whole."""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -69,12 +71,21 @@ def _still_to_come(questions: list[Question], blank: tuple[str, ...]) -> Iterato
         yield f"Written answers still blank: {', '.join(blank)}."
 
 
-def _other_versions(wanted: dict[str, str], found: dict[str, str]) -> Iterator[str]:
+def _other_versions(wanted: dict[str, str], recorded: dict[str, str]) -> Iterator[str]:
     for key, name in (("numpy", "NumPy"), ("scipy", "SciPy")):
-        if key in wanted and key in found:
-            major = wanted[key].partition(".")[0]
-            if found[key].partition(".")[0] != major:
-                yield (
-                    f"You have {name} {found[key]}, but the assignment was made with "
-                    f'{wanted[key]}, so results may differ. Run: pip install "{key}=={major}.*"'
-                )
+        major = wanted.get(key, "").partition(".")[0]
+        found = recorded.get(key) or _installed_version(key)
+        if major and found and found.partition(".")[0] != major:
+            yield (
+                f"You have {name} {found}, but the assignment was made with {wanted[key]}, "
+                f'so results may differ. Run: pip install "{key}=={major}.*"'
+            )
+
+
+def _installed_version(package: str) -> str:
+    """Read from a folder's name: importing importlib.metadata would slow `grade local`."""
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        return ""
+    records = Path(spec.origin).parents[1].glob(f"{package}-*.dist-info")
+    return next((record.stem.partition("-")[2] for record in records), "")
