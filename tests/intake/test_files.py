@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from numgrade.errors import InputError
-from numgrade.intake import archive, files
+from numgrade.intake import archive, disk, files
 from numgrade.intake.archive import ArchiveLimits, members
 from numgrade.intake.files import file_hashes, read_files
 from numgrade.records.submission import Submission
@@ -38,6 +38,26 @@ def test_litter_is_dropped_from_a_folder(read):
 
 def test_litter_is_dropped_from_a_zip(read, zipped):
     assert read({"a.zip": zipped({"hw/ridge.py": CODE, **LITTER})}) == ({"ridge.py": CODE}, ())
+
+
+def test_an_environment_made_around_the_work_does_not_hide_it(read, zipped):
+    around = {"ridge.py": CODE, "pyvenv.cfg": b"home", "Scripts/activate_this.py": b"pass"}
+    assert read({"a.zip": zipped(around)})[0] == {"ridge.py": CODE}
+    assert set(read(around)[0]) == {"ridge.py", "a.zip/ridge.py"}
+
+
+def test_only_code_is_taken_from_a_folder_too_crowded_to_list(read, monkeypatch):
+    monkeypatch.setattr(disk, "MAX_LISTED", 5)
+    found, (note,) = read({**{f"{n}.png": b"1" for n in range(9)}, "ridge.py": CODE})
+    assert found == {"ridge.py": CODE}
+    assert "too many files" in note.text
+
+
+@posix_only
+def test_a_submission_that_is_only_a_link_says_so(tmp_path):
+    (tmp_path / "work").symlink_to(tmp_path)
+    with pytest.raises(InputError, match="is a link"):
+        read_files(Submission("a", {"work": tmp_path / "work"}))
 
 
 def test_nested_zips_and_wrapper_folders_are_seen_through(read, zipped):

@@ -64,9 +64,9 @@ def test_a_script_is_read_however_it_was_saved(take, load, encoding, line_end):
 
 
 def test_a_coding_line_is_honoured(take, load):
-    assert load(take("# coding: latin-1\nname = 'régression'\n".encode("latin-1")))["name"] == (
-        "régression"
-    )
+    work = take("# coding: latin-1\nname = 'régression'\n".encode("latin-1"))
+    assert load(work)["name"] == "régression"
+    assert "was read as latin_1" in work.notes[0].text
 
 
 def test_notebooks_are_read_without_trusting_their_structure(take, load, notebook):

@@ -12,12 +12,19 @@ from pathlib import Path
 from msgspec import Struct
 
 from numgrade.errors import InputError
-from numgrade.intake.names import ENVIRONMENT_MARKS, folders_of, is_litter, safe_path
+from numgrade.intake.names import (
+    ENVIRONMENT_MARKS,
+    ENVIRONMENT_PARTS,
+    folders_of,
+    is_litter,
+    safe_path,
+)
 
 MEGABYTE = 2**20
 
 # About 150,000 entries. zipfile parses the whole index before any entry can be counted.
 _MAX_INDEX = 16 * MEGABYTE
+_MAX_ROOT = 500
 _CHUNK = MEGABYTE
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
@@ -95,19 +102,21 @@ def members(source: Path | bytes, label: str, limits: ArchiveLimits) -> Iterator
 
 def _listed(archive: zipfile.ZipFile, label: str) -> list[Member]:
     named = [(safe_path(_name(info)), info) for info in archive.infolist()]
-    environments = {
-        name.partition(f"/{mark}")[0]
+    paths = [f"/{name.lower()}/" for name, _ in named]
+    roots = {
+        path.partition(f"/{mark}/")[0]
         for mark in ENVIRONMENT_MARKS
-        for name, _ in named
-        if f"/{mark}" in name
+        for path in paths
+        if f"/{mark}/" in path
     }
+    installed = {f"{root}/{part}" for root in roots for part in ENVIRONMENT_PARTS}
     return [
         Member(name, info.file_size, _is_link(info), archive, info, label)
-        for name, info in named
+        for (name, info), path in zip(named, paths, strict=True)
         if name
         and not info.filename.endswith(("/", "\\"))
         and not is_litter(name)
-        and not (environments and environments.intersection(folders_of(name)))
+        and not (installed and installed.intersection(folders_of(path[:_MAX_ROOT])))
     ]
 
 

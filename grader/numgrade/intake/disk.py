@@ -4,12 +4,18 @@ import os
 import stat
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
-from numgrade.intake.names import ENVIRONMENT_MARKS, is_litter, safe_path
+from numgrade.intake.names import (
+    ENVIRONMENT_MARKS,
+    ENVIRONMENT_PARTS,
+    is_archive,
+    is_code,
+    is_litter,
+    safe_path,
+)
 from numgrade.records.submission import Submission
 
 MAX_LISTED = 20_000
@@ -39,7 +45,10 @@ def walk(submission: Submission) -> Iterator[Found]:
         try:
             status = os.lstat(path)
             if stat.S_ISDIR(status.st_mode):
-                children = _children(path, room)
+                children = _children(path)
+                if len(children) > room:
+                    children = [c for c in children if is_code(c) or is_archive(c)][:room]
+                    yield Found(name or ".", path, problem="there are too many files")
                 room -= len(children)
                 queue.extend((safe_path(f"{name}/{c}"), os.path.join(path, c)) for c in children)
             elif name and not is_litter(name.rpartition("/")[2]):
@@ -48,9 +57,8 @@ def walk(submission: Submission) -> Iterator[Found]:
             yield Found(name or safe_path(Path(path).name), path, problem=str(error.strerror))
 
 
-def _children(folder: str, room: int) -> list[str]:
-    with os.scandir(folder) as entries:
-        names = [entry.name for entry in islice(entries, room)]
+def _children(folder: str) -> list[str]:
+    names = os.listdir(folder)
     if not ENVIRONMENT_MARKS.isdisjoint(names):
-        return []
+        names = [name for name in names if name.lower() not in ENVIRONMENT_PARTS]
     return sorted(name for name in names if not is_litter(name))

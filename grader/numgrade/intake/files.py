@@ -49,6 +49,8 @@ def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ..
         reader.take(found)
     if reader.refusals and not any(data and is_code(name) for name, data in reader.files.items()):
         raise InputError(reader.refusals[0])
+    if reader.notes and not reader.files:
+        raise InputError(reader.notes[0].text)
 
     wrapper = _wrapper(list(reader.files))
     files = {name.removeprefix(wrapper): data for name, data in reader.files.items()}

@@ -26,6 +26,10 @@ _LITTER = {
 _LITTER_ENDINGS = ("~", ".pyc", ".whl", ".swp", ".egg-info", ".dist-info")
 ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 """A folder that holds one of these is a Python installation, whatever it is called."""
+ENVIRONMENT_PARTS = ENVIRONMENT_MARKS.union(
+    ["bin", "dlls", "etc", "include", "lib", "lib64", "library", "man", "scripts", "share", "ssl"]
+)
+"""Only these are dropped from it: `python -m venv .` puts an installation around the work."""
 
 
 def safe_path(name: str) -> str:

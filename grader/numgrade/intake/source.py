@@ -61,7 +61,11 @@ def read_source(path: str, data: bytes) -> Source:
         _check_size(path, sum(map(len, texts.values())))
     else:
         _check_size(path, len(data))
-        source = Source(path, {path: exports.without_drive_link(plain(decode(data, path)[0]))})
+        text, encoding = decode(data, path)
+        source = Source(path, {path: exports.without_drive_link(plain(text))})
+        if not text.isascii() and not encoding.startswith("utf"):
+            guess = f"This file was read as {encoding}. If letters look wrong, save it as UTF-8."
+            source.notes.append(Note(guess, path))
     if source.texts and named_notebook != bool(source.cells):
         kind = "notebook" if source.cells else "script"
         source.notes.append(Note(f"This file holds a {kind}, and was read as one.", path))
