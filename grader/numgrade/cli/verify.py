@@ -51,7 +51,10 @@ def _verify(assignment: Assignment, sandbox: Sandbox, seeds: int, mutants: bool)
         except InputError as error:
             more = checks.Findings(errors=str(error).splitlines())
         for known, new in ((findings.errors, more.errors), (findings.warnings, more.warnings)):
-            known += [f"{text} [seed {number}]" for text in new if text not in known]
+            places = {text.partition(": ")[0] for text in known}
+            known += [
+                f"{text} [seed {number}]" for text in new if text.partition(": ")[0] not in places
+            ]
 
     click.secho(f"{suite.name}: {suite.title}", bold=True)
     _print_margins(findings.margins)
@@ -88,7 +91,7 @@ def _print_margins(margins: list[Margin]) -> None:
     click.echo(f"  {'Error, in tolerances':{width}}  worst accepted  nearest mistake")
     for name, margin in zip(names, margins, strict=True):
         row = f"  {name:{width}}  {_multiple(margin.accepted):>14}  {_multiple(margin.mistake):>15}"
-        click.secho(row, fg="yellow" if margin.thin else None)
+        click.echo(row + (click.style("  thin", fg="yellow") if margin.thin else ""))
 
 
 def _multiple(value: float | None) -> str:

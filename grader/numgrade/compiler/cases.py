@@ -66,7 +66,7 @@ def _check_shippable(inputs: Inputs, values: dict[str, Any]) -> None:
                 *assignment.source.names,
                 *assignment.modules,
             }:
-                text = f'"{name}" is not data, so students\' processes evaluate it, and they lack "{used}"'
+                text = f'"{name}" is not data, so it is made on students\' side, without "{used}"'
                 raise Fault(inputs.case.given[name].place, text)
 
 

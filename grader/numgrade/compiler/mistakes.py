@@ -45,8 +45,8 @@ def compile_mistake(
         if not judge_case(question, case, Outcome(outcome.value, outcome.failure), {}).passed:
             failed[case.key] = outcome.value
     if outcomes and all(outcome.value is None for outcome in outcomes):
-        text = f"this mistake gives no value in any case, so nothing could tell it from any other error: {why(outcomes[0])}"
-        raise Fault(place, text)
+        text = "this mistake gives no value in any case, so it looks like any other error"
+        raise Fault(place, f"{text}: {why(outcomes[0])}")
     return Mistake(str(spec.file or spec.like), spec.hint, failed)
 
 

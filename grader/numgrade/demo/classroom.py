@@ -68,6 +68,11 @@ def mistake_sources(assignment: Assignment, question: str) -> Iterator[str]:
 
 
 def _notebook(cells: list[str]) -> str:
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    blank: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
     listed = [blank | {"source": source} for source in cells]
     return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": listed})

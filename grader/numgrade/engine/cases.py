@@ -1,6 +1,6 @@
 """Runs cases on a loaded program and judges them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from numgrade.engine.tests import TestHost
 from numgrade.judge.verdicts import Judged, judge_case, unanswered
@@ -36,13 +36,13 @@ def run_cases(
     for hidden in (False, True):
         cases = [(q, case) for q in questions for case in q.cases if case.hidden == hidden]
         pending = [(q, case) for q, case in cases if not case.test]
-        while pending := [(q, case) for q, case in pending if not _given_up(done[q.name])]:
+        while pending := [(q, case) for q, case in pending if not given_up(done[q.name].values())]:
             outcomes = runner.run([(case_call(suite, q, case), q.limits) for q, case in pending])
             for (question, case), outcome in zip(pending, outcomes, strict=False):
                 done[question.name][case.key] = judge(question, case, outcome, runner)
             del pending[: len(outcomes)]
         for question, case in cases:
-            if case.test and not _given_up(done[question.name]):
+            if case.test and not given_up(done[question.name].values()):
                 done[question.name][case.key] = host.run(question, case, runner)
     return {
         q.name: [done[q.name].get(case.key) or unanswered(case, "not run") for case in q.cases]
@@ -56,7 +56,7 @@ def judge(question: Question, case: Case, outcome: Outcome | Stopped, runner: Ru
     return judge_case(question, case, outcome, runner.program.sources)
 
 
-def _given_up(done: dict[str, Judged]) -> bool:
+def given_up(done: Collection[Judged]) -> bool:
     """A function that never finishes costs one time limit. One that sometimes does gets two."""
-    stops = sum(one.result.verdict in _SLOW_STOPS for one in done.values())
-    return stops > any(one.value is not None for one in done.values())
+    stops = sum(one.result.verdict in _SLOW_STOPS for one in done)
+    return stops > any(one.value is not None for one in done)

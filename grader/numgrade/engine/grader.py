@@ -1,19 +1,17 @@
 """From a submission to its result."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from numgrade.engine.cases import run_cases
-from numgrade.engine.helpers import correct_helpers
+from numgrade.engine.cases import given_up, run_cases
+from numgrade.engine.helpers import CorrectHelpers, Memo, reference_program
 from numgrade.engine.notes import load_notes
 from numgrade.engine.requirements import check_requirements
 from numgrade.engine.tests import TestHost
 from numgrade.errors import GraderError, InputError
 from numgrade.intake.files import read_files
-from numgrade.intake.program import build_program
 from numgrade.intake.work import take_in
 from numgrade.judge.score import question_result
 from numgrade.judge.verdicts import Judged, unanswered, undefined
@@ -45,6 +43,7 @@ class Grader:
         check_requirements(suite)
         self.suite = suite
         self.sandbox = sandbox
+        self._memos = {False: Memo(), True: Memo()}
         self._needs = {name for question in suite.questions for name in question.needs}
 
     def grade(self, submission: Submission) -> Result:
@@ -160,33 +159,44 @@ class Grader:
             if not helpers or not failed(question.name) or unwritten or own_use:
                 continue
             failed_helpers[question.name] = helpers
-            if self._reference:
-                again = self._with_helpers(question, helpers, first, host)
-                judged[question.name] = list(map(_better, before, again))
+            if self.suite.reference:
+                judged[question.name] = self._with_helpers(question, before, helpers, first, host)
         return failed_helpers
 
     def _with_helpers(
-        self, question: Question, helpers: tuple[str, ...], first: Runner, host: TestHost
-    ) -> Sequence[Judged]:
+        self,
+        question: Question,
+        before: list[Judged],
+        helpers: tuple[str, ...],
+        first: Runner,
+        host: TestHost,
+    ) -> list[Judged]:
         suite = self.suite
-        assert self._reference
+        judged = dict(zip((case.key for case in question.cases), before, strict=True))
         with (
             Runner(self.sandbox, self._reference, suite.files, suite.limits) as reference,
             self.runner(first.program, remote=helpers) as runner,
         ):
-            runner.stopped_steps, runner.scripts_cut_at = (
-                dict(first.stopped_steps),
-                first.scripts_cut_at,
-            )
-            runner.answer = correct_helpers(reference, helpers, question.limits)
-            return run_cases(suite, [question], runner, host)[question.name]
+            runner.stopped_steps = dict(first.stopped_steps)
+            runner.scripts_cut_at = first.scripts_cut_at
+            # Two memos, or the speed of an answer could tell a public case of a hidden input.
+            for hidden, memo in self._memos.items():
+                runner.answer = CorrectHelpers(reference, helpers, question.limits, memo)
+                cases = [
+                    c for c in question.cases if c.hidden == hidden and not judged[c.key].passed
+                ]
+                failed = replace(question, cases=tuple(cases))
+                again = run_cases(suite, [failed], runner, host)[question.name]
+                judged |= {
+                    c.key: _better(judged[c.key], j) for c, j in zip(cases, again, strict=True)
+                }
+                if again and given_up(again):
+                    break
+        return list(judged.values())
 
     @cached_property
-    def _reference(self) -> Program | None:
-        if not (reference := self.suite.reference):
-            return None
-        program = build_program(reference.main, reference.files)
-        return replace(program, files=self.suite.private | program.files)
+    def _reference(self) -> Program:
+        return reference_program(self.suite)
 
     def _absent(self, program: Program) -> tuple[str, ...]:
         own = {
@@ -200,6 +210,6 @@ class Grader:
 
 def _better(first: Judged, second: Judged) -> Judged:
     """Where both fail, the second shows the question's own fault without its helper's."""
-    if first.passed or first.result == second.result:
+    if second.result.verdict == "not run" or first.result == second.result:
         return first
     return replace(second, result=replace(second.result, followed_through=True))

@@ -44,5 +44,5 @@ def _failure_text(failure: Failure) -> str:
     if "SystemExit" in failure.kinds:
         return "This statement exits Python, so it was skipped."
     if "Forbidden" in failure.kinds:
-        return f"This statement uses {shorten(failure.text, 100)}, which is forbidden, so it was skipped."
+        return f"This statement was skipped: {shorten(failure.text, 100)} is forbidden."
     return f"This statement was skipped: {shorten(exception_line(failure), 300)}"

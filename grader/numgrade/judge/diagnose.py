@@ -81,7 +81,8 @@ def _shape(got: Array, expected: Array, rule: Rule) -> str:
         gaps = [a - b for a, b in zip(got.shape, expected.shape, strict=True)]
         if sum(map(abs, gaps)) == 1 and got.ndim <= 2:
             what = "element" if got.ndim == 1 else "row" if gaps[0] else "column"
-            return f"The result has the wrong shape: one {what} too {'many' if sum(gaps) > 0 else 'few'}."
+            amount = "many" if sum(gaps) > 0 else "few"
+            return f"The result has the wrong shape: one {what} too {amount}."
     if expected.ndim == 1 and got.shape == expected.shape * 2:
         return "The result has the wrong shape: a square. Did a column meet a flat vector?"
     return "The result has the wrong shape."
@@ -136,7 +137,7 @@ def _rounding(got: Array, expected: Array) -> str:
         for cut in (np.round, np.trunc, np.floor):
             if np.abs(got * scale - cut(expected * scale)).max() < 1e-6:
                 if digits == 0:
-                    return "The values are rounded or truncated to whole numbers. Is an array of integers in use?"
+                    return "The values are rounded or truncated. Are they in an integer array?"
                 return "The values are rounded or truncated. Return them in full."
     return ""
 

@@ -42,7 +42,8 @@ def _show(value: Any, depth: int) -> str:
     if isinstance(value, Table):
         if value.names is None:
             return f"Series({show(value.columns[0], depth + 1)})"
-        return f"DataFrame({show(dict(zip(map(str, value.names), value.columns, strict=True)), depth + 1)})"
+        columns = dict(zip(map(str, value.names), value.columns, strict=True))
+        return f"DataFrame({show(columns, depth + 1)})"
     if isinstance(value, dict):
         pairs = (f"{show(k, depth + 1)}: {show(v, depth + 1)}" for k, v in value.items())
         return _join("{}", pairs, len(value))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from numgrade.compiler.evaluator import Evaluator
 from numgrade.engine.grader import Grader
-from numgrade.intake.program import build_program
+from numgrade.engine.helpers import reference_program
 from numgrade.intake.work import take_in
 from numgrade.judge.mistakes import matching_mistakes
 from numgrade.judge.verdicts import Judged, judge_case
@@ -24,10 +24,14 @@ from numgrade.wire.messages import Failure, Outcome
 
 _UNSTABLE = {
     "chance": "the reference is not deterministic. Pass it a seed, or check a property in a test.",
-    "rounding": "the answer is unstable: a rounding-sized change of the inputs moves it outside the "
-    "tolerance, so right solutions will disagree. Look for ties or ill-conditioning.",
-    "whole numbers": "the answer is unstable if its whole-number inputs change by a rounding error. "
-    "Look for ties, unless those are labels or indices.",
+    "rounding": (
+        "the answer is unstable: a rounding-sized change of the inputs moves it outside the "
+        "tolerance, so right solutions will disagree. Look for ties or ill-conditioning."
+    ),
+    "whole numbers": (
+        "the answer is unstable if its whole-number inputs change by a rounding error. "
+        "Look for ties, unless those are labels or indices."
+    ),
 }
 
 
@@ -56,11 +60,10 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
                     text = f"{name} fails ({one.verdict}). {one.message or one.diagnosis}"
                     findings.errors.append(about(question.name, case, text))
 
-    assert suite.reference
-    as_student = Grader(unrestricted(suite), sandbox).trial(
-        reference_work(suite, suite.reference.files)
+    reference = Work("graded", program=reference_program(suite))
+    require_full_marks(
+        "the reference, run again,", Grader(unrestricted(suite), sandbox).trial(reference)[0]
     )
-    require_full_marks("the reference, run again,", as_student[0])
     accepted = []
     for name, content in assignment.accepted().items():
         result, judged = grader.trial(take_in({suite.filename: content}, suite))
@@ -86,7 +89,7 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
             kind.append(about(name, case, _UNSTABLE[cause]))
 
     findings.margins = list(margins(suite, accepted))
-    for margin in (margin for margin in findings.margins if margin.thin):
+    for margin in (margin for margin in findings.margins if margin.unfair):
         findings.warnings.append(
             about(margin.question, margin.case, f"thin margin: {margin.advice()}")
         )
@@ -97,12 +100,6 @@ def unrestricted(suite: Suite) -> Suite:
     """The suite as the reference faces it: nothing is forbidden, and nothing is tried twice."""
     questions = tuple(replace(q, forbid=(), builds_on=(), mistakes=()) for q in suite.questions)
     return replace(suite, questions=questions, forbid=())
-
-
-def reference_work(suite: Suite, files: dict[str, bytes]) -> Work:
-    assert suite.reference
-    program = build_program(suite.reference.main, files)
-    return Work("graded", program=replace(program, files=suite.private | program.files))
 
 
 def _mistake_faults(question: Question) -> Iterator[tuple[Place, str]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numgrade.judge.compare import compare
 from numgrade.judge.numbers import as_array
 from numgrade.judge.verdicts import Judged
-from numgrade.records.suite import Case, Question, Suite
+from numgrade.records.suite import Case, Mistake, Question, Suite
 from numgrade.wire.values import unpack
 
 ROOM = 10.0
@@ -27,10 +27,17 @@ class Margin:
     mistake: float | None
     """The nearest caught mistake's."""
     mistake_name: str
+    caught_elsewhere: bool
+    """Whether another case catches that mistake with room to spare."""
 
     @property
     def thin(self) -> bool:
         return 1 / ROOM < (self.accepted or 0) < math.inf or (self.mistake or math.inf) < ROOM
+
+    @property
+    def unfair(self) -> bool:
+        """In a limiting case some mistake is always near. That matters if it could get away."""
+        return self.thin and ((self.accepted or 0) > 1 / ROOM or not self.caught_elsewhere)
 
     def advice(self) -> str:
         right, wrong = self.accepted or 0.0, self.mistake or math.inf
@@ -39,39 +46,42 @@ class Margin:
             facts.append(f"an accepted solution uses {right:.0%} of the tolerance")
         if wrong < ROOM:
             facts.append(f"{self.mistake_name} is only {wrong:.2g} times the tolerance away")
-        low, high = right * ROOM, wrong / ROOM
+        return f"{' and '.join(facts)}. {self._remedy(right * ROOM, wrong / ROOM)}"
+
+    def _remedy(self, low: float, high: float) -> str:
+        """Any multiple of the tolerance from `low` to `high` would do: suggest a small step."""
         if low > high:
-            return f"{' and '.join(facts)}. No tolerance leaves room for both: change the inputs."
-        scale = (
-            min(math.sqrt(low * high), low * ROOM)
-            if low > 1
-            else max(math.sqrt(low * high), high / ROOM)
-        )
+            return "No tolerance leaves room for both: change the inputs."
+        middle = math.sqrt(low * high)
+        scale = min(middle, low * ROOM) if low > 1 else max(middle, high / ROOM)
         rule = self.case.rule
-        return f"{' and '.join(facts)}. Try rtol: {rule.rtol * scale:.0e} and atol: {rule.atol * scale:.0e}."
+        return f"Try rtol: {rule.rtol * scale:.0e} and atol: {rule.atol * scale:.0e}."
 
 
 def margins(suite: Suite, accepted: list[dict[str, list[Judged]]]) -> Iterator[Margin]:
     for question in suite.questions:
+        distances = [(m.name, _distances(question, m)) for m in question.mistakes]
         for index, case in enumerate(question.cases):
             if case.expected:
                 right = max(
                     (judged[question.name][index].excess for judged in accepted), default=None
                 )
-                wrong = min(_caught(question, case), default=(None, ""))
-                yield Margin(question.name, case, right, *wrong)
+                caught = (
+                    (d[case.key], name, max(d.values()) >= ROOM)
+                    for name, d in distances
+                    if case.key in d
+                )
+                yield Margin(question.name, case, right, *min(caught, default=(None, "", True)))
 
 
-def _caught(question: Question, case: Case) -> Iterator[tuple[float, str]]:
-    for mistake in question.mistakes:
-        if case.key in mistake.failed:
-            value = mistake.failed[case.key]
-            distance = (
-                compare(unpack(value), unpack(case.expected), case.rule).excess
-                if value
-                else math.inf
-            )
-            yield distance, mistake.name
+def _distances(question: Question, mistake: Mistake) -> dict[str, float]:
+    return {
+        case.key: compare(unpack(value), unpack(case.expected), case.rule).excess
+        if (value := mistake.failed[case.key]) and case.expected
+        else math.inf
+        for case in question.cases
+        if case.key in mistake.failed
+    }
 
 
 def zero_would_pass(case: Case) -> bool:

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from numgrade.engine.cases import run_cases
 from numgrade.engine.grader import Grader
+from numgrade.engine.helpers import reference_program
 from numgrade.engine.tests import TestHost
 from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.pool import Sandbox
 from numgrade.text import decode
-from numgrade.verify.checks import reference_work, unrestricted
+from numgrade.verify.checks import unrestricted
 
 _OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
     ast.Add: (ast.Sub,),
@@ -57,7 +58,7 @@ def surviving_mutants(suite: Suite, sandbox: Sandbox) -> tuple[int, list[str]]:
     for name, mutant in mutants(source, {name for q in suite.questions for name in q.needs}):
         count += 1
         likeliest = sorted(grader.suite.questions, key=lambda question: name not in question.needs)
-        if _survives(grader, likeliest, files | {main: mutant.encode()}):
+        if _survives(grader, likeliest, {main: mutant.encode()}):
             diff = difflib.unified_diff(
                 source.split("\n"), mutant.split("\n"), main, "mutant", n=1, lineterm=""
             )
@@ -66,8 +67,7 @@ def surviving_mutants(suite: Suite, sandbox: Sandbox) -> tuple[int, list[str]]:
 
 
 def _survives(grader: Grader, questions: list[Question], files: dict[str, bytes]) -> bool:
-    suite, program = grader.suite, reference_work(grader.suite, files).program
-    assert program
+    suite, program = grader.suite, reference_program(grader.suite, files)
     with grader.runner(program) as runner, closing(TestHost(suite, grader.sandbox)) as host:
         return all(
             run_cases(suite, [replace(question, cases=(case,))], runner, host)[question.name][
