@@ -94,7 +94,7 @@ questions:
       or exactly on them.
     given:
       nodes: polynomial_data.spaced(rng, m, low, high)
-      x: rng.uniform(low, high, size=n)
+      x: polynomial_data.off_nodes(rng, nodes, n, low, high)
       # For the mistakes: factors[i, j, k] is what node k contributes to entry (i, j).
       own: np.eye(len(nodes), dtype=bool)
       above: np.where(own, 1, x[:, None, None] - nodes)

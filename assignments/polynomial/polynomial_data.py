@@ -21,3 +21,10 @@ def spaced(rng, n, low, high):
     """n values between low and high, uneven and shuffled, with no two close together."""
     cells = rng.permutation(n) + rng.uniform(0.2, 0.8, size=n)
     return low + (high - low) * cells / n
+
+
+def off_nodes(rng, nodes, n, low, high):
+    """n values between low and high, none so near a node that np.isclose takes it for one."""
+    values = rng.uniform(low, high, size=10 * n + 20)
+    clear = np.abs(values[:, None] - nodes).min(axis=1) > (high - low) / 200
+    return values[clear][:n]
