@@ -1,3 +1,4 @@
+import csv
 import os
 import subprocess
 import sys
@@ -5,6 +6,11 @@ import textwrap
 from pathlib import Path
 
 import pytest
+
+from numgrade.compiler.build import compile_suite
+from numgrade.engine.grader import Grader
+from numgrade.sandbox.selftest import confined
+from numgrade.spec.loader import load_assignment
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +53,45 @@ def write():
         return folder
 
     return write_files
+
+
+@pytest.fixture(scope="session")
+def gradebook():
+    """The rows of an output folder's gradebook, by student."""
+
+    def read(out):
+        with open(out / "gradebook.csv", encoding="utf-8", newline="") as file:
+            return {row["student"]: row for row in csv.DictReader(file)}
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    with confined([Path(__file__)]) as proven:
+        yield proven
+
+
+@pytest.fixture(scope="session")
+def compiled(write, sandbox, tmp_path_factory):
+    """The suite of an assignment given as {path: text}."""
+
+    def compile_files(files):
+        folder = write(tmp_path_factory.mktemp("course") / "homework", files)
+        return compile_suite(load_assignment(folder), sandbox)
+
+    return compile_files
+
+
+@pytest.fixture(scope="session")
+def submit(sandbox):
+    """Grades source text in the real sandbox; returns the result and its questions by name."""
+
+    def grade_source(suite, source, within=sandbox):
+        result = Grader(suite, within).grade_files(
+            {suite.filename: textwrap.dedent(source).encode()}
+        )
+        assert result.status == "graded", result.reason
+        return result, {question.name: question for question in result.questions}
+
+    return grade_source

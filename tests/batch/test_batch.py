@@ -1,0 +1,196 @@
+import os
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import psutil
+import pytest
+
+from numgrade.batch.settle import regrade
+from numgrade.records.grade import Mark
+from numgrade.store.database import open_store
+from numgrade.store.lock import exclusive
+from tests.batch.support import saved, start_batch, wait_until
+from tests.samples import MARKER, RIGHT, SPEC, with_centre
+
+
+def test_the_four_outputs_are_written(batch, course, gradebook):
+    batch()
+    out = course / "out"
+    assert (
+        (out / "gradebook.csv")
+        .read_text()
+        .startswith("student,status,score,max_score,unmarked,centre,spread")
+    )
+    rows = {name: (row["status"], row["score"]) for name, row in gradebook(out).items()}
+    assert rows == {
+        "right": ("graded", "10"),
+        "median": ("graded", "6"),
+        "empty": ("unreadable", ""),
+    }
+    feedback = (out / "feedback/median.html").read_text()
+    assert "The median is not the mean." in feedback
+    assert MARKER not in feedback
+    assert MARKER in (out / "index.html").read_text()
+    with open_store(out) as store:
+        provenance = store.result("right").provenance
+        assert provenance.suite == store.suite().digest()
+    assert list(provenance.files) == ["right.py"]
+    assert {"python", "numpy", "scipy"} <= provenance.libraries.keys()
+
+
+def test_a_rerun_grades_only_what_changed_and_says_who_moved(batch, course, write):
+    batch()
+    assert "Submissions graded: 0" in batch().stdout
+    write(course / "class", {"median.py": RIGHT})
+    output = batch().stdout
+    assert "Submissions graded: 1" in output
+    assert "median: 6 -> 10" in output
+    write(
+        course / "a",
+        {"assignment.yaml": SPEC + "# a comment\ndeadline: {due: 2030-01-01 10:00, zone: UTC}\n"},
+    )
+    assert "Submissions graded: 0" in batch().stdout
+    write(course / "a", {"assignment.yaml": SPEC.replace("points: 6", "points: 7")})
+    assert "right: 10 -> 11" in batch().stdout
+
+
+def test_work_that_leaves_the_folder_keeps_its_grade_and_is_regraded(
+    batch, course, write, gradebook
+):
+    batch()
+    (course / "class/right.py").unlink()
+    write(course / "a", {"assignment.yaml": SPEC.replace("points: 6", "points: 7")})
+    assert "right: This work is not in the latest download" in batch().stdout
+    assert gradebook(course / "out")["right"]["score"] == "11"
+
+
+@pytest.mark.usefixtures("slow_class")
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_process_and_resumes_to_the_same_gradebook(batch, course, stop):
+    with start_batch(course, "--jobs", "2") as run:
+        wait_until(lambda: saved(course / "out") >= 4)
+        family = psutil.Process(run.pid).children(recursive=True)
+        run.send_signal(stop)
+        assert "Traceback" not in run.communicate()[0]
+    wait_until(lambda: not any(map(alive, family)))
+    kept = saved(course / "out")
+    assert f"Submissions graded: {27 - kept}," in batch("--jobs", "4").stdout
+    batch("--jobs", "7", out="whole")
+    assert (course / "out/gradebook.csv").read_bytes() == (
+        course / "whole/gradebook.csv"
+    ).read_bytes()
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.usefixtures("slow_class")
+def test_a_worker_that_dies_costs_a_retry_and_never_a_zero(batch, course, gradebook):
+    with start_batch(course, "--jobs", "2") as run:
+        wait_until(lambda: saved(course / "out") >= 4)
+        main = psutil.Process(run.pid)
+        next(child for child in main.children() if child.cmdline() == main.cmdline()).kill()
+        run.communicate()
+    errors = [row for row in gradebook(course / "out").values() if row["status"] == "grader-error"]
+    assert (run.returncode, [row["score"] for row in errors]) == (3, [""])
+    assert "Submissions graded: 1," in batch().stdout
+
+
+@pytest.mark.usefixtures("slow_class")
+def test_a_run_that_cannot_write_says_so_and_resumes(batch, course):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (250_000, 250_000))
+
+    command = [sys.executable, "-m", "numgrade", "batch", "a", "class", "--out", "out"]
+    full = subprocess.run(
+        command, cwd=course, preexec_fn=small_disk, capture_output=True, text=True, timeout=120
+    )
+    assert full.returncode == 3
+    assert "What was saved is safe" in full.stderr
+    assert 0 < saved(course / "out") < 27
+    batch("--jobs", "6")
+    batch("--jobs", "6", out="whole")
+    assert (course / "out/gradebook.csv").read_bytes() == (
+        course / "whole/gradebook.csv"
+    ).read_bytes()
+
+
+def test_waiting_for_a_core_is_not_charged(batch, course, write, gradebook):
+    busy = "import time\nend = time.process_time() + 0.25\nwhile len(x) == 9 and time.process_time() < end: pass"
+    write(
+        course / "class",
+        {f"s{n}.py": with_centre(f"{busy}\nreturn x - x.mean()") for n in range(8)},
+    )
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        batch("--jobs", "8")
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert {gradebook(course / "out")[f"s{n}"]["score"] for n in range(8)} == {"10"}
+
+
+def test_a_second_run_on_one_folder_is_refused(batch, course):
+    with exclusive(course / "out"):
+        assert "another `grade batch`" in batch(code=2).stderr
+    batch()
+
+
+def test_a_missing_package_is_a_grader_error_for_all(batch, course, write, gradebook):
+    write(course / "a", {"assignment.yaml": SPEC + "requirements: [no_such_package]\n"})
+    assert "no_such_package" in batch(code=3).stdout
+    assert {(row["status"], row["score"]) for row in gradebook(course / "out").values()} == {
+        ("grader-error", "")
+    }
+    write(course / "a", {"assignment.yaml": SPEC})
+    batch()
+    write(course / "a", {"assignment.yaml": SPEC + "requirements: [no_such_package]\n"})
+    batch(code=3)
+    assert gradebook(course / "out")["right"]["score"] == "10"
+
+
+def test_another_assignments_folder_is_not_overwritten(grade, batch, course, write):
+    batch()
+    (course / "a").rename(course / "b")
+    write(course / "b", {"assignment.yaml": SPEC.replace("Moments", "Other")})
+    assert (
+        "holds the grades of"
+        in grade("batch", "b", "class", "--out", "out", cwd=course, code=2).stderr
+    )
+
+
+def test_a_newer_or_damaged_database_is_left_alone(batch, course):
+    batch()
+    with closing(sqlite3.connect(course / "out/grades.db")) as db:
+        db.execute("PRAGMA user_version = 99")
+    assert "newer numgrade" in batch(code=2).stderr
+    (course / "out/grades.db").write_bytes(b"not a database" * 100)
+    assert "damaged" in batch(code=2).stderr
+
+
+def test_a_choice_settles_an_ambiguous_submission_for_good(batch, course, write, gradebook):
+    write(course / "class/two", {"first.py": RIGHT, "second.py": with_centre("return x")})
+    batch()
+    assert gradebook(course / "out")["two"]["status"] == "ambiguous"
+    with open_store(course / "out") as store:
+        store.add_marks([Mark("two", "choice", text="second.py")])
+        regrade(store, "two")
+        assert store.result("two").score == 6
+    batch()
+    assert gradebook(course / "out")["two"]["score"] == "6"
+
+
+def test_the_demo_needs_no_argument_and_spares_other_folders(grade, gradebook, tmp_path):
+    grade("demo", cwd=tmp_path)
+    rows = gradebook(tmp_path / "demo").values()
+    assert [row["status"] for row in rows] == ["graded"] * 200
+    assert len({row["score"] for row in rows}) > 2
+    assert "holds other files" in grade("demo", "--out", tmp_path, code=2).stderr

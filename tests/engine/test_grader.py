@@ -1,0 +1,192 @@
+import pytest
+
+from numgrade.engine.grader import Grader
+from numgrade.errors import GraderError
+from numgrade.sandbox.pool import Sandbox
+from tests.samples import CENTRE, FILES, OWN_SPREAD, RIGHT, SPEC, one_question, with_centre
+
+
+@pytest.fixture(scope="module")
+def suite(compiled):
+    return compiled(FILES)
+
+
+def verdicts(question):
+    return [case.verdict for case in question.cases]
+
+
+def test_each_case_earns_its_share(suite, submit):
+    result, questions = submit(suite, with_centre("return x - x.mean() if len(x) < 20 else x"))
+    assert (questions["centre"].score, result.score) == (3, 9)
+
+
+def test_a_public_suite_scores_only_the_public_points(suite, submit):
+    assert submit(suite.public(), RIGHT)[0].score == 4
+
+
+def test_a_known_mistake_is_recognised_however_it_is_worded(suite, submit):
+    body = "s = sorted(x)\nreturn [v - (s[len(s) // 2] + s[~(len(s) // 2)]) / 2 for v in x]"
+    for which in (suite, suite.public()):
+        assert submit(which, with_centre(body))[1]["centre"].hint == "The median is not the mean."
+
+
+@pytest.mark.parametrize(
+    ("centre", "verdict", "words"),
+    [
+        ("def centre(x):\n    raise NotImplementedError\n", "not implemented", "not implemented"),
+        (CENTRE.replace("centre", "center"), "not defined", 'Is "center" a misspelling'),
+        (CENTRE.replace("(x):", "(x, axis):"), "error", "signature is wrong"),
+        (CENTRE.replace("(x):", "(x)"), "not defined", "syntax error"),
+        (CENTRE.replace("return", ""), "wrong answer", "returned None"),
+    ],
+)
+def test_what_went_wrong_is_named_on_hidden_cases_too(suite, submit, centre, verdict, words):
+    questions = submit(suite, f"import numpy as np\n{centre}{OWN_SPREAD}")[1]
+    assert set(verdicts(questions["centre"])) == {verdict}
+    assert words in questions["centre"].cases[-1].diagnosis
+    assert questions["spread"].passed
+
+
+def test_a_traceback_holds_only_the_students_frames(suite, submit):
+    case = submit(suite, with_centre("return np.linalg.inv(x)"))[1]["centre"].cases[0]
+    assert case.traceback == "moments.py, line 3, in centre\n    return np.linalg.inv(x)"
+    assert case.message.startswith("LinAlgError")
+
+
+def test_output_keeps_its_start_and_end_and_costs_nothing(suite, submit):
+    noise = "print('start'); print('x' * 10**7); print('end')\n"
+    assert submit(suite, with_centre(noise + "return x - x.mean()"))[0].score == 10
+    output = submit(suite, with_centre(noise))[1]["centre"].cases[0].output
+    assert output.startswith("start") and output.endswith("end\n") and len(output) < 4100
+
+
+def test_a_function_that_always_hangs_costs_one_time_limit(suite, submit):
+    centre = submit(suite, with_centre("while True: pass"))[1]["centre"]
+    assert verdicts(centre) == ["out of time", "not run", "not run", "not run"]
+
+
+def test_a_hang_in_one_case_keeps_the_others(suite, submit):
+    centre = submit(suite, with_centre("while len(x) == 9: pass\nreturn x - x.mean()"))[1]["centre"]
+    assert verdicts(centre) == ["passed", "out of time", "passed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("input()", "keyboard"),
+        ("exit()", "exits"),
+        ("import os; os._exit(0)", "exited with code 0"),
+        ("while True: pass", "still running"),
+        ("import no_such_package", "No module named"),
+        ("centre = centre(np.ones(2))", "replaces centre"),
+    ],
+)
+def test_top_level_trouble_costs_nothing_and_is_noted(suite, submit, statement, words):
+    result = submit(suite, f"import numpy as np\n{CENTRE}{statement}\n{OWN_SPREAD}")[0]
+    assert result.score == 10
+    assert [(note.line, words in note.text) for note in result.notes] == [(4, True)]
+
+
+def test_many_slow_statements_have_a_bounded_cost(suite, submit):
+    result = submit(
+        suite, "while True: pass\n" * 30 + "ONE = 1\n" + with_centre("return ONE * x - x.mean()")
+    )[0]
+    assert result.score == 10
+    assert len(result.notes) == 4
+
+
+def test_debuggers_do_not_wait(suite, submit):
+    body = "import pdb; pdb.set_trace(); breakpoint(); display(x)\nreturn x - x.mean()"
+    assert submit(suite, with_centre(body))[0].score == 10
+
+
+def test_unseeded_randomness_is_the_same_every_time(suite, submit):
+    body = "import random\nreturn [random.random(), np.random.rand(), np.random.default_rng().random(), hash('a')]"
+    first, second = (submit(suite, with_centre(body))[0] for _ in range(2))
+    assert first == second
+
+
+def test_changing_an_input_costs_marks_only_where_the_question_says(compiled, suite, submit):
+    source = with_centre("x -= x.mean()\nreturn x")
+    centre = submit(suite, source)[1]["centre"]
+    assert (centre.score, centre.cases[0].changed) == (4, ("x",))
+    strict = compiled(
+        {**FILES, "assignment.yaml": SPEC.replace("points: 4", "points: 4\n    keep_inputs: yes")}
+    )
+    assert set(verdicts(submit(strict, source)[1]["centre"])) == {"changed its input"}
+
+
+@pytest.mark.parametrize("returns", ["self", "None", "(1, 2)"])
+def test_fit_may_return_anything(compiled, submit, returns):
+    model = "class f:\n  def fit(self, y):\n    self.m_ = y.mean(); return {}\n  def predict(self, n): return [self.m_] * n"
+    question = "call: f().fit(y)\ncompare: [m_, predict(2)]\npublic: {a: {y: np.arange(4.0)}, b: {call: f().fit(np.ones(2)).predict(1), compare: []}}"
+    suite = compiled(one_question(model.format("self"), question))
+    assert submit(suite, model.format(returns))[0].score == 4
+
+
+def test_raises_accepts_only_that_exception(compiled, submit):
+    suite = compiled(
+        one_question("def f(x): raise ValueError", "public: {a: {x: 1, raises: ValueError}}")
+    )
+    bodies = ("raise UnicodeError", "raise KeyError", "return 1")
+    assert [submit(suite, f"def f(x): {body}")[0].score for body in bodies] == [4, 0, 0]
+
+
+def test_a_question_can_have_limits_of_its_own(compiled, submit):
+    spec = SPEC.replace("points: 4", "points: 4\n    limits: {memory: 900, time: 5}")
+    suite = compiled({**FILES, "assignment.yaml": spec})
+    source = with_centre(
+        "np.empty(5 * 10**7)\nreturn x - x.mean()", "def spread(x): np.empty(5 * 10**7)"
+    )
+    questions = submit(suite, source)[1]
+    assert questions["centre"].passed
+    assert questions["spread"].cases[0].verdict == "out of memory"
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["np.average(x)", "getattr(np, 'aver' + 'age')(x)", "__import__('stati' + 'stics').mean(x)"],
+)
+def test_a_forbidden_use_costs_its_question(compiled, submit, use):
+    suite = compiled({**FILES, "assignment.yaml": SPEC + "forbid: [np.average, statistics]\n"})
+    questions = submit(suite, with_centre(f"return x - {use}"))[1]
+    assert set(verdicts(questions["centre"])) == {"forbidden"}
+    assert questions["spread"].passed
+
+
+def test_a_library_may_use_what_students_may_not(compiled, submit):
+    suite = compiled({**FILES, "assignment.yaml": SPEC + "forbid: [np.average]\n"})
+    assert submit(suite, with_centre("np.cov(x)\nreturn x - x.mean()"))[0].score == 10
+
+
+def test_a_figure_saved_by_the_script_is_collected(compiled, submit):
+    suite = compiled(
+        {
+            **FILES,
+            "assignment.yaml": SPEC + "written: {curve: {points: 1, prompt: Draw, figure: true}}\n",
+        }
+    )
+    result = submit(suite, RIGHT + r"open('curve.png', 'wb').write(b'\x89PNG\r\n\x1a\n...')")[0]
+    assert result.answers["curve"].image.endswith(b"...")
+
+
+def test_a_dead_sandbox_is_a_grader_error_and_then_recovers(suite):
+    with Sandbox() as sandbox:
+        grader = Grader(suite, sandbox)
+        next(iter(sandbox._parents.values())).popen.kill()
+        statuses = [grader.grade_files({"moments.py": RIGHT.encode()}).status for _ in range(2)]
+    assert statuses == ["grader-error", "graded"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"assignment.yaml": SPEC + "requirements: [no_such_package]\n"},
+        {"assignment.yaml": SPEC + "requirements: ['numpy<1']\n"},
+        {"assignment.yaml": SPEC + "provided: tools.py\n", "tools.py": "import no_such_package"},
+        {"moments.py": "import no_such_package\n" + RIGHT},
+    ],
+)
+def test_a_package_that_the_assignment_needs_is_the_graders_problem(compiled, more):
+    with pytest.raises(GraderError, match="which this Python lacks"):
+        compiled(FILES | more)

@@ -1,0 +1,101 @@
+import pytest
+
+from numgrade.errors import InputError
+from tests.samples import one_question
+
+MODEL = """
+class f:
+    def __init__(self, size):
+        if size < 0:
+            raise ValueError(size)
+        self.size = size
+    def draw(self):
+        return np.random.permutation(self.size)
+"""
+PUBLIC = """
+import pytest
+
+@pytest.mark.parametrize("size", [1, 5])
+def test_draws(student, size):
+    model = student.f(size)
+    assert model.size == size
+    assert sorted(model.draw()) == list(range(size))
+"""
+HIDDEN = """
+import pytest
+
+def test_varies(student):
+    model = student.f(int(open("data/size.txt").read()))
+    assert list(model.draw()) != list(model.draw())
+
+def test_refuses(student):
+    with pytest.raises(ValueError):
+        student.f(-1)
+"""
+QUESTION = "limits: {time: 0.5}\npublic: {draws: {test: 'open.py::test_draws'}}\nhidden: {more: {test: shut.py}}"
+FILES = one_question(
+    MODEL, QUESTION, **{"open.py": PUBLIC, "shut.py": HIDDEN, "data/size.txt": "20"}
+)
+
+
+@pytest.fixture(scope="module")
+def suite(compiled):
+    return compiled(FILES)
+
+
+def attempt(submit, suite, old="", new=""):
+    return submit(suite, "import numpy as np\n" + MODEL.replace(old, new))[1]["f"]
+
+
+def test_each_test_and_parameter_set_is_a_case(suite, submit):
+    result = attempt(submit, suite)
+    assert [case.name for case in result.cases] == [
+        "draws [1]",
+        "draws [5]",
+        "more test_varies",
+        "more test_refuses",
+    ]
+    assert result.score == 4
+    assert suite.questions[0].needs == {"f": "f(size)"}
+
+
+def test_a_failed_assertion_is_shown(suite, submit):
+    result = attempt(submit, suite, "np.random.permutation", "np.zeros")
+    assert result.score == 2
+    assert "assert" in result.cases[1].message
+
+
+def test_an_exception_is_the_students_own(suite, submit):
+    case = attempt(submit, suite, "self.size)", "self.sise)").cases[0]
+    assert case.verdict == "error"
+    assert "in draw" in case.traceback
+
+
+def test_student_code_cannot_skip_or_pass_a_test(suite, submit):
+    for trick in ("import pytest; pytest.skip()", "import os; os._exit(0)"):
+        assert attempt(submit, suite, "if size < 0:", f"{trick}\n        if 0:").score == 0
+
+
+def test_a_hang_ends_the_test(suite, submit):
+    assert (
+        attempt(submit, suite, "return np", "while 1: pass\n        np").cases[0].verdict
+        == "out of time"
+    )
+
+
+def test_students_get_only_the_public_file(suite):
+    assert list(suite.public().tests) == ["open.py"]
+
+
+@pytest.mark.parametrize(
+    ("public", "words"),
+    [
+        (PUBLIC.replace("== size", "== 0"), "the reference fails"),
+        (PUBLIC.replace("test_draws", "test_draw"), "did you mean"),
+        ("import", "SyntaxError"),
+    ],
+    ids=["fails", "misnamed", "broken"],
+)
+def test_a_test_that_cannot_work_is_the_instructors_error(compiled, public, words):
+    with pytest.raises(InputError, match=words):
+        compiled(FILES | {"open.py": public})

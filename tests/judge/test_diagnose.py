@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+
+from numgrade.judge.score import question_result, score
+from numgrade.judge.verdicts import judge_case
+from numgrade.records.suite import Case, Mistake, Question
+from numgrade.wire.messages import Failure, Outcome
+from numgrade.wire.values import pack
+
+V = np.array([1.23456789, -2.7182818, 3.14159265, 7.38905609])
+M = np.outer(V, V + 1)
+
+
+def judged(pairs, mistakes=()):
+    """The result of a question whose cases are these (returned, expected) pairs."""
+    inputs = pack({"x": np.zeros(7)})
+    cases = tuple(
+        Case(str(i), False, inputs=inputs, expected=pack(e)) for i, (_, e) in enumerate(pairs)
+    )
+    question = Question("q", 1, cases, mistakes=mistakes)
+    outcomes = [
+        Outcome(failure=got) if isinstance(got, Failure) else Outcome(pack(got)) for got, _ in pairs
+    ]
+    return question_result(
+        question, [judge_case(question, c, o, {}) for c, o in zip(cases, outcomes, strict=True)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "words"),
+    [
+        (None, V, "returned None"),
+        ("text", V, "wrong type"),
+        (V[1:], V, "one element too few"),
+        (V, 1.5, "a single number"),
+        (M, V, "a square"),
+        (M[:2].T, M[:2], "transposed"),
+        (M.T, M, "transposed"),
+        (-V, V, "sign is flipped"),
+        (V * 2, V, "twice"),
+        (0.65, 1.3, "half"),
+        (V / 7, V, "number of rows"),
+        (V * 1.7, V, "constant factor"),
+        (V + 1, V, "constant offset"),
+        (np.roll(V, 1), V, "another order"),
+        ((2.5, 1), (1, 2.5), "another order"),
+        ([*V[:3], 0], V, "One element"),
+        ([*V[:3], np.nan], V, "NaN"),
+        (V.round(3), V, "rounded"),
+        (V.astype(int), V, "truncated"),
+        ({"coef_": -V}, {"coef_": V}, "sign is flipped"),
+    ],
+)
+def test_a_slip_is_named_without_any_value(got, expected, words):
+    diagnosis = judged([(got, expected)]).cases[0].diagnosis
+    assert words in diagnosis
+    assert not any(character.isdigit() for character in diagnosis)
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"),
+    [
+        (V**2, V),
+        (1, 2),
+        (0.7, 0.3),
+        (np.zeros(4), V),
+        (np.array([0, 1, 1, 0]), np.array([1, 0, 1, 0])),
+    ],
+)
+def test_a_coincidence_is_not_named(got, expected):
+    assert judged([(got, expected)]).cases[0].diagnosis == ""
+
+
+def test_single_numbers_show_an_offset_across_cases():
+    result = judged([(value + 0.3, value) for value in V.tolist()])
+    assert {case.diagnosis for case in result.cases} == {"The result is off by a constant offset."}
+
+
+def test_the_message_points_at_the_worst_element():
+    message = judged([([1.1, 5.0, 3.0], [1.0, 2.0, 3.0])]).cases[0].message
+    assert (
+        message
+        == "The result is wrong in 2 of 3 elements. The worst, at [1], is 5.0; expected 2.0."
+    )
+
+
+def test_a_hint_needs_agreement_on_every_case():
+    known = (Mistake("m", "hint", {"public:0": pack(5.0)}),)
+    assert judged([(5.0 + 1e-9, 1.0), (2.0, 2.0)], known).hint == "hint"
+    assert judged([(5.0, 1.0), (9.0, 2.0)], known).hint == ""
+    assert judged([(6.0, 1.0), (2.0, 2.0)], known).hint == ""
+
+
+def test_no_hint_is_given_when_two_fit():
+    known = tuple(Mistake("m", hint, {"public:0": pack(5.0)}) for hint in "ab")
+    assert judged([(5.0, 1.0)], known).hint == ""
+
+
+def test_a_mistake_that_raises_is_matched_by_any_error_but_a_typo():
+    known = (Mistake("m", "hint", {"public:0": None}),)
+    assert judged([(Failure(("IndexError",), ""), 1.0), (2.0, 2.0)], known).hint == "hint"
+    assert judged([(Failure(("NameError",), ""), 1.0), (2.0, 2.0)], known).hint == ""
+
+
+def test_the_same_unknown_wrong_answer_has_one_fingerprint():
+    first, second, other = (
+        judged([(got, V)]).wrong_answer for got in (V**2, list(V**2 + 1e-12), V**3)
+    )
+    assert first == second != other
+
+
+def test_scores_follow_the_weights_and_never_round_up_to_full():
+    cases = (Case("a", False, 1), Case("b", True, 3), Case("c", True, 0))
+    assert score(Question("q", 2, cases), [False, True, True]) == 1.5
+    assert score(Question("q", 2, cases), [True, True, False]) == 2
+    assert score(Question("q", 2, cases, all_or_nothing=True), [False, True, True]) == 0
+    assert score(Question("q", 1, (Case("a", False, 1), Case("b", False, 999))), [False, True]) < 1
