@@ -1,0 +1,59 @@
+"""The tables as Markdown, and their place in docs/performance.md."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from benchmarks.bench import Row
+from benchmarks.environments import CHECKOUT, versions
+from benchmarks.timing import WORKERS, BenchmarkError
+
+PAGE = CHECKOUT / "docs" / "performance.md"
+_BEGIN, _END = "<!-- benchmarks: begin -->", "<!-- benchmarks: end -->"
+
+
+def line(row: Row) -> str:
+    return f"| {' | '.join(row)} |"
+
+
+def markdown(tables: Mapping[tuple[str, Row], Sequence[Row]]) -> str:
+    """`tables` holds the rows under each title and its columns."""
+    parts = [_machine()]
+    for (title, columns), rows in tables.items():
+        lines = (line(columns), "|---" * len(columns) + "|", *map(line, rows))
+        parts += (f"### {title}", "\n".join(lines))
+    return "\n\n".join(parts)
+
+
+def surroundings() -> tuple[str, str]:
+    """The page's text before the tables and after them."""
+    before, _, rest = PAGE.read_text(encoding="utf-8").partition(_BEGIN)
+    _, found, after = rest.partition(_END)
+    if not found:
+        raise BenchmarkError(f"{PAGE} needs the line {_BEGIN} and after it {_END}.")
+    return before + _BEGIN, _END + after
+
+
+def write(text: str) -> None:
+    before, after = surroundings()
+    PAGE.write_text(f"{before}\n\n{text}\n\n{after}", encoding="utf-8")
+
+
+def _machine() -> str:
+    packages = ", ".join(f"{name} {number}" for name, number in sorted(versions.items()))
+    memory = psutil.virtual_memory().total / 2**30
+    return (
+        f"{_processor()}, {psutil.cpu_count()} cores, {memory:.0f} GB, {platform.system()}, "
+        f"Python {platform.python_version()}; {WORKERS} workers.\n{packages}."
+    )
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        for entry in Path("/proc/cpuinfo").read_text().splitlines():
+            if entry.startswith("model name"):
+                return entry.partition(":")[2].strip()
+    return platform.machine()
