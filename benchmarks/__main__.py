@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import page, peers
+from benchmarks import course, features, growth, page, peers
 from benchmarks.bench import Bench, Row
 from benchmarks.timing import BenchmarkError
 
@@ -17,7 +17,15 @@ _TARGET_COLUMNS = ("Work", "numgrade", "Beside", "Target", "Measured", "Result")
 _TABLES: dict[tuple[str, Row], tuple[Section, ...]] = {
     ("Against the targets", _TARGET_COLUMNS): (
         *(peers.batch, peers.notebooks, peers.imports, peers.local),
-        peers.reference,
+        *(growth.scale, growth.rerun, growth.hanging, peers.reference),
+    ),
+    ("Every command on the bundled assignments", course.COLUMNS): (course.assignments,),
+    ("Features and large inputs", features.COLUMNS): (
+        features.tests,
+        features.helpers,
+        features.plots,
+        features.arrays,
+        features.outputs,
     ),
 }
 _SECTIONS = {s.__name__: (table, s) for table, sections in _TABLES.items() for s in sections}

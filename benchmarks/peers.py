@@ -26,13 +26,13 @@ Peer = Callable[[Path, Sequence[Student]], float]
 
 def batch(bench: Bench) -> Iterator[Row]:
     """`grade batch` on scripts, beside gradescope-utils."""
-    yield _scripts(bench, "", sample=40)
+    yield _scripts(bench, "", sample=40, budget=24)
 
 
 def imports(bench: Bench) -> Iterator[Row]:
     """The same, with submissions that import SciPy, pandas or matplotlib."""
     for library in LIBRARIES:
-        yield _scripts(bench, library, sample=12)
+        yield _scripts(bench, library, sample=12, budget=16)
 
 
 def notebooks(bench: Bench) -> Iterator[Row]:
@@ -45,7 +45,7 @@ def notebooks(bench: Bench) -> Iterator[Row]:
         _warmed(nbgrader.batch, bench.folder / "nbgrader", few),
         partial(nbgrader.batch, bench.folder / "nbgrader", more),
         _warmed(otter.batch, bench.folder / "otter", otter_few),
-        budget=70,
+        budget=60,
     )
     # nbgrader starts once for the whole class, so its start must not be multiplied.
     each = (longer - first) / (len(more) - len(few))
@@ -69,7 +69,7 @@ def local(bench: Bench) -> Iterator[Row]:
     )
     for warm_up in measures:
         warm_up()
-    ours, pytest_seconds, otter_seconds = bench.medians(*measures, budget=22)
+    ours, pytest_seconds, otter_seconds = bench.medians(*measures, budget=20)
     work = f"`grade local`, {FULL_MARKS} cases"
     yield speedup(work, "pytest", ours, pytest_seconds, 1.5)
     yield speedup(work, "`otter check`", ours, otter_seconds, 15)
@@ -86,7 +86,7 @@ def reference(bench: Bench) -> Iterator[Row]:
         yield f"reference: {work}", "", peer, target, ratio, met
 
 
-def _scripts(bench: Bench, library: str, sample: int) -> Row:
+def _scripts(bench: Bench, library: str, sample: int, budget: float) -> Row:
     students = classroom(bench.count(CLASS_SIZE), library)
     folder, few = bench.folder / library, students[:sample]
     # The first use of matplotlib builds its font list.
@@ -94,7 +94,7 @@ def _scripts(bench: Bench, library: str, sample: int) -> Row:
     ours, theirs = bench.medians(
         numgrade.batch(folder / "numgrade", students, write_scripts).afresh,
         _warmed(gradescope.batch, folder / "gradescope", few),
-        budget=24,
+        budget=budget,
     )
     work = f"batch, {len(students)} scripts" + (f" that import {library}" if library else "")
     peer = f"gradescope-utils, scaled from {len(few)}"

@@ -55,7 +55,7 @@ def scores(students: Iterable[Student]) -> dict[str, float]:
 
 
 def code_cell(source: str, **metadata: Any) -> dict[str, Any]:
-    blank = {"cell_type": "code", "execution_count": None, "outputs": []}
+    blank: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
     return {**blank, "metadata": metadata, "source": source}
 
 

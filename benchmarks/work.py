@@ -80,11 +80,11 @@ FULL_MARKS = len(QUESTIONS) * CASES_EACH
 
 
 @cache
-def inputs(number: int, rows: int = ROWS) -> dict[str, Any]:
+def inputs(number: int) -> dict[str, Any]:
     """What the case with this number draws on, in any question."""
     rng, d = np.random.default_rng(number), 2 + number
-    X = rng.normal(loc=1, size=(rows, d))
-    y = 5 + X @ rng.normal(size=d) + rng.normal(size=rows)
+    X = rng.normal(loc=1, size=(ROWS, d))
+    y = 5 + X @ rng.normal(size=d) + rng.normal(size=ROWS)
     return {"X": X, "y": y, "X_new": X[:10] + 0.1, "lam": 0.5 + number, "k": 1 + 2 * number}
 
 

@@ -89,9 +89,10 @@ class Batch:
         return grade(self.out.parent, "batch", self.assignment, self.submissions, *options)
 
     def check(self) -> None:
-        require("grade batch", gradebook(self.out), self.expected)
+        found = gradebook(self.out)
+        require("grade batch", {s: found.get(s) for s in self.expected}, self.expected)
         pages = {page.stem for page in self.out.glob("feedback/*.html")}
-        require("grade batch's feedback", len(pages & self.expected.keys()), len(self.expected))
+        require("grade batch", f"{len(pages)} feedback pages", f"{len(found)} feedback pages")
 
     def again(self) -> float:
         seconds, _ = timed(self.command)
