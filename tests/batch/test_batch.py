@@ -124,7 +124,10 @@ def test_a_run_that_cannot_write_says_so_and_resumes(batch, course):
 
 
 def test_waiting_for_a_core_is_not_charged(batch, course, write, gradebook):
-    busy = "import time\nend = time.process_time() + 0.25\nwhile len(x) == 9 and time.process_time() < end: pass"
+    busy = (
+        "import time\nend = time.process_time() + 0.25\n"
+        "while len(x) == 9 and time.process_time() < end: pass"
+    )
     write(
         course / "class",
         {f"s{n}.py": with_centre(f"{busy}\nreturn x - x.mean()") for n in range(8)},
@@ -194,3 +197,13 @@ def test_the_demo_needs_no_argument_and_spares_other_folders(grade, gradebook, t
     assert [row["status"] for row in rows] == ["graded"] * 200
     assert len({row["score"] for row in rows}) > 2
     assert "holds other files" in grade("demo", "--out", tmp_path, code=2).stderr
+
+
+def test_a_later_run_remembers_the_roster_and_its_times(batch, course, write, gradebook):
+    deadline = "deadline: {due: 2030-01-01 10:00, zone: UTC, penalty_per_day: 10}\n"
+    write(course / "a", {"assignment.yaml": SPEC + deadline})
+    write(course, {"roster.csv": "id,submitted at\nright,2030-01-02 09:00\nabsent,\n"})
+    batch("--roster", "roster.csv")
+    assert "roster given earlier" in batch().stdout
+    rows = gradebook(course / "out")
+    assert (rows["right"]["score"], rows["absent"]["status"]) == ("9", "missing")

@@ -101,7 +101,8 @@ def test_debuggers_do_not_wait(suite, submit):
 
 
 def test_unseeded_randomness_is_the_same_every_time(suite, submit):
-    body = "import random\nreturn [random.random(), np.random.rand(), np.random.default_rng().random(), hash('a')]"
+    draws = "random.random(), np.random.rand(), np.random.default_rng().random(), hash('a')"
+    body = f"import random\nreturn [{draws}]"
     first, second = (submit(suite, with_centre(body))[0] for _ in range(2))
     assert first == second
 
@@ -118,8 +119,17 @@ def test_changing_an_input_costs_marks_only_where_the_question_says(compiled, su
 
 @pytest.mark.parametrize("returns", ["self", "None", "(1, 2)"])
 def test_fit_may_return_anything(compiled, submit, returns):
-    model = "class f:\n  def fit(self, y):\n    self.m_ = y.mean(); return {}\n  def predict(self, n): return [self.m_] * n"
-    question = "call: f().fit(y)\ncompare: [m_, predict(2)]\npublic: {a: {y: np.arange(4.0)}, b: {call: f().fit(np.ones(2)).predict(1), compare: []}}"
+    model = (
+        "class f:\n  def fit(self, y):\n    self.m_ = y.mean(); return {}\n"
+        "  def predict(self, n): return [self.m_] * n"
+    )
+    question = """
+call: f().fit(y)
+compare: [m_, predict(2)]
+public:
+  attributes: {y: np.arange(4.0)}
+  chained: {call: f().fit(np.ones(2)).predict(1), compare: []}
+"""
     suite = compiled(one_question(model.format("self"), question))
     assert submit(suite, model.format(returns))[0].score == 4
 
@@ -190,3 +200,11 @@ def test_a_dead_sandbox_is_a_grader_error_and_then_recovers(suite):
 def test_a_package_that_the_assignment_needs_is_the_graders_problem(compiled, more):
     with pytest.raises(GraderError, match="which this Python lacks"):
         compiled(FILES | more)
+
+
+def test_importing_a_forbidden_package_or_checking_with_it_costs_nothing(compiled, submit):
+    suite = compiled({**FILES, "assignment.yaml": SPEC + "forbid: [sklearn]\n"})
+    check = "from sklearn.preprocessing import scale\nprint(scale([1.0, 2.0]))\n"
+    result = submit(suite, check + with_centre("import sklearn\nreturn x - x.mean()"))[0]
+    assert result.score == 10
+    assert not any("NameError" in note.text for note in result.notes)

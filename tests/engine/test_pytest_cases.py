@@ -32,7 +32,11 @@ def test_refuses(student):
     with pytest.raises(ValueError):
         student.f(-1)
 """
-QUESTION = "limits: {time: 0.5}\npublic: {draws: {test: 'open.py::test_draws'}}\nhidden: {more: {test: shut.py}}"
+QUESTION = """
+limits: {time: 0.5}
+public: {draws: {test: 'open.py::test_draws'}}
+hidden: {more: {test: shut.py}}
+"""
 FILES = one_question(
     MODEL, QUESTION, **{"open.py": PUBLIC, "shut.py": HIDDEN, "data/size.txt": "20"}
 )
@@ -99,3 +103,16 @@ def test_students_get_only_the_public_file(suite):
 def test_a_test_that_cannot_work_is_the_instructors_error(compiled, public, words):
     with pytest.raises(InputError, match=words):
         compiled(FILES | {"open.py": public})
+
+
+def test_a_test_can_pass_a_function_and_count_its_calls(compiled, submit):
+    test = """
+        def test_calls(student):
+            calls = []
+            assert student.f(lambda v: calls.append(v) or v + 1) == 4
+            assert calls == [1]
+    """
+    files = one_question("def f(g): return 2 * g(1)", "hidden: {a: {test: t.py}}", **{"t.py": test})
+    suite = compiled(files)
+    sources = ("def f(g): return 2 * g(1)", "def f(g): return g(1) + g(1)", "def f(g): g.closure")
+    assert [submit(suite, source)[0].score for source in sources] == [4, 0, 0]

@@ -70,7 +70,7 @@ def test_student_text_stays_text(course, page):
 
 
 def test_the_page_needs_no_script_and_no_other_file(course, page):
-    html = page(course.result(answers={"why": Answer(image=b"\x89PNG....")}))
+    html = page(course.result(answers={"why": Answer(image=b"\x89PNG\r\n\x1a\n")}))
     assert "<script" not in html
     assert set(re.findall(r'(?:src|href)="(#|[^,"]*)', html)) == {"#", "data:image/png;base64"}
 

@@ -15,7 +15,6 @@ from numgrade.records.result import Answer, CaseResult, Provenance, QuestionResu
 from numgrade.records.submission import Student
 from numgrade.records.suite import Case, Question, RubricItem, Suite, Written
 from numgrade.review.app import create_app
-from numgrade.review.database import open_watched
 from numgrade.review.desk import Desk
 from numgrade.review.refresher import Refresher
 from numgrade.store.database import open_store, pack_files
@@ -59,7 +58,7 @@ class Course:
 
     def enrol(self, *students):
         with open_store(self.folder) as store:
-            store.save_students(students)
+            store.save_students({s.id: s for s in (*store.students(), *students)}.values())
 
     def hand_in(self, *ids, files=None, result=None, answers=None, said="Off by one."):
         files = files or {"lines.py": CODE}
@@ -123,7 +122,7 @@ def course(tmp_path):
 
 @pytest.fixture
 def marker(course):
-    with open_watched(course.folder) as store, closing(Refresher(course.folder)) as refresher:
+    with open_store(course.folder) as store, closing(Refresher(course.folder)) as refresher:
         yield Marker(course, Desk(store, refresher))
 
 

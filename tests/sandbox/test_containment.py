@@ -81,14 +81,15 @@ import stat
 kinds = []
 for number in range(100):
     try:
-        kinds.append(stat.filemode(os.fstat(number).st_mode)[0])
+        status = os.fstat(number)
     except OSError:
-        pass
-print(os.environ.get("LMS_TOKEN"), sorted(set(kinds)), kinds.count("s"))
+        continue
+    kinds.append(stat.filemode(status.st_mode)[0] if not status.st_size else "file")
+print(os.environ.get("LMS_TOKEN"), {"file", "d", "p"} & set(kinds), kinds.count("s"))
 """
     with Sandbox(sandbox.mode) as fresh:
         output = submit(suite, with_centre(body), fresh)[1]["centre"].cases[0].output
-    assert output == "None ['c', 's'] 1\n"
+    assert output == "None set() 1\n"
 
 
 def test_no_expected_value_and_no_earlier_student_is_in_memory(suite, submit):
@@ -177,8 +178,7 @@ def test_nothing_is_left_behind(suite, submit, sandbox):
         "return seen",
         "return {seen: 1}",
         "return type(seen, (), {})()",
-        "exec(compile('1/0', seen, 'exec'))",
-        "globals()['centr' + seen] = len; del globals()['spread']",
+        "raise KeyError(centre.__dict__.setdefault('first', seen), seen)",
     ],
 )
 def test_hidden_inputs_never_reach_the_student(suite, submit, leak):

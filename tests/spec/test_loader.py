@@ -94,7 +94,8 @@ def test_one_file_cannot_hold_public_and_hidden_tests(load):
 
 
 def test_yaml_never_guesses_a_type(load):
-    extra = "rtol: 1e-4\ndeadline: {due: 2030-01-31 23:59, zone: UTC, extensions: {007: 2030-02-01 9:00}}"
+    deadline = "{due: 2030-01-31 23:59, zone: UTC, extensions: {007: 2030-02-01 9:00}}"
+    extra = f"rtol: 1e-4\ndeadline: {deadline}"
     assignment = load(SPEC.replace("seed: 1", f"seed: 010\n{extra}").replace("longer:", "no:"))
     assert (assignment.spec.seed, assignment.spec.rtol) == ("010", 1e-4)
     assert assignment.cases[1].name == "no"

@@ -27,7 +27,7 @@ except ImportError:
         '--scheduler needs Dask: in the numgrade checkout, pip install ".[cluster]"'
     ) from None
 
-_CONNECT_SECONDS = 15
+_CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 3600
 _AHEAD = 256
 """Submissions in flight at once, which bounds the memory used at both ends."""
@@ -87,6 +87,7 @@ def run_on_cluster(
     protected: list[Path],
 ) -> Iterator[tuple[Job, Done]]:
     try:
+        distributed.comm.addressing.resolve_address(address)
         client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None

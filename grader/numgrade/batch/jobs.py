@@ -62,7 +62,7 @@ def save(store: Store, job: Job, done: Done, provenance: Provenance) -> None:
 
 def stored_job(store: Store, key: str, choice: str | None) -> Job | None:
     """The submission as grades.db holds it; None if it holds no files."""
-    result, files = store.result(key), store.files(key)
+    result, files = store.result(key, outdated_too=True), store.files(key)
     if result is None or not files:
         return None
     note = Note("Graded from the copy that was stored when it was first graded.")

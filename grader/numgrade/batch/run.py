@@ -3,10 +3,12 @@
 import tempfile
 from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from numgrade.batch.changes import jobs_to_do, merge_students
+from msgspec.structs import replace
+
+from numgrade.batch.changes import jobs_to_do, merge_students, roster_for
 from numgrade.batch.jobs import Done, Job, provenance_of, save
 from numgrade.batch.workers import cores, run_locally
 from numgrade.compiler.build import compile_suite, outline, source_hash
@@ -22,6 +24,7 @@ from numgrade.sandbox.selftest import self_test
 from numgrade.spec.assignment import SPEC_FILE, Assignment
 from numgrade.store.database import DATABASE, Store, open_store
 from numgrade.store.grades import grades
+from numgrade.store.lateness import caveats
 from numgrade.store.lock import exclusive
 
 Finished = Iterable[tuple[Job, Done]]
@@ -46,69 +49,82 @@ class Batch:
         return [path.resolve() for path in paths]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Summary:
-    download: Download
+    kind: str
+    """Of the download."""
+    notes: list[str]
     students: list[Student]
-    graded: int = 0
+    graded: int
     """Submissions that this run graded. The rest were unchanged."""
-    moved: dict[str, tuple[str, str]] = field(default_factory=dict)
+    moved: dict[str, tuple[str, str]]
     """By submission, the score or status before and after."""
-    unscored: list[tuple[str, Status, str]] = field(default_factory=list)
+    unscored: list[tuple[str, Status, str]]
     """The students who have no score, each with the status and the reason."""
 
 
 def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
     assignment = batch.assignment
-    with tempfile.TemporaryDirectory(prefix="numgrade-") as scratch:
-        ignore = [batch.out.resolve(), assignment.folder]
-        download = read_download(
-            batch.submissions,
-            Path(scratch),
-            batch.roster,
-            assignment=assignment.name,
-            ignore=ignore,
+    with (
+        tempfile.TemporaryDirectory(prefix="numgrade-") as scratch,
+        exclusive(batch.out),
+        open_store(batch.out, create=True) as store,
+    ):
+        download = _download(batch, store, Path(scratch))
+        if sandbox.mode == "uid":
+            batch.out.chmod(0o700)
+        if not (batch.unconfined or batch.scheduler):
+            self_test(sandbox, batch.protected())
+        suite, fault = _suite(assignment, store, sandbox)
+        students = merge_students(store, download)
+        provenance = provenance_of(suite, store.setting("suite_hash", str), sandbox.mode)
+        jobs = list(jobs_to_do(store, students, download, provenance))
+        store.outdate(job.submission.key for job in jobs)
+        store.save_students(students)
+        store.save_settings(
+            policy=assignment.policy, download_kind=download.kind, unconfined=batch.unconfined
         )
-        with exclusive(batch.out), open_store(batch.out, create=True) as store:
-            if sandbox.mode == "uid":
-                batch.out.chmod(0o700)
-            if not (batch.unconfined or batch.scheduler):
-                self_test(sandbox, batch.protected())
-            suite, fault = _suite(assignment, store, sandbox)
-            summary = Summary(download, merge_students(store.students(), download))
-            store.save_students(summary.students)
-            store.save_settings(
-                policy=assignment.policy, download_kind=download.kind, unconfined=batch.unconfined
-            )
-            provenance = provenance_of(suite, store.setting("suite_hash", str), sandbox.mode)
-            jobs = list(jobs_to_do(store, summary.students, download, provenance))
-            with (
-                closing(
-                    _finished(batch, suite, provenance.suite, jobs, sandbox, fault)
-                ) as finished,
-                progress(finished, len(jobs)) as shown,
-            ):
-                for job, done in shown:
-                    before = store.result(job.submission.key)
-                    save(store, job, done, provenance)
-                    summary.graded += 1
-                    if before and _standing(before) != _standing(done.result):
-                        summary.moved[job.submission.key] = (
-                            _standing(before),
-                            _standing(done.result),
-                        )
-            write_views(store)
-            summary.unscored = [
-                (grade.student.id, grade.status, grade.result.reason if grade.result else "")
-                for grade in grades(store, suite, _without_scores(store, summary.students))
-                if grade.status != "graded"
-            ]
-    return summary
+        if batch.roster:
+            store.save_settings(roster=(batch.roster.name, batch.roster.read_bytes()))
+
+        moved = {}
+        finished = _finished(batch, suite, provenance.suite, jobs, sandbox, fault)
+        with closing(finished), progress(finished, len(jobs)) as shown:
+            for job, done in shown:
+                before = store.result(job.submission.key, outdated_too=True)
+                save(store, job, done, provenance)
+                if before and _standing(before) != _standing(done.result):
+                    moved[job.submission.key] = (_standing(before), _standing(done.result))
+        write_views(store)
+        notes = [*download.notes, *caveats(students, assignment.policy)]
+        return Summary(
+            download.kind, notes, students, len(jobs), moved, _unscored(store, suite, students)
+        )
 
 
-def _without_scores(store: Store, students: list[Student]) -> list[Student]:
-    graded = store.graded()
-    return [student for student in students if student.submission not in graded]
+def _download(batch: Batch, store: Store, scratch: Path) -> Download:
+    roster = roster_for(store, batch.roster, scratch)
+    unpacked = scratch / "download"
+    unpacked.mkdir()
+    ignore = [batch.out.resolve(), batch.assignment.folder]
+    download = read_download(
+        batch.submissions, unpacked, roster, assignment=batch.assignment.name, ignore=ignore
+    )
+    if roster and not batch.roster:
+        return replace(
+            download, notes=(f"Using the roster given earlier, {roster.name}.", *download.notes)
+        )
+    return download
+
+
+def _unscored(store: Store, suite: Suite, students: list[Student]) -> list[tuple[str, Status, str]]:
+    statuses = store.statuses()
+    likely = (s for s in students if statuses.get(s.submission or "") != "graded")
+    return [
+        (grade.student.id, grade.status, grade.result.reason if grade.result else "")
+        for grade in grades(store, suite, likely)
+        if grade.status != "graded"
+    ]
 
 
 def _standing(result: Result) -> str:

@@ -84,10 +84,10 @@ def _progress(finished: Any, count: int) -> Any:
 
 
 def _print_summary(summary: "Summary", seconds: float) -> None:
-    download, students = summary.download, summary.students
-    kind = "a plain folder" if download.kind == "folder" else f"a download from {download.kind}"
+    students = summary.students
+    kind = "a plain folder" if summary.kind == "folder" else f"a download from {summary.kind}"
     click.echo(f"Read {kind}. Students: {len(students)}.")
-    _print_list("", list(download.notes))
+    _print_list("", summary.notes)
     unchanged = len({s.submission for s in students} - {None}) - summary.graded
     kept = f" Unchanged: {unchanged}." if unchanged else ""
     click.echo(f"Submissions graded: {summary.graded}, in {seconds:.1f} s.{kept}")

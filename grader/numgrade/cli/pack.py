@@ -16,7 +16,7 @@ def pack(file: Path | None) -> None:
 
     Run it in the assignment's folder. Name FILE only if several files could be your work.
     """
-    from numgrade.engine.local import Checker
+    from numgrade.engine.local import PACKED, Checker
     from numgrade.release.handin import checked_zip, work_files
     from numgrade.report.files import replacing
     from numgrade.report.terminal import print_result
@@ -31,7 +31,7 @@ def pack(file: Path | None) -> None:
         print_result(checker.suite, result)
     files = work_files(checker.folder, checker.suite, result.main)
     content = checked_zip(checker.suite, files, result)
-    target = checker.folder / f"{checker.suite.name}-submission.zip"
+    target = checker.folder / f"{checker.suite.name}{PACKED}"
     with replacing(target) as stream:
         stream.write(content)
     click.echo(f"\nPacked {', '.join(files)}.\nHand in {target}")

@@ -64,7 +64,7 @@ class Inputs:
                 raise Fault(
                     given.place, f'{text} "rng" or itself. Draw its numbers in other inputs.'
                 )
-            return Code(given.text)
+            return Code(str(given.text))
         return unpack(data)
 
     def _stream(self, given: Given) -> int:

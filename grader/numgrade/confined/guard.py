@@ -1,7 +1,6 @@
 """Stops forbidden uses that reading the source cannot find, such as a name built at run time."""
 
 import builtins
-import functools
 import importlib
 import sys
 from collections.abc import Callable, Container, Iterable
@@ -12,6 +11,23 @@ import numpy as np
 
 class Forbidden(BaseException):
     """Not an Exception, so that `except Exception` does not hide it."""
+
+
+class _Barred:
+    """Stands in for a forbidden module or function. Importing is free; calling is not."""
+
+    __all__ = ()
+
+    def __init__(self, rule: str) -> None:
+        self._rule = rule
+
+    def __getattr__(self, name: str) -> "_Barred":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *arguments: object, **keywords: object) -> None:
+        raise Forbidden(self._rule)
 
 
 class Guard:
@@ -25,8 +41,8 @@ class Guard:
     def forbid(self, rules: Iterable[str]) -> None:
         self._rules = tuple(rules)
         if self._rules and not self._wrapped:
-            self._wrap(builtins, "__import__", lambda name, *_, **__: name)
-            self._wrap(importlib, "import_module", lambda name, *_, **__: name)
+            self._wrap_import(builtins, "__import__")
+            self._wrap_import(importlib, "import_module")
             self._wrapped.add("__import__")
         for rule in self._rules:
             module, _, name = rule.rpartition(".")
@@ -35,21 +51,30 @@ class Guard:
                 target = vars(sys.modules[module]).get(name)
                 # Libraries need the real classes and ufuncs.
                 if callable(target) and not isinstance(target, type | np.ufunc):
-                    self._wrap(sys.modules[module], name, functools.partial(_constant, rule))
+                    setattr(sys.modules[module], name, self._guarded(target, rule))
 
-    def _wrap(self, owner: object, name: str, used: Callable[..., str]) -> None:
-        original = getattr(owner, name)
+    def _broken_rule(self, name: str) -> str | None:
+        """Looks at the caller of the wrapper that asks."""
+        if sys._getframe(2).f_code.co_filename not in self._sources:
+            return None
+        return next((rule for rule in self._rules if f"{name}.".startswith(f"{rule}.")), None)
 
+    def _guarded(self, function: Callable[..., Any], name: str) -> Callable[..., Any]:
         def guarded(*arguments: Any, **keywords: Any) -> Any:
-            if sys._getframe(1).f_code.co_filename in self._sources:
-                dotted = f"{used(*arguments, **keywords)}."
-                for rule in self._rules:
-                    if dotted.startswith(f"{rule}."):
-                        raise Forbidden(rule)
-            return original(*arguments, **keywords)
+            if rule := self._broken_rule(name):
+                raise Forbidden(rule)
+            return function(*arguments, **keywords)
 
-        setattr(owner, name, guarded)
+        return guarded
 
+    def _wrap_import(self, owner: object, attribute: str) -> None:
+        original = getattr(owner, attribute)
 
-def _constant(rule: str, /, *arguments: object, **keywords: object) -> str:
-    return rule
+        def guarded(name: str, *arguments: Any, **keywords: Any) -> Any:
+            rule = self._broken_rule(name)
+            # `import scipy.optimize` binds all of SciPy, most of which may be allowed.
+            if rule and ("." not in rule or attribute == "import_module"):
+                return _Barred(rule)
+            return original(name, *arguments, **keywords)
+
+        setattr(owner, attribute, guarded)

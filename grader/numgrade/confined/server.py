@@ -1,12 +1,11 @@
 """Loads a program and evaluates calls on it."""
 
-import builtins
 import functools
 import importlib
 import marshal
 import math
 import sys
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from msgspec import msgpack
@@ -16,10 +15,11 @@ from numgrade.confined.capture import Output, describe_failure
 from numgrade.confined.channel import Channel
 from numgrade.confined.guard import Guard
 from numgrade.confined.loading import Loader
-from numgrade.wire.messages import Ask, Call, Calls, Failure, Load, Outcome
-from numgrade.wire.values import Code, Opaque, Revive, Table, pack, unpack
+from numgrade.confined.remote import Objects, as_exception
+from numgrade.wire.messages import Action, Ask, Call, Calls, Load, Outcome
+from numgrade.wire.values import Code, Opaque, pack, unpack
 
-_LOAD, _CALLS, _OUTCOME = msgpack.Decoder(Load), msgpack.Decoder(Calls), msgpack.Decoder(Outcome)
+_LOAD, _NEXT = msgpack.Decoder(Load), msgpack.Decoder(Calls | Outcome)
 
 
 class NotDefined(Exception):
@@ -45,7 +45,7 @@ class Server:
         self.output = Output()
         self._load = load
         self._guard = Guard(load.sources)
-        self._objects: list[object] = []
+        self._objects = Objects(self.ask)
         self.output.restart(load.output)
         habitat.seed()
 
@@ -62,41 +62,22 @@ class Server:
                     setattr(module, name, functools.partial(self._call_remote, name))
         self.channel.send(loaded)
 
-    def answer_calls(self) -> None:
-        while True:
-            for call in self.channel.receive(_CALLS).calls:
+    def answer_calls(self) -> Outcome:
+        """Returns only with the reply to an `Ask`, which may itself lead to calls."""
+        while isinstance(message := self.channel.receive(_NEXT), Calls):
+            for call in message.calls:
                 self.channel.send(self._outcome(call))
+        return message
 
-    def ask(
-        self,
-        action: Literal["call", "lookup", "invoke", "attribute"],
-        revive: Revive,
-        **inputs: Any,
-    ) -> Any:
-        self.channel.send(Ask(action, pack(inputs)))
-        outcome = self.channel.receive(_OUTCOME)
+    def ask(self, action: Action, **inputs: Any) -> Any:
+        self.channel.send(Ask(action, pack(inputs, self._objects.keep)))
+        outcome = self.answer_calls()
         if outcome.value is None:
-            raise _as_exception(outcome.failure)
-        return unpack(outcome.value, revive)
-
-    def revive(self, value: Any) -> Any:
-        if isinstance(value, Opaque):
-            return value if value.handle is None else self._objects[value.handle]
-        if isinstance(value, Table):
-            import pandas as pd
-
-            if value.names is None:
-                return pd.Series(value.columns[0], value.index)
-            return pd.DataFrame(dict(zip(value.names, value.columns, strict=True)), value.index)
-        is_text = value.size and all(isinstance(item, str) for item in value.flat)
-        return value.astype(str) if is_text else value
+            raise as_exception(outcome.failure)
+        return unpack(outcome.value, self._objects.revive)
 
     def _call_remote(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-        return self.ask("call", self.revive, name=name, arguments=arguments, keywords=keywords)
-
-    def _keep(self, value: object) -> int:
-        self._objects.append(value)
-        return len(self._objects) - 1
+        return self.ask("call", target=name, arguments=arguments, keywords=keywords)
 
     def _outcome(self, call: Call) -> Outcome:
         self.output.restart(call.output)
@@ -104,9 +85,9 @@ class Server:
             self._guard.forbid(self._load.forbid + call.forbid)
             if not call.live:
                 habitat.seed()
-            inputs = unpack(call.inputs, self.revive)
+            inputs = unpack(call.inputs, self._objects.revive)
             value = eval(marshal.loads(call.code), self._scope(call, inputs))
-            data = pack(value, self._keep if call.live else None)
+            data = pack(value, self._objects.keep if call.live else None)
             if len(data) > call.cap:
                 data = pack(Opaque(f"far too large {_size(value)}"))
             changed = () if call.live else self._changed(call, inputs)
@@ -134,7 +115,7 @@ class Server:
     def _changed(self, call: Call, inputs: dict[str, Any]) -> tuple[str, ...]:
         if pack(inputs) == call.inputs:
             return ()
-        before = unpack(call.inputs, self.revive)
+        before = unpack(call.inputs, self._objects.revive)
         return tuple(name for name, value in inputs.items() if pack(value) != pack(before[name]))
 
 
@@ -148,16 +129,3 @@ def _size(value: object) -> str:
     if isinstance(value, np.ndarray):
         return f"array of shape {value.shape}"
     return type(value).__name__
-
-
-def _as_exception(failure: Failure | None) -> Exception:
-    """The nearest class that this process has too."""
-    known = {**vars(builtins), "LinAlgError": np.linalg.LinAlgError}
-    for name in failure.kinds if failure else ():
-        kind = known.get(name)
-        if failure and isinstance(kind, type) and issubclass(kind, Exception):
-            try:
-                return kind(failure.text)
-            except TypeError:  # it wants other arguments, so try its base
-                continue
-    return RuntimeError(failure.text if failure else "no value came back")

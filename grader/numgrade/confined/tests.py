@@ -10,7 +10,7 @@ from _pytest.runner import runtestprotocol
 from numgrade.confined import habitat
 from numgrade.confined.server import Server
 from numgrade.wire.messages import Failure, Loaded
-from numgrade.wire.values import Opaque, clean
+from numgrade.wire.values import clean
 
 _UNUSED_PLUGINS = (
     "cacheprovider doctest faulthandler junitxml pastebin stepwise unittest threadexception "
@@ -18,44 +18,19 @@ _UNUSED_PLUGINS = (
 )
 
 
-class Remote:
-    """An object that lives in the student's process."""
+class Student:
+    """The student's module, which lives in another process."""
 
-    def __init__(self, server: Server, target: Opaque | None) -> None:
+    def __init__(self, server: Server) -> None:
         self._server = server
-        self._target = target
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        if self._target is None:
-            return self._server.ask("lookup", self._revive, name=name)
-        return self._server.ask("attribute", self._revive, target=self._target, name=name)
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._server.ask(
-            "invoke",
-            self._revive,
-            target=self._target,
-            arguments=[_argument(value) for value in arguments],
-            keywords={name: _argument(value) for name, value in keywords.items()},
-        )
+        return self._server.ask("lookup", name=name)
 
     def __repr__(self) -> str:
-        return f"<{self._target.description}>" if self._target else "student"
-
-    def _revive(self, value: Any) -> Any:
-        return (
-            Remote(self._server, value) if isinstance(value, Opaque) else self._server.revive(value)
-        )
-
-
-def _argument(value: Any) -> Any:
-    if isinstance(value, Remote):
-        return value._target
-    if callable(value):
-        raise TypeError("a test cannot pass a function to student code; give it in a `call`")
-    return value
+        return "student"
 
 
 class _Host:
@@ -67,8 +42,8 @@ class _Host:
         self._failures: list[tuple[int, Failure]] = []
 
     @pytest.fixture
-    def student(self) -> Remote:
-        return Remote(self._server, None)
+    def student(self) -> Student:
+        return Student(self._server)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

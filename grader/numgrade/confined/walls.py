@@ -7,6 +7,7 @@ from numgrade.wire.messages import Start, Walls
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_OPEN_FILES = 128
+_MAPS = "/proc/self/maps"  # scikit-learn reads it to find the BLAS library
 
 
 class Builder:
@@ -26,7 +27,7 @@ class Builder:
             read_file, read_folder = FSAccess.READ_FILE, FSAccess.READ_FILE | FSAccess.READ_DIR
             self._rules = [
                 (read_folder, [path for path in walls.readable if os.path.isdir(path)]),
-                (read_file, [path for path in walls.readable if not os.path.isdir(path)]),
+                (read_file, [_MAPS, *(p for p in walls.readable if not os.path.isdir(p))]),
                 (every & FSAccess.all_file() & ~FSAccess.EXECUTE, [os.devnull]),
                 (every & ~FSAccess.EXECUTE, ["."]),
             ]
@@ -47,6 +48,7 @@ class Builder:
             self._filter.load()
 
     def _landlock(self) -> None:
+        os.open(_MAPS, os.O_RDONLY)  # a rule on a file in /proc holds only while it is open
         ruleset = self._ruleset(self._all)
         for access, paths in self._rules:
             ruleset.allow(*paths, rules=access)

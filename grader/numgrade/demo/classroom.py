@@ -3,13 +3,13 @@
 import builtins
 import json
 import random
-from collections.abc import Iterator
 from pathlib import Path
 
 from numgrade.compiler.mistakes import mistake_source
 from numgrade.errors import InputError
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import free_names
+from numgrade.spec.schema import MistakeSpec
 from numgrade.text import decode
 
 _SLIPS = (
@@ -26,7 +26,10 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
     solutions = [decode(content, name)[0] for name, content in assignment.accepted().items()]
     if not solutions:
         raise InputError(f"A demo needs a solution in {assignment.folder / 'accepted'}.")
-    mistakes = {name: list(mistake_sources(assignment, name)) for name in assignment.spec.questions}
+    mistakes = {
+        name: [*filter(None, (mistake_source_after(assignment, name, m) for m in spec.mistakes))]
+        for name, spec in assignment.spec.questions.items()
+    }
     written = [name for name, spec in assignment.spec.written.items() if not spec.figure]
     functions = assignment.source.signatures.keys() - assignment.source.classes
     rng = random.Random(0)
@@ -49,22 +52,17 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
             (folder / f"{student}.py").write_text("\n\n\n".join(parts) + "\n", encoding="utf-8")
 
 
-def mistake_sources(assignment: Assignment, question: str) -> Iterator[str]:
-    """Code that makes each mistake when it follows a right solution, where that can be written."""
+def mistake_source_after(assignment: Assignment, question: str, mistake: MistakeSpec) -> str | None:
+    """Code that makes the mistake when it follows a right solution, where that can be written."""
+    if mistake.file:
+        return mistake_source(assignment, mistake.file)
     source = assignment.source
     parameters = source.parameters.get(question, {})
     known = {*parameters, *assignment.spec.questions, "np", *vars(builtins)}
-    for mistake in assignment.spec.questions[question].mistakes:
-        if mistake.file:
-            yield mistake_source(assignment, mistake.file)
-        elif (
-            mistake.like
-            and parameters
-            and question not in source.classes
-            and known >= {*free_names(mistake.like)}
-        ):
-            header = f"{source.signatures[question][:-1]}, {question}={question})"
-            yield f"def {header}:\n    return {mistake.like}"
+    if not parameters or question in source.classes or {*free_names(mistake.like)} - known:
+        return None
+    header = f"{source.signatures[question][:-1]}, {question}={question})"
+    return f"def {header}:\n    return {mistake.like}"
 
 
 def _notebook(cells: list[str]) -> str:

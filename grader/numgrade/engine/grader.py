@@ -1,5 +1,6 @@
 """From a submission to its result."""
 
+from collections.abc import Collection
 from contextlib import closing
 from functools import cached_property
 
@@ -7,10 +8,11 @@ from msgspec.structs import replace
 
 from numgrade.engine.cases import given_up, run_cases
 from numgrade.engine.helpers import CorrectHelpers, Memo, reference_program
-from numgrade.engine.notes import load_notes
+from numgrade.engine.notes import with_load_notes
 from numgrade.engine.requirements import check_requirements
 from numgrade.engine.tests import TestHost
 from numgrade.errors import GraderError, InputError
+from numgrade.images import image_type
 from numgrade.intake.files import read_files
 from numgrade.intake.work import take_in
 from numgrade.judge.score import question_result
@@ -23,8 +25,6 @@ from numgrade.sandbox.runner import Runner
 from numgrade.version import installed
 from numgrade.wire.messages import Load
 from numgrade.wire.program import Program
-
-_PNG = b"\x89PNG\r\n\x1a\n"
 
 
 def read_submission(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ...]] | Result:
@@ -51,30 +51,37 @@ class Grader:
         return read if isinstance(read, Result) else self.grade_files(*read)
 
     def grade_files(
-        self, files: dict[str, bytes], notes: tuple[Note, ...] = (), choice: str | None = None
+        self,
+        files: dict[str, bytes],
+        notes: tuple[Note, ...] = (),
+        choice: str | None = None,
+        only: Collection[str] | None = None,
     ) -> Result:
         """Whatever goes wrong on the grader's side becomes a "grader-error", never a score."""
         try:
             work = take_in(files, self.suite, choice)
-            result = self.trial(work)[0]
+            result = self.trial(work, only)[0]
         except GraderError as error:
             result = Result("grader-error", str(error))
         except Exception as error:
             result = Result("grader-error", f"The grader failed: {type(error).__name__}: {error}")
         return replace(result, notes=notes + result.notes)
 
-    def trial(self, work: Work) -> tuple[Result, dict[str, list[Judged]]]:
-        """The result, and by question the judged cases behind it."""
+    def trial(
+        self, work: Work, only: Collection[str] | None = None
+    ) -> tuple[Result, dict[str, list[Judged]]]:
+        """The result, and by question the judged cases behind it. `only` picks questions."""
         if work.program is None or work.status != "graded":
             return Result(
                 work.status, work.reason, work.main, work.candidates, notes=work.notes
             ), {}
         suite = self.suite
+        questions = [q for q in suite.questions if only is None or q.name in only]
         with closing(TestHost(suite, self.sandbox)) as host:
             with self.runner(work.program) as runner:
-                allowed = [q for q in suite.questions if q.name not in work.forbidden]
+                allowed = [q for q in questions if q.name not in work.forbidden]
                 judged = run_cases(suite, allowed, runner, host)
-            for question in suite.questions:
+            for question in questions:
                 judged[question.name] = self._explained(
                     question, judged.get(question.name), work, runner
                 )
@@ -84,7 +91,7 @@ class Grader:
         saved = {
             w.name: Answer(image=figures[w.name], source=f"{w.name}.png")
             for w in suite.written
-            if w.figure and figures.get(w.name, b"").startswith(_PNG)
+            if w.figure and image_type(figures.get(w.name, b""))
         }
         result = Result(
             "graded",
@@ -92,11 +99,11 @@ class Grader:
             candidates=work.candidates,
             questions=tuple(
                 question_result(q, judged[q.name], failed_helpers.get(q.name, ()))
-                for q in suite.questions
+                for q in questions
             ),
             answers=saved | work.answers,
-            notes=work.notes + load_notes(runner),
-            absent=self._absent(work.program),
+            notes=with_load_notes(work.notes, runner),
+            absent=self._absent(runner.program),
         )
         return result, judged
 
@@ -111,7 +118,11 @@ class Grader:
             figures=tuple(written.name for written in suite.written if written.figure),
             remote=remote,
         )
-        return Runner(self.sandbox, program, suite.files, suite.limits, options)
+        forbidden = tuple(f"{name}." for name in suite.forbid)
+        usable = tuple(name for name in program.imports if not f"{name}.".startswith(forbidden))
+        return Runner(
+            self.sandbox, replace(program, imports=usable), suite.files, suite.limits, options
+        )
 
     def _explained(
         self, question: Question, judged: list[Judged] | None, work: Work, runner: Runner
@@ -125,7 +136,7 @@ class Grader:
         if not lacking:
             return judged
         if lacking[0] in work.broken:
-            diagnosis = f"{lacking[0]} has a syntax error. {work.broken[lacking[0]]}"
+            diagnosis = str(work.broken[lacking[0]])
         else:
             diagnosis = undefined(lacking[0], defined, self._needs)
         return [
@@ -149,7 +160,7 @@ class Grader:
         failed_helpers = {}
         # Whatever a question builds on has fewer helpers than it has, so comes first.
         for question in sorted(self.suite.questions, key=lambda q: len(q.builds_on)):
-            before = judged[question.name]
+            before = judged.get(question.name, [])
             helpers = tuple(filter(failed, question.builds_on))
             unwritten = all(j.result.verdict in ("not implemented", "not defined") for j in before)
             own_use = work.forbidden.get(question.name) not in (
@@ -181,7 +192,7 @@ class Grader:
             runner.scripts_cut_at = first.scripts_cut_at
             # Two memos, or the speed of an answer could tell a public case of a hidden input.
             for hidden, memo in self._memos.items():
-                runner.answer = CorrectHelpers(reference, helpers, question.limits, memo)
+                runner.answer = CorrectHelpers(reference, runner, helpers, question, memo)
                 cases = [
                     c for c in question.cases if c.hidden == hidden and not judged[c.key].passed
                 ]

@@ -1,25 +1,22 @@
 """Correct helpers, for follow-through credit. Only values cross: the code stays in its process."""
 
 import hashlib
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from numgrade.engine import relay
 from numgrade.errors import GraderError
 from numgrade.intake.program import build_program
-from numgrade.records.suite import Limits, Suite
-from numgrade.sandbox.calls import compile_call
+from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.meter import Meter, Stopped
 from numgrade.sandbox.runner import Runner
-from numgrade.wire.messages import Ask, Call, Failure, Outcome
+from numgrade.wire.messages import Ask, Outcome
 from numgrade.wire.program import Program
-from numgrade.wire.values import WireError, unpack
 
-_MAX_VALUE_BYTES = 128 * 2**20
 _MEMO_BYTES = 16 * 2**20
 _ENTRY_BYTES = 200
-_CALL_SHAPE = {"name": str, "arguments": tuple, "keywords": dict}
+_HANDLE = b"opaque"
 
 
 def reference_program(suite: Suite, changed: dict[str, bytes] | None = None) -> Program:
@@ -44,48 +41,35 @@ class Memo(dict[bytes, bytes]):
 
 @dataclass
 class CorrectHelpers:
-    """Answers a student's calls of `names`."""
+    """Answers a student's calls of `names`, which may call back functions that they are passed."""
 
     reference: Runner
-    names: Collection[str]
-    limits: Limits
+    student: Runner
+    names: tuple[str, ...]
+    question: Question
     memo: Memo
 
-    def __post_init__(self) -> None:
-        table = ", ".join(f"{name!r}: {name}" for name in self.names)
-        self._code = compile_call(f"{{{table}}}[name](*arguments, **keywords)")
-
     def __call__(self, ask: Ask, turn: Meter) -> Outcome:
-        key = hashlib.sha256(self._code + ask.inputs).digest()
-        if key not in self.memo:
-            outcome = self._from_reference(ask, turn)
-            if outcome.value is not None:
-                self.memo.remember(key, outcome.value)
-            return outcome
-        return Outcome(self.memo[key])
-
-    def _from_reference(self, ask: Ask, turn: Meter) -> Outcome:
-        if not _is_plain_call(ask):
-            raise Stopped("crashed", "It sent something that is not a call of a helper.")
+        key = hashlib.sha256(f"{ask.action}{self.names}".encode() + ask.inputs).digest()
+        if key in self.memo:
+            return Outcome(self.memo[key])
+        call, limits = relay.from_student(ask, self.names), self.question.limits
         try:
-            self.reference.start(self.limits.memory)
+            self.reference.start(limits.memory)
         except Stopped as stop:
             raise GraderError(f"The reference did not load. {stop}") from None
-        call = Call(self._code, ask.inputs, tuple(self.names), _MAX_VALUE_BYTES, live=True)
-        outcome = self.reference.call(call, self.limits, turn)
+        self.reference.answer = self._call_back
+        outcome = relay.for_student(self.reference.call(call, limits, turn))
+        # A handle means something only to the process that gave it.
+        if outcome.value is not None and _HANDLE not in ask.inputs + outcome.value:
+            self.memo.remember(key, outcome.value)
+        return outcome
+
+    def _call_back(self, ask: Ask, turn: Meter) -> Outcome:
+        limits = self.question.limits
+        outcome = self.student.call(
+            relay.to_student(ask, limits.output, self.question.forbid), limits
+        )
         if isinstance(outcome, Stopped):
             raise outcome
-        if outcome.failure:
-            # The text and the frames could quote the reference's source.
-            text = "a correct helper does not accept these arguments"
-            return Outcome(failure=Failure(outcome.failure.kinds, text))
-        return Outcome(outcome.value)
-
-
-def _is_plain_call(ask: Ask) -> bool:
-    """Any other input could replace a name in the expression, or be code for it to run."""
-    try:
-        inputs = unpack(ask.inputs)
-    except WireError:
-        return False
-    return isinstance(inputs, dict) and {k: type(v) for k, v in inputs.items()} == _CALL_SHAPE
+        return outcome

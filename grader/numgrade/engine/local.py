@@ -11,6 +11,8 @@ from numgrade.records.submission import Submission
 from numgrade.records.suite import SUITE_FILE, load_suite
 from numgrade.sandbox.pool import Sandbox
 
+PACKED = "-submission.zip"
+
 
 class Checker:
     """Starts the sandbox first, so that it warms up while this process imports NumPy."""
@@ -45,9 +47,12 @@ class Checker:
                 raise InputError(f'There is no question "{name}"{advice}.')
         # Helpers are checked too, to say when they are the thing to fix first.
         wanted = {n for name in questions or known for n in (name, *known[name].builds_on)}
-        suite = replace(self.suite, questions=tuple(q for q in known.values() if q.name in wanted))
 
-        read = read_submission(Submission("", {self.folder.name: self.folder}))
+        # A zip that `grade pack` made earlier would be a rival to the work itself.
+        entries = {
+            path.name: path for path in self.folder.iterdir() if not path.name.endswith(PACKED)
+        }
+        read = read_submission(Submission("", entries))
         if isinstance(read, Result):
             return read
         files, notes = read
@@ -59,6 +64,6 @@ class Checker:
             same = (n for n in files if n.rpartition("/")[2] == file.name and files[n] == content)
             choice = next(same, file.name)
             files[choice] = content
-        result = Grader(suite, self._sandbox).grade_files(files, notes, choice)
+        result = Grader(self.suite, self._sandbox).grade_files(files, notes, choice, wanted)
         asked = tuple(q for q in result.questions if not questions or q.name in questions)
         return replace(result, questions=asked)

@@ -11,14 +11,21 @@ from numgrade.wire.messages import Failure
 _MAX_NOTES = 25
 
 
-def load_notes(runner: Runner) -> tuple[Note, ...]:
-    events = sorted(
-        (event for event in _events(runner) if 0 <= event[0] < len(runner.steps)),
-        key=lambda event: event[0],
+def with_load_notes(known: tuple[Note, ...], runner: Runner) -> tuple[Note, ...]:
+    """Intake's notes and the sandbox's, in the order of the source. Nothing is said twice."""
+    noted = {(note.source, note.line) for note in known}
+    found: dict[tuple[str, int], Note] = {}
+    for index, text in _events(runner):
+        if 0 <= index < len(runner.steps):
+            step = runner.steps[index]
+            if (step.source, step.line) not in noted or "forbidden" not in text:
+                found.setdefault((step.source, step.line), Note(text, step.source, step.line))
+    order = {source: index for index, source in enumerate(runner.program.sources)}
+    notes = sorted(
+        (*known, *list(found.values())[:_MAX_NOTES]),
+        key=lambda note: (order.get(note.source, -1), note.line or 0),
     )
-    steps = runner.steps
-    notes = [Note(text, steps[i].source, steps[i].line) for i, text in events[:_MAX_NOTES]]
-    if len(events) > _MAX_NOTES:
+    if len(found) > _MAX_NOTES:
         notes.append(Note("More top-level statements failed than are listed here."))
     return tuple(notes)
 

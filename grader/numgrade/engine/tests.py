@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from numgrade.engine import relay
 from numgrade.errors import GraderError
 from numgrade.judge.verdicts import Judged, judge_case, unanswered
 from numgrade.records.result import CaseResult
@@ -14,9 +15,7 @@ from numgrade.wire.messages import Ask, Call, Load, Loaded, Outcome
 from numgrade.wire.program import Program
 from numgrade.wire.values import pack, unpack
 
-_MAX_VALUE_BYTES = 128 * 2**20
 _HOST_LIMITS = Limits(time=30, memory=4096)
-_FORWARDED = {"invoke": "target(*arguments, **keywords)", "attribute": "getattr(target, name)"}
 
 
 class TestHost:
@@ -50,24 +49,31 @@ class TestHost:
         if case.test not in collected.names:
             causes = " ".join(failure.text for _, failure in collected.failures)
             raise GraderError(f"pytest did not find {case.test}. {causes}")
-        last: list[Outcome | Stopped] = []
+        latest: Outcome | Stopped = Outcome()
 
         def forward(ask: Ask, turn: Meter) -> Outcome:
-            if not (last and isinstance(last[0], Stopped)):
-                last[:] = [student.call(self._call(ask, question), question.limits, turn)]
-            return last[0] if isinstance(last[0], Outcome) else Outcome()
+            nonlocal latest
+            if not isinstance(latest, Stopped):
+                call = relay.to_student(ask, question.limits.output, question.forbid)
+                self.looked_up.update(call.needs)
+                latest = student.call(call, question.limits, turn)
+            return latest if isinstance(latest, Outcome) else Outcome()
 
-        self._runner.answer = forward
-        call = Call(
+        def call_back(ask: Ask, turn: Meter) -> Outcome:
+            if helpers and ask.action == "call":
+                return helpers(ask, turn)
+            return relay.for_student(self._runner.call(relay.from_student(ask), limits))
+
+        helpers, student.answer, self._runner.answer = student.answer, call_back, forward
+        limits = replace(_HOST_LIMITS, time=_HOST_LIMITS.time + question.limits.time)
+        run = Call(
             compile_call("run_test(node)"),
             pack({"node": case.test}),
             ("run_test",),
-            _MAX_VALUE_BYTES,
+            relay.MAX_VALUE_BYTES,
         )
-        outcome = self._runner.call(
-            call, replace(_HOST_LIMITS, time=_HOST_LIMITS.time + question.limits.time)
-        )
-        latest = last[0] if last else Outcome()
+        outcome = self._runner.call(run, limits)
+        student.answer = helpers
         if isinstance(latest, Stopped):
             return unanswered(case, latest.verdict, latest.text)
         if isinstance(outcome, Stopped) or outcome.value is None:
@@ -83,13 +89,3 @@ class TestHost:
         if problem:
             return Judged(CaseResult(case.name, case.hidden, "wrong answer", message=problem))
         return Judged(CaseResult(case.name, case.hidden, "passed"), outcome.value)
-
-    def _call(self, ask: Ask, question: Question) -> Call:
-        needs: tuple[str, ...] = ()
-        if ask.action == "lookup":
-            needs = (unpack(ask.inputs)["name"],)
-            self.looked_up.update(needs)
-        code = compile_call(needs[0] if needs else _FORWARDED[ask.action])
-        inputs = pack({}) if needs else ask.inputs
-        limit = question.limits.output
-        return Call(code, inputs, needs, _MAX_VALUE_BYTES, limit, forbid=question.forbid, live=True)

@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from numgrade.images import image_type
 from numgrade.intake.exports import CELL_MARKER
 from numgrade.intake.names import folder
 from numgrade.intake.notebook import plain
@@ -17,7 +18,7 @@ from numgrade.records.suite import Written
 MAX_TEXT = 20_000
 MAX_IMAGE = 5 * 2**20
 
-_IMAGE_STARTS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
+
 _HEADING = r'''^(?:"""|[ #>]*)\*{{0,2}}Answer ?\({name}\)[:*]{{0,3}}'''
 _ANY_HEADING = re.compile(r"^[ \t]*\*\*Answer ?\(\w+\)", re.MULTILINE)
 _COMMENTS = re.compile(r".*(?:\n#.*)*")
@@ -38,7 +39,7 @@ def collect(
             notes.append(Note(f"Only {MAX_TEXT:,} characters of {name} were kept.", label))
         image = b""
         for data, place in _images(name, sources, files) if question.figure else ():
-            if data.startswith(_IMAGE_STARTS) and len(data) <= MAX_IMAGE:
+            if image_type(data) and len(data) <= MAX_IMAGE:
                 image, label = data, place
                 break
             limit = f"a PNG or JPEG of at most {MAX_IMAGE // 2**20} MB"

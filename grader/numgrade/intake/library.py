@@ -63,7 +63,9 @@ def imported(unit: Unit) -> Iterator[str]:
     source = unit.source
     top = [node for node, _ in source.statements if not never_runs(node)]
     found: list[ast.AST] = [node for node in top if isinstance(node, IMPORTS)]
-    if source.losses or sum(text.count("import") for text in source.texts.values()) > len(found):
+    # `import a, b` is two statements by now, so count lines.
+    lines = {(node.lineno, label) for node, label in source.statements if isinstance(node, IMPORTS)}
+    if source.losses or sum(text.count("import") for text in source.texts.values()) > len(lines):
         found = list(statements(top, into_definitions=True))
         for text in source.texts.values():
             yield from _DYNAMIC_IMPORT.findall(text)

@@ -34,6 +34,7 @@ SAME = Difference(0.0)
 def compare(got: Any, expected: Any, rule: Rule, path: tuple[Any, ...] = ()) -> Difference:
     if isinstance(expected, Table) and isinstance(got, Table) and expected.names and got.names:
         return compare(_by_name(got), _by_name(expected), Rule(rule.rtol, rule.atol), path)
+    got, expected = _unwrapped(got), _unwrapped(expected)
     if isinstance(expected, dict):
         return _compare_dicts(got, expected, rule, path)
     if isinstance(expected, set | frozenset):
@@ -46,15 +47,15 @@ def compare(got: Any, expected: Any, rule: Rule, path: tuple[Any, ...] = ()) -> 
         return _compare_numbers(got, numbers, rule, path)
     expected = untable(expected)
     if isinstance(expected, list | tuple | np.ndarray):
-        return _compare_items(
-            got,
-            list(np.atleast_1d(expected) if isinstance(expected, np.ndarray) else expected),
-            rule,
-            path,
-        )
+        return _compare_items(got, list(expected), rule, path)
     if type(got) is not type(expected):
         return Difference(math.inf, "type", path, got, expected)
     return SAME if got == expected else Difference(math.inf, "value", path, got, expected)
+
+
+def _unwrapped(value: Any) -> Any:
+    is_box = isinstance(value, np.ndarray) and value.dtype == object and not value.ndim
+    return value.item() if is_box else value
 
 
 def _is_record(value: Any) -> bool:

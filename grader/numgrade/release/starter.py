@@ -43,9 +43,9 @@ def _docstring(text: str) -> list[str]:
 def _answer_space(written: Written) -> str:
     lines = [
         line
-        for paragraph in written.prompt.strip().splitlines()
-        for line in textwrap.wrap(paragraph, 96) or [""]
-    ]
+        for paragraph in written.prompt.strip().split("\n\n")
+        for line in (*textwrap.wrap(paragraph, 96), "")
+    ][:-1]
     if written.figure:
         picture = f"{written.name}.png"
         lines.append(f'Save the figure beside this file, as in plt.savefig("{picture}").')

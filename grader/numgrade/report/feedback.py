@@ -7,6 +7,7 @@ from markupsafe import Markup
 from msgspec import Struct
 from msgspec.structs import replace
 
+from numgrade.images import image_type
 from numgrade.judge.redact import redact
 from numgrade.records.grade import Grade
 from numgrade.records.result import Answer, QuestionResult, Result
@@ -115,8 +116,8 @@ class Feedback:
 def _written_card(
     prompt: str, account: WrittenAccount, image: bytes, staff: tuple[str, ...]
 ) -> _Card:
-    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
-    address = f"data:image/{kind};base64,{base64.b64encode(image).decode()}" if image else ""
+    encoded = base64.b64encode(image).decode()
+    address = f"data:{image_type(image)};base64,{encoded}" if image else ""
     state, cards = _state(account.score, account.points), macros("cards.html")
     return _Card(
         cards.segment(account, state, account.score),

@@ -11,8 +11,8 @@ from numgrade.records.grade import Grade, Mark
 from numgrade.records.suite import Written
 from numgrade.report.views import write_views
 from numgrade.review.classlist import ClassList
-from numgrade.review.database import WatchedStore
 from numgrade.review.refresher import VIEW_FAILURES, Refresher
+from numgrade.store.database import Store
 from numgrade.store.grades import grades
 
 _MOST_FEEDBACK_AT_ONCE = 50
@@ -21,7 +21,7 @@ _MOST_FEEDBACK_AT_ONCE = 50
 class Desk:
     """Hold `lock` while using it."""
 
-    def __init__(self, store: WatchedStore, refresher: Refresher) -> None:
+    def __init__(self, store: Store, refresher: Refresher) -> None:
         self.store = store
         self.refresher = refresher
         self.lock = threading.Lock()

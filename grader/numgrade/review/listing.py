@@ -12,6 +12,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from numgrade.errors import InputError
+from numgrade.images import image_type
 from numgrade.intake.names import is_code
 from numgrade.intake.notebook import Cell, plain
 from numgrade.intake.source import read_source
@@ -40,13 +41,6 @@ def reading_order(files: Iterable[str], result: Result, suite: Suite) -> list[st
     """The graded file, the student's other code, and then the rest."""
     first = (result.main, *result.candidates)
     return sorted(files, key=lambda n: (n not in first, n in suite.files, not is_code(n), n))
-
-
-def image_type(data: bytes) -> str | None:
-    """Never SVG, which can hold a script."""
-    if data.startswith(b"\x89PNG"):
-        return "image/png"
-    return "image/jpeg" if data.startswith(b"\xff\xd8\xff") else None
 
 
 def blocks(name: str, data: bytes) -> list[Block]:

@@ -7,6 +7,7 @@ from collections import Counter
 from flask import Blueprint, abort, redirect, request, send_file, url_for
 from werkzeug import Response
 
+from numgrade.images import image_type
 from numgrade.records.result import Answer, Result
 from numgrade.report.account import for_staff
 from numgrade.report.html import macros, prose
@@ -16,7 +17,7 @@ from numgrade.report.wording import counted, decimal, one_line, visible
 from numgrade.review import marks
 from numgrade.review.context import desk, named_grade
 from numgrade.review.history import describe
-from numgrade.review.listing import blocks, image_type, reading_order
+from numgrade.review.listing import blocks, reading_order
 from numgrade.templating import environment
 
 pages = Blueprint("pages", __name__)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from numgrade.errors import NumgradeError
 from numgrade.report.views import write_views
-from numgrade.review.database import open_watched
+from numgrade.store.database import open_store
 
 VIEW_FAILURES = (NumgradeError, OSError, sqlite3.Error)
 _SHORTEST_PAUSE = 0.5
@@ -51,7 +51,7 @@ class Refresher:
         self._stale = False
         current = False
         try:
-            with open_watched(self._folder) as store:
+            with open_store(self._folder) as store:
                 version = store.version()
                 write_views(store)
                 # Otherwise this pass may have replaced a newer view with an older one.

@@ -12,9 +12,9 @@ from werkzeug.serving import make_server
 
 from numgrade.errors import InputError
 from numgrade.review.app import create_app
-from numgrade.review.database import open_watched
 from numgrade.review.desk import Desk
 from numgrade.review.refresher import Refresher
+from numgrade.store.database import open_store
 
 _LOOPBACK = "127.0.0.1"
 
@@ -24,7 +24,7 @@ def serving(folder: Path, port: int = 0) -> Iterator[str]:
     """Serves from other threads while the block runs, and gives the address to open."""
     # Its log of requests would bury the address, and repeat the token.
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    with open_watched(folder) as store, _listen(port) as listener:
+    with open_store(folder) as store, _listen(port) as listener:
         store.suite()  # refuses a folder in which nothing is graded, before any view is written
         with closing(Refresher(folder)) as refresher:
             port, token = listener.getsockname()[1], secrets.token_urlsafe(24)

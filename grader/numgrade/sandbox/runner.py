@@ -19,6 +19,7 @@ _IMPORT_SECONDS = 30.0
 _SCRIPT_LIMITS = 3
 """Top-level code may use this many time limits in all. After that only definitions are run."""
 _MAX_RELOADS = 12
+_MAX_NESTING = 20
 
 Job = tuple[Call, Limits]
 Answerer = Callable[[Ask, Meter], Outcome]
@@ -46,6 +47,7 @@ class Runner:
         self.steps: list[Step] = [s for module in self.program.modules for s in module.steps]
         self._child: Child | None = None
         self._unloadable: Stopped | None = None
+        self._waiting: list[Meter] = []
         self._shared: tuple[object, Meter] | None = None
 
     def __enter__(self) -> "Runner":
@@ -78,7 +80,14 @@ class Runner:
         return outcomes
 
     def call(self, call: Call, limits: Limits, turn: object = None) -> Outcome | Stopped:
-        """One call. Consecutive calls with the same `turn` share one time limit."""
+        """One call. Consecutive calls with the same `turn` share one time limit.
+
+        So does a call made while the child waits for the answer to an `Ask`.
+        """
+        if self._waiting:
+            if len(self._waiting) > _MAX_NESTING:
+                return Stopped("crashed", "Calls went back and forth too many times.")
+            return self.run([(call, limits)], self._waiting[-1])[0]
         if turn is None or self._shared is None or self._shared[0] is not turn:
             self._shared = (turn, Meter(limits.time))
         return self.run([(call, limits)], self._shared[1])[0]
@@ -88,7 +97,14 @@ class Runner:
         if self.answer:
             cap += 16 * len(call.inputs)
         while isinstance(reply := child.receive(meter, cap), Ask) and self.answer:
-            child.send(self.answer(reply, meter))
+            self._waiting.append(meter)
+            try:
+                answer = self.answer(reply, meter)
+            finally:
+                self._waiting.pop()
+            if self._child is not child:
+                raise Stopped("crashed", "It ended while another process was calling it.")
+            child.send(answer)
         if not isinstance(reply, Outcome) or (reply.value is None) == (reply.failure is None):
             raise garbled()
         if reply.failure and "MemoryError" in reply.failure.kinds:

@@ -57,7 +57,11 @@ class _CaseNames:
         for place, other in others:
             self._expression(free_names(other or "None"), place, self.offered)
 
-        for name in case.spec.given:
+        # An expression that could not be read may be the one that uses the input.
+        unreadable = any(
+            given.place in self.problems.found.values() for given in case.given.values()
+        )
+        for name in () if unreadable else case.spec.given:
             given = case.given[name]
             if given.place not in self.used:
                 known = (n for n in (*case.given, *case.spec.__struct_fields__) if n != name)

@@ -22,7 +22,7 @@ SCHEMA_VERSION = 1
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
-CREATE TABLE students (id TEXT PRIMARY KEY, submission TEXT, record BLOB NOT NULL);
+CREATE TABLE students (id TEXT PRIMARY KEY, record BLOB NOT NULL);
 CREATE TABLE results (
     submission TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, status TEXT NOT NULL,
     absent TEXT NOT NULL, record BLOB NOT NULL
@@ -50,11 +50,18 @@ def unpack_files(archive: bytes) -> dict[str, bytes]:
 
 
 class Store:
-    """Every write is committed before it returns."""
+    """Every write is committed before it returns. Any thread may use it, one at a time."""
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
         self._db = connection
+
+    def close(self) -> None:
+        self._db.close()
+
+    def version(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self._db.execute("PRAGMA data_version").fetchone()[0])
 
     def setting(self, name: str, kind: Any) -> Any:
         """The value stored under `name`, decoded as `kind`; None if there is none."""
@@ -83,11 +90,11 @@ class Store:
         return policy
 
     def save_students(self, students: Iterable[Student]) -> None:
-        """Add or update students. Nobody is ever removed."""
+        """The whole class. Marks and results stay, whoever is left out."""
         with self._db:
+            self._db.execute("DELETE FROM students")
             self._db.executemany(
-                "REPLACE INTO students VALUES (?, ?, ?)",
-                [(s.id, s.submission, _encode(s)) for s in students],
+                "INSERT INTO students VALUES (?, ?)", [(s.id, _encode(s)) for s in students]
             )
 
     def students(self) -> list[Student]:
@@ -107,18 +114,25 @@ class Store:
             if files is not None:
                 self._db.execute("REPLACE INTO files VALUES (?, ?)", (key, files))
 
-    def result(self, key: str) -> Result | None:
+    def result(self, key: str, *, outdated_too: bool = False) -> Result | None:
         """The latest result, whichever suite gave it."""
-        row = self._db.execute("SELECT record FROM results WHERE submission = ?", (key,)).fetchone()
+        query = "SELECT record FROM results WHERE submission = ? AND (? OR status != 'outdated')"
+        row = self._db.execute(query, (key, outdated_too)).fetchone()
         return _result(row[0]) if row else None
 
     def fingerprints(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT submission, fingerprint FROM results"))
 
-    def graded(self) -> set[str]:
-        """The submissions whose result has that status."""
-        rows = self._db.execute("SELECT submission FROM results WHERE status = 'graded'")
-        return {key for (key,) in rows}
+    def statuses(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT submission, status FROM results"))
+
+    def outdate(self, keys: Iterable[str]) -> None:
+        """These are about to be graded again. Until they are, their results do not count."""
+        with self._db:
+            self._db.executemany(
+                "UPDATE results SET fingerprint = '', status = 'outdated' WHERE submission = ?",
+                [(key,) for key in keys],
+            )
 
     def absent_modules(self) -> dict[str, list[str]]:
         """`Result.absent`, for the submissions that have any."""
@@ -153,7 +167,7 @@ def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
         path.touch(mode=0o600)  # it holds the hidden cases and everyone's work
     elif not path.is_file():
         raise InputError(f"{folder} holds no {DATABASE}. Give the --out folder of `grade batch`.")
-    connection = sqlite3.connect(path, timeout=30)
+    connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
     try:
         _prepare(connection, path)
         yield Store(folder, connection)

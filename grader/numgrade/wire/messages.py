@@ -12,6 +12,7 @@ from msgspec import Struct, msgpack
 from numgrade.wire.program import Module
 
 Mode = Literal["limits", "landlock", "uid", "nono"]
+Action = Literal["call", "lookup", "invoke", "attribute"]
 HEADER = 4
 
 
@@ -105,7 +106,7 @@ class Loaded(_Message, frozen=True):
 
 
 class Ask(_Message, frozen=True):
-    action: Literal["call", "lookup", "invoke", "attribute"]
+    action: Action
     inputs: bytes
 
 

@@ -1,0 +1,70 @@
+"""Objects that are not data stay in their own process. The other gets a stand-in."""
+
+import builtins
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from numgrade.wire.messages import Failure
+from numgrade.wire.values import Opaque, Table
+
+
+class Remote:
+    """Each use of it is a request to the grader, which decides whether to pass it on."""
+
+    def __init__(self, ask: Callable[..., Any], target: Opaque) -> None:
+        self._ask = ask
+        self._target = target
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._ask("attribute", target=self, name=name)
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._ask("invoke", target=self, arguments=arguments, keywords=keywords)
+
+    def __repr__(self) -> str:
+        return f"<{self._target.description}>"
+
+
+class Objects:
+    """A handle n stands for the sender's nth object, and ~n for the receiver's."""
+
+    def __init__(self, ask: Callable[..., Any]) -> None:
+        self._ask = ask
+        self._kept: list[object] = []
+
+    def keep(self, value: object) -> int:
+        if isinstance(value, Remote) and value._target.handle is not None:
+            return ~value._target.handle
+        self._kept.append(value)
+        return len(self._kept) - 1
+
+    def revive(self, value: Any) -> Any:
+        if isinstance(value, Opaque):
+            if value.handle is None:
+                return value
+            return self._kept[~value.handle] if value.handle < 0 else Remote(self._ask, value)
+        if isinstance(value, Table):
+            import pandas as pd
+
+            if value.names is None:
+                return pd.Series(value.columns[0], value.index)
+            return pd.DataFrame(dict(zip(value.names, value.columns, strict=True)), value.index)
+        is_text = value.size and all(isinstance(item, str) for item in value.flat)
+        return value.astype(str) if is_text else value
+
+
+def as_exception(failure: Failure | None) -> Exception:
+    """The other process's exception, as the nearest class that this one has too."""
+    known = {**vars(builtins), "LinAlgError": np.linalg.LinAlgError}
+    for name in failure.kinds if failure else ():
+        kind = known.get(name)
+        if failure and isinstance(kind, type) and issubclass(kind, Exception):
+            try:
+                return kind(failure.text)
+            except TypeError:  # it wants other arguments, so try its base
+                continue
+    return RuntimeError(failure.text if failure else "no value came back")

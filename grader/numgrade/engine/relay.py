@@ -1,0 +1,46 @@
+"""Passes requests between a student's process and a trusted one.
+
+Trusted code may look up, inspect and call anything of the student's. Student code may only call
+what it was handed, and gets back a value or the class of an exception: never source or state.
+"""
+
+from numgrade.sandbox.calls import compile_call
+from numgrade.sandbox.meter import Stopped
+from numgrade.wire.messages import Ask, Call, Failure, Outcome
+from numgrade.wire.values import Opaque, WireError, pack, unpack
+
+MAX_VALUE_BYTES = 128 * 2**20
+_INVOKE = "target(*arguments, **keywords)"
+_TARGETS = {"call": str, "invoke": Opaque}
+
+
+def to_student(ask: Ask, output: int, forbid: tuple[str, ...]) -> Call:
+    needs = (unpack(ask.inputs)["name"],) if ask.action == "lookup" else ()
+    text = needs[0] if needs else _INVOKE if ask.action == "invoke" else "getattr(target, name)"
+    inputs = pack({}) if needs else ask.inputs
+    return Call(
+        compile_call(text), inputs, needs, MAX_VALUE_BYTES, output, forbid=forbid, live=True
+    )
+
+
+def from_student(ask: Ask, helpers: tuple[str, ...] = ()) -> Call:
+    """Any input but these three could replace a name, or be code for the other side to run."""
+    try:
+        inputs = unpack(ask.inputs)
+    except WireError:
+        inputs = None
+    shape = {"target": _TARGETS.get(ask.action), "arguments": tuple, "keywords": dict}
+    if not isinstance(inputs, dict) or {key: type(value) for key, value in inputs.items()} != shape:
+        raise Stopped("crashed", "It did more with one of the grader's objects than call it.")
+    table = ", ".join(f"{name!r}: {name}" for name in helpers)
+    text = _INVOKE if ask.action == "invoke" else f"{{{table}}}[target](*arguments, **keywords)"
+    return Call(compile_call(text), ask.inputs, helpers, MAX_VALUE_BYTES, live=True)
+
+
+def for_student(outcome: Outcome | Stopped) -> Outcome:
+    if isinstance(outcome, Stopped):
+        raise outcome
+    if outcome.failure:  # its text and frames could quote the source
+        text = "the grader's function does not accept these arguments"
+        return Outcome(failure=Failure(outcome.failure.kinds, text))
+    return Outcome(outcome.value)

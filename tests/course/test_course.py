@@ -1,0 +1,63 @@
+"""The bundled assignments, held to what the grader promises."""
+
+from pathlib import Path
+
+import pytest
+
+from numgrade.compiler.build import compile_suite
+from numgrade.demo.classroom import mistake_source_after
+from numgrade.spec.loader import load_assignment
+
+ASSIGNMENTS = sorted((Path(__file__).parents[2] / "assignments").iterdir())
+each = pytest.mark.parametrize("folder", ASSIGNMENTS, ids=lambda folder: folder.name)
+
+EQUIVALENT = {
+    # X is centred, so a constant added to y changes nothing.
+    "least-squares": 1,
+    # An input check, for an infinite z.
+    "classification": 1,
+    # The weights are normalised, so doubling them all changes nothing.
+    "neighbors": 1,
+    # y is centred, so its sum and its mean are both zero.
+    "trees": 2,
+}
+
+
+def test_there_are_seven():
+    assert len(ASSIGNMENTS) == 7
+
+
+@each
+def test_it_verifies_at_several_seeds_and_only_equivalent_mutants_survive(grade, folder):
+    output = grade("verify", folder, "--seeds", 3, "--mutants").stdout
+    assert "warning" not in output
+    assert f"\n{EQUIVALENT.get(folder.name, 0)} of " in output
+
+
+@each
+def test_it_is_complete(folder):
+    assignment = load_assignment(folder)
+    assert len(assignment.accepted()) >= 3
+    assert 1 <= len(assignment.spec.written) <= 2
+    assert all(q.public and q.hidden and q.mistakes for q in assignment.spec.questions.values())
+    assert "![" in (folder / "handout.md").read_text(encoding="utf-8")
+
+
+@each
+def test_a_submission_with_a_mistake_gets_its_hint_and_loses_only_that_question(
+    folder, sandbox, submit
+):
+    assignment = load_assignment(folder)
+    suite = compile_suite(assignment, sandbox)
+    right = assignment.accepted()["accepted/textbook.py"].decode()
+    tried = 0
+    for name, question in assignment.spec.questions.items():
+        for mistake in question.mistakes:
+            if source := mistake_source_after(assignment, name, mistake):
+                tried += 1
+                questions = submit(suite, f"import numpy as np\n{right}\n{source}")[1]
+                lost = {
+                    other: result.hint for other, result in questions.items() if not result.passed
+                }
+                assert lost == {name: mistake.hint}, mistake
+    assert tried >= 15
