@@ -115,3 +115,13 @@ def test_scores_follow_the_weights_and_never_round_up_to_full():
     assert score(Question("q", 2, cases), [True, True, False]) == 2
     assert score(Question("q", 2, cases, all_or_nothing=True), [False, True, True]) == 0
     assert score(Question("q", 1, (Case("a", False, 1), Case("b", False, 999))), [False, True]) < 1
+
+
+def test_a_mistake_is_recognised_although_it_makes_one_case_ill_posed():
+    def hint(wrong, returned):
+        known = (Mistake("m", "hint", {f"public:{i}": pack(v) for i, v in enumerate(wrong)}),)
+        return judged([(value, 0.0) for value in returned], known).hint
+
+    assert hint([1.25, 2.75, 3.5], [1.25, 2.75, 99.5]) == "hint"
+    assert hint([1.25, 2.75, 3.5], [1.25, 88.5, 99.5]) == ""
+    assert hint([1.0, 2.0, 3.0], [1.0, 2.0, 99.0]) == ""

@@ -14,21 +14,43 @@ from numgrade.wire.values import Opaque, unpack
 
 # These say that the code never got as far as making the mistake.
 _SLIPS = ("NameError", "UnboundLocalError", "ModuleNotFoundError", "NotImplementedError")
+_MOST = 0.66
 _SAMPLE = 64
 
 
 def matching_mistakes(question: Question, judged: Sequence[Judged]) -> list[Mistake]:
-    """Those that the values agree with on every case, the passed ones too."""
+    """Those that fail the same cases with the same values.
+
+    A mistake can turn a fair case into a tie or a singular system, where its value depends on how
+    it is worded. So if none agrees everywhere, agreeing on most cases will do, but only in
+    floating-point values, which do not agree by chance.
+    """
     pairs = [(c, j) for c, j in zip(question.cases, judged, strict=True) if not c.test]
-    failed = {case.key for case, one in pairs if not _right(one)}
+    failed = [(case, one) for case, one in pairs if not _right(one)]
     if not failed or all(one.value is None for _, one in pairs):
         return []
-    return [
-        mistake
-        for mistake in question.mistakes
-        if failed == mistake.failed.keys()
-        and all(_agrees(c, j, mistake.failed[c.key]) for c, j in pairs if c.key in failed)
-    ]
+    keys = {case.key for case, _ in failed}
+    needed = max(2, _MOST * len(failed))
+    everywhere, mostly = [], []
+    for mistake in (mistake for mistake in question.mistakes if mistake.failed.keys() == keys):
+        agreed = []
+        for index, (case, one) in enumerate(failed):
+            if _agrees(case, one, mistake.failed[case.key]):
+                agreed.append(one)
+            elif len(agreed) + len(failed) - index <= needed:
+                break
+        if len(agreed) == len(failed):
+            everywhere.append(mistake)
+        elif sum(map(_is_fractional, agreed)) >= needed:
+            mostly.append(mistake)
+    return everywhere or mostly
+
+
+def _is_fractional(judged: Judged) -> bool:
+    got = judged.difference and judged.difference.got
+    if not isinstance(got, np.ndarray) or got.dtype.kind not in "fc":
+        return False
+    return bool((np.isfinite(got) & (got != np.round(got))).any())
 
 
 def hint_for(question: Question, judged: Sequence[Judged]) -> str:
