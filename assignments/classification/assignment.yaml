@@ -98,6 +98,8 @@ questions:
         hint: Your labels change at a score of 0. That suits a logistic model, but these scores estimate the label itself.
       - like: np.round(b[0] + X @ b[1:])
         hint: Rounding gives labels other than 0 and 1, because a linear score has no bounds.
+      - like: np.floor(b[0] + X @ b[1:] + 0.5)
+        hint: Rounding gives labels other than 0 and 1, because a linear score has no bounds.
       - like: np.trunc(b[0] + X @ b[1:])
         hint: You cut the score down to a whole number. It has to be compared with the threshold.
       - like: classify(np.r_[0, b[1:]], X)
@@ -153,6 +155,12 @@ questions:
         hint: Every label is compared with every prediction. Print the shape of your comparison.
       - like: 1 - abs(np.mean(labels - predicted))
         hint: A false 1 and a false 0 cancel in your count. Both are errors.
+      - like: round(accuracy(labels, predicted), 2)
+        hint: You round the fraction. Leave that to whoever prints it.
+      - like: round(accuracy(labels, predicted), 3)
+        hint: You round the fraction. Leave that to whoever prints it.
+      - like: round(accuracy(labels, predicted), 4)
+        hint: You round the fraction. Leave that to whoever prints it.
       - like: np.sum(labels == predicted) // len(labels)
         hint: You get 1 when everything matches and otherwise 0. Where is the fraction lost?
 
@@ -189,6 +197,10 @@ questions:
         hint: Your curve falls from 1 to 0, and it should rise. Check the sign in the exponent.
       - like: 1 + np.exp(-z)
         hint: Your values are all above 1. What exactly is being divided? Check the brackets.
+      - like: 1 / (1 - np.exp(-z))
+        hint: Your values leave the range from 0 to 1. Can the denominator in the formula ever be zero?
+      - like: 1 / (1 + math.exp(-z))
+        hint: You handle a single number, but not an array. Does every operation that you use work elementwise?
       - like: np.tanh(z)
         hint: That is tanh, which runs from -1 to 1. A probability cannot be negative.
       - like: sigmoid(np.abs(z))

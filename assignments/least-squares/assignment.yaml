@@ -46,6 +46,8 @@ questions:
         hint: You added a row, which is one more example. Along which axis are the features?
       - like: np.column_stack([np.ones(len(X)), X[:, 1:]])
         hint: The ones replace your first feature. The result should be wider than X.
+      - like: np.hstack([np.ones_like(X), X])
+        hint: You add a column of ones for every feature. How many intercepts does the model need?
       - like: np.trunc(add_bias(X))
         hint: The fractions of X are lost. Check the dtype of the array that you copy it into.
       - like: np.r_[np.ones(len(X)), X.ravel()]
@@ -163,6 +165,8 @@ questions:
         hint: You return one coefficient too many. This function takes X as it is.
       - like: np.linalg.lstsq(X - X.mean(axis=0), y, rcond=None)[0]
         hint: These are the slopes of a model with an intercept. This one has none, so X must not be centred.
+      - like: np.linalg.lstsq(X, y, rcond=None)
+        hint: You return everything that the solver gives back. Which of its results is w?
       - like: X.T @ y / np.sum(X ** 2, axis=0)
         hint: Each coefficient is fitted as if its column were the only one. Dividing is not solving.
       - like: (1 / (X.T @ X)) @ X.T @ y
@@ -171,8 +175,20 @@ questions:
         hint: You multiply by the matrix of the normal equations. How do you get w alone on one side?
       - like: np.linalg.inv(X.T @ X) * (X.T @ y)
         hint: Your result is a matrix. Which of your products is elementwise?
+      - like: np.linalg.solve(X.T @ X + 1e-10 * np.eye(X.shape[1]), X.T @ y)
+        hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
+      - like: np.linalg.solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.T @ y)
+        hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
       - like: np.linalg.solve(X.T @ X + 1e-6 * np.eye(X.shape[1]), X.T @ y)
-        hint: A small constant on the diagonal changes the answer when X is itself small. It is not needed here.
+        hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
+      - like: np.linalg.solve(X.T @ X + 1e-5 * np.eye(X.shape[1]), X.T @ y)
+        hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
+      - like: np.linalg.solve(X.T @ X + 1e-4 * np.eye(X.shape[1]), X.T @ y)
+        hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
+      - like: np.linalg.solve(X.T @ X + 1e-3 * np.eye(X.shape[1]), X.T @ y)
+        hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
+      - like: np.linalg.solve(X.T @ X + 1e-2 * np.eye(X.shape[1]), X.T @ y)
+        hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
 
   fit_with_intercept:
     points: 3
@@ -310,6 +326,8 @@ questions:
         hint: Your slopes multiply the query itself. From which point should it be measured?
       - like: gaussian_regression(X, y, X_new - X_new.mean(axis=0) + X.mean(axis=0))
         hint: Each prediction depends on the other queries. Whose mean do you subtract from X_new?
+      - like: gaussian_regression(X, y, X_new - X.mean() + X.mean(axis=0))
+        hint: You subtract one mean from all the features. Along which axis should X be averaged?
       - like: 2 * y.mean() - gaussian_regression(X, y, X_new)
         hint: Your predictions slope the wrong way about the mean. Check the signs in the correction.
       - like: X_new @ fit_least_squares(X, y)

@@ -113,6 +113,8 @@ questions:
         hint: You average the sizes of the errors. What does the S in MSE stand for?
       - file: mistakes/summed_errors.py
         hint: Each fold gives you a total, which grows with its length. It should give a mean.
+      - file: mistakes/folds_not_averaged.py
+        hint: You return an error for each fold. One step remains to make them one number.
       - file: mistakes/last_fold_only.py
         hint: Your result is the error of one fold. Check the indentation, and what the loop keeps.
       - file: mistakes/first_fold_only.py

@@ -85,6 +85,8 @@ questions:
         hint: You skip the nearest row, as if it were the query itself. Where does your slice start?
       - like: "[y[o[r[o] > 0][:k]].mean() for r, o in zip(distances, order)]"
         hint: You leave out training rows that equal the query. How near is a row at distance zero?
+      - like: y[np.argsort(np.where(distances > 0, distances, np.inf), axis=1)[:, :k]].mean(axis=1)
+        hint: You leave out training rows that equal the query. How near is a row at distance zero?
       - like: y[order[:, -k:]].mean(axis=1)
         hint: You average the rows furthest from the query. Which way does your sort run?
       - like: y[np.argpartition(distances, k, axis=1)[:, :k]].mean(axis=1)
@@ -192,6 +194,8 @@ questions:
       - like: 1 / 0 if on_a_row.any() else right
         hint: You fail only when a query lies on a training row. The question has a rule for distance zero.
       - like: np.where(on_a_row, y[distances.argmin(axis=1)], right)
+        hint: At distance zero you use just one row. What if several coincide with the query?
+      - like: np.where(on_a_row, targets[:, 0], right)
         hint: At distance zero you use just one row. What if several coincide with the query?
       - like: np.where(on_a_row, y[::-1][distances[:, ::-1].argmin(axis=1)], right)
         hint: At distance zero you use just one row. What if several coincide with the query?
@@ -378,9 +382,13 @@ questions:
         hint: Query i gets the line that belongs to training row i. Around which point do you centre the weights?
       - file: mistakes/returns_intercept.py
         hint: You return each local fit's value at the origin. Where should it be evaluated?
+      - file: mistakes/predicts_without_intercept.py
+        hint: You fit an intercept, then leave it out of the prediction. Is every coefficient used?
       - file: mistakes/skips_coinciding_rows.py
         hint: You leave out training rows that equal the query. What weight does the formula give them?
       - file: mistakes/small_penalty.py
+        hint: Your fits are slightly off, as they would be with a small constant added to the diagonal. This model has no penalty.
+      - file: mistakes/smaller_penalty.py
         hint: Your fits are slightly off, as they would be with a small constant added to the diagonal. This model has no penalty.
 
 written:

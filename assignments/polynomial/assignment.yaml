@@ -147,6 +147,8 @@ questions:
         hint: Column j uses only the nodes before j. At which nodes must it be zero?
       - like: np.where(own, 0, factors).sum(axis=2)
         hint: You add the factors up. What makes the whole column vanish when one factor does?
+      - like: factors.sum(axis=2)
+        hint: You add the factors up. What makes the whole column vanish when one factor does?
       - like: (above / np.where(own, 1, np.arange(len(nodes))[:, None] - np.arange(len(nodes)))).prod(axis=2)
         hint: Your denominators use positions in the array, so they suit only the nodes 0, 1, 2, ...
       - like: (above / np.abs(below)).prod(axis=2)
@@ -239,7 +241,8 @@ questions:
       in `coef_` in that order, the intercept first. They refer to the features as given, not to
       rescaled ones. `predict(X)` returns one value for each row of its argument, which may have one
       row or many and may lie outside the training range. There are always at least as many training
-      rows as coefficients, and a single best fit.
+      rows as coefficients, and a single best fit. A second `fit` replaces the first, and fitting one
+      model changes no other.
     given:
       n: 25
       degree: 3
@@ -247,6 +250,11 @@ questions:
       y: 4 + np.sin(2 * X + 1) @ rng.uniform(1, 3, size=d) + 0.5 * rng.normal(size=n)
       X_new: rng.uniform(low, high, size=(m, d))
       wave: np.loadtxt("data/wave.csv", delimiter=",", skiprows=1)
+      # The first and the last data that any model is fitted to. They differ in two cases.
+      X_first: X
+      y_first: y
+      X_last: X
+      y_last: y
     call: PolynomialRegression(degree).fit(X, y)
     compare: [coef_, predict(X_new)]
     atol: 1e-7
@@ -264,6 +272,21 @@ questions:
         X_new: np.linspace(-1, 1, 41)[:, None]
       two features: {n: 12, degree: 2}
       degree 0: {n: 6, d: 1, degree: 0}
+      # These two name the model, because a right fit may return nothing.
+      fitted a second time:
+        n: 6
+        d: 1
+        degree: 2
+        X_first: -X
+        y_first: 3 - y
+        call: (model := PolynomialRegression(degree), model.fit(X_first, y_first), model.fit(X, y))[0]
+      two models at once:
+        n: 6
+        d: 1
+        degree: 2
+        X_last: -X
+        y_last: 3 - y
+        call: (model := PolynomialRegression(degree), model.fit(X, y), PolynomialRegression(degree).fit(X_last, y_last))[0]
     hidden:
       three features, degree 4: {n: 70, d: 3, degree: 4}
       degree 1 of five features: {d: 5, degree: 1}
@@ -299,6 +322,10 @@ questions:
         hint: Your model is quadratic whatever the degree. Does the constructor's argument reach the basis?
       - like: PolynomialRegression(degree).fit(X, y - y.mean())
         hint: Your curve has the right shape at the wrong height. Did you centre y and not undo it?
+      - like: PolynomialRegression(degree).fit(X_first, y_first)
+        hint: A second fit leaves your model as it was. What does fit keep from the call before?
+      - like: PolynomialRegression(degree).fit(X_last, y_last)
+        hint: Fitting one model changes another. Is anything stored on the class, in a global or in a default argument?
       - file: mistakes/highest_power_first.py
         hint: Your predictions are right, but coef_ is backwards. It should follow the columns of poly_basis.
       - file: mistakes/intercept_kept_apart.py
@@ -316,6 +343,8 @@ questions:
       - file: mistakes/elementwise_inverse.py
         hint: You take the reciprocal of each entry of a matrix. That does not solve a system of equations.
       - file: mistakes/small_penalty.py
+        hint: Your fit is slightly off, as it would be with a small constant added to the diagonal. This model has no penalty.
+      - file: mistakes/smaller_penalty.py
         hint: Your fit is slightly off, as it would be with a small constant added to the diagonal. This model has no penalty.
 
 written:

@@ -273,6 +273,12 @@ questions:
         hint: You make one pass too many. Count the values that your outer loop takes.
       - like: fit_ridge_sgd(X, y, lam, alpha, min(epochs, 1))
         hint: Your result is that of a single pass. Does b survive from one epoch to the next, and when do you return?
+      - like: fit_ridge_sgd(X, y, lam, alpha, 1)
+        hint: You make one pass whatever epochs is. Follow epochs through your code.
+      - like: np.zeros(X.shape[1] + 1)
+        hint: Your b is still at its start. What becomes of the value that each step returns?
+      - file: mistakes/arguments_swapped.py
+        hint: lam and alpha have swapped jobs. Check the order of the arguments that you pass on.
       - like: fit_ridge_sgd(X, y, lam / len(y), alpha, epochs)
         hint: You share the penalty among the rows. Here every step applies all of it.
       - like: fit_ridge_sgd(X, y, lam * len(y), alpha, epochs)

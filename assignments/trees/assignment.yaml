@@ -142,6 +142,14 @@ questions:
         hint: You find the right gap, but your threshold is one of the data values. Where in the gap should it lie?
       - like: right and (right[0], np.floor(right[1]))
         hint: Your thresholds are rounded down to whole numbers. Check the division in your midpoint.
+      - like: "trees_data.split_among(lambda x: np.floor(trees_data.midpoints(x)), X, y, min_leaf)"
+        hint: Your thresholds are rounded down to whole numbers. Check the division in your midpoint.
+      - like: "trees_data.split_among(lambda x: trees_data.midpoints(x)[1:], X, y, min_leaf)"
+        hint: You never try the lowest threshold of a feature. Where does your loop start?
+      - like: "trees_data.split_among(lambda x: trees_data.midpoints(x)[:-1], X, y, min_leaf)"
+        hint: You never try the highest threshold of a feature. Where does your loop end?
+      - like: "trees_data.split_among(lambda x: (x[:-1] + x[1:]) / 2, X, y, min_leaf)"
+        hint: Your thresholds lie midway between neighbouring rows. Are those rows neighbours in value too?
       - like: right and right[::-1]
         hint: You have the right two numbers in the wrong order.
       - like: right and (right[0] + 1, right[1])
@@ -187,8 +195,9 @@ questions:
       used again further down. `predict(X)` returns one value for each of its rows, of which there may be
       one or many; a value equal to a threshold goes left. A `"mean"` leaf predicts the mean `y` of its
       training rows. A `"linear"` leaf fits them by least squares, with an intercept, all the features
-      and no penalty, and its line carries on beyond them. The splits are the same for both kinds. No
-      case has a tie for a best split, or a linear leaf with too few rows to fit.
+      and no penalty, and its line carries on beyond them. The splits are the same for both kinds. A
+      second `fit` replaces the first, and fitting one tree changes no other. No case has a tie for a
+      best split, or a linear leaf with too few rows to fit.
     given:
       n: 60
       m: 8
@@ -201,6 +210,11 @@ questions:
       train: np.loadtxt("data/train.csv", delimiter=",", skiprows=1)
       # The data have two decimals, so the shift keeps every query off the thresholds.
       grid: np.linspace(0, 10, 101)[:, None] + 0.002
+      # The first and the last data that any model is fitted to. They differ in two cases.
+      X_first: X
+      y_first: y
+      X_last: X
+      y_last: y
     call: RegressionTree(max_depth, min_leaf=min_leaf, leaf=leaf).fit(X, y)
     compare: [predict(X_new)]
     atol: 1e-7
@@ -233,6 +247,21 @@ questions:
         X_new: np.array([[-1.0], [1.25], [3.0], [5.5], [7.25], [9.0], [11.0]])
         min_leaf: 5
         leaf: "'linear'"
+      # These two name the model, because a right fit may return nothing.
+      fitted a second time:
+        X: table_X
+        y: table_y
+        X_new: np.array([[-6.25], [0.0], [3.25], [7.5]])
+        X_first: -X
+        y_first: 3 - y
+        call: (model := RegressionTree(max_depth), model.fit(X_first, y_first), model.fit(X, y))[0]
+      two models at once:
+        X: table_X
+        y: table_y
+        X_new: np.array([[-6.25], [0.0], [3.25], [7.5]])
+        X_last: -X
+        y_last: 3 - y
+        call: (model := RegressionTree(max_depth), model.fit(X, y), RegressionTree(max_depth).fit(X_last, y_last))[0]
     hidden:
       depth 0: {max_depth: 0, d: 3, min_leaf: 21}
       depth 1, by default:
@@ -299,6 +328,12 @@ questions:
         hint: Your tree never has a leaf of exactly min_leaf rows. That many is enough.
       - like: RegressionTree(max_depth, min_leaf).fit(X, y)
         hint: Your leaves predict their means even with leaf="linear". Does that setting reach them?
+      - like: RegressionTree(max_depth, min_leaf, leaf).fit(X_first, y_first)
+        hint: A second fit leaves your model as it was. What does fit keep from the call before?
+      - like: RegressionTree(max_depth, min_leaf, leaf).fit(X_last, y_last)
+        hint: Fitting one model changes another. Is anything stored on the class, in a global or in a default argument?
+      - file: mistakes/feature_zero_is_false.py
+        hint: You make a leaf whenever the best split is on feature 0. How do you test that there is no split?
       - file: mistakes/threshold_goes_right.py
         hint: You go wrong only for a query that lies exactly on a threshold. Which side does it belong to?
       - file: mistakes/sides_swapped.py

@@ -20,6 +20,21 @@ def split_by(cost, X, y, min_leaf):
     return min(costs, key=costs.get, default=None)
 
 
+def split_among(thresholds_of, X, y, min_leaf):
+    """The best split at any of thresholds_of(column), for stating mistakes."""
+    errors = {
+        (j, t): left.sum() * y[left].var() + (~left).sum() * y[~left].var()
+        for j, t, left in _allowed(X, min_leaf, thresholds_of)
+    }
+    return min(errors, key=errors.get, default=None)
+
+
+def midpoints(column):
+    """The thresholds that a right solution tries."""
+    values = np.unique(column)
+    return (values[:-1] + values[1:]) / 2
+
+
 def split_targets(rng, X, min_leaf, level, size):
     """Noisy targets, of that size around that level, with one clearly best split."""
     return _redraw(
@@ -77,10 +92,9 @@ def _surface(rng, X, noise):
     return waves @ rng.uniform(1, 2, size=d) + noise * rng.normal(size=n)
 
 
-def _allowed(X, min_leaf):
+def _allowed(X, min_leaf, thresholds_of=midpoints):
     for feature, column in enumerate(X.T):
-        values = np.unique(column)
-        thresholds = (values[:-1] + values[1:]) / 2
+        thresholds = thresholds_of(column)
         left = column <= thresholds[:, None]
         count = left.sum(axis=1)
         for i in np.flatnonzero(np.minimum(count, len(X) - count) >= min_leaf):
