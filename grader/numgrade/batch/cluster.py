@@ -1,5 +1,6 @@
 """Spreads jobs over a Dask cluster, which needs to share no file system with this machine."""
 
+import asyncio
 import atexit
 import os
 import threading
@@ -98,7 +99,7 @@ def run_on_cluster(
             client.register_plugin(
                 _Setup(name, suite, suite_hash, grader_version(), unconfined, protected)
             )
-        except (OSError, ImportError) as error:
+        except (OSError, ImportError, asyncio.TimeoutError) as error:
             raise GraderError(f"The cluster is not ready: {error}") from None
         try:
             yield from _stream(client, name, iter(jobs))

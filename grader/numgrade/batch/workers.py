@@ -1,5 +1,7 @@
 """Spreads jobs over this machine's cores. Each worker has a sandbox of its own."""
 
+import contextlib
+import itertools
 import multiprocessing
 import os
 import signal
@@ -34,30 +36,46 @@ def run_locally(
         return
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     waiting = deque(jobs)
-    held: dict[Any, Job] = {}
+    held: dict[Any, deque[Job]] = {}
     workers = []
+    places = _places(count)
 
-    def hand_out(pipe: Connection | None) -> None:
-        if pipe is None:
-            pipe, theirs = context.Pipe()
-            workers.append(context.Process(target=_work, args=(theirs, suite, sandbox.mode)))
-            workers[-1].start()
-            theirs.close()
-        held[pipe] = waiting.popleft()
-        pipe.send(held[pipe])
+    def start_worker() -> None:
+        pipe, theirs = context.Pipe()
+        arguments = (theirs, suite, sandbox.mode, next(places))
+        workers.append(context.Process(target=_work, args=arguments))
+        workers[-1].start()
+        theirs.close()
+        held[pipe] = deque()
+        hand_out(pipe)
+
+    def hand_out(pipe: Connection) -> None:
+        """A second job saves the worker a wait, if it is small enough to sit in the pipe."""
+        queue = held[pipe]
+        while waiting and (
+            not queue or (len(queue) == 1 and len(waiting) > 4 * count and _is_small(waiting[0]))
+        ):
+            queue.append(waiting.popleft())
+            with contextlib.suppress(OSError):  # its death is found when it is read
+                pipe.send(queue[-1])
+        if not queue:
+            del held[pipe]
 
     try:
-        for _ in range(min(count, len(jobs))):
-            hand_out(None)
+        while waiting and len(workers) < count:
+            start_worker()
         while held:
             pipe: Any
             for pipe in wait(held):
-                job = held.pop(pipe)
+                job = held[pipe].popleft()
                 try:
                     done = pipe.recv()
                 except (EOFError, OSError):
-                    pipe, done = None, _LOST
-                if waiting:
+                    done = _LOST
+                    waiting.extendleft(held.pop(pipe))
+                    if waiting:
+                        start_worker()
+                else:
                     hand_out(pipe)
                 yield job, done
     finally:
@@ -67,7 +85,8 @@ def run_locally(
             worker.join()
 
 
-def _work(pipe: Connection, suite: Suite, mode: Mode) -> None:
+def _work(pipe: Connection, suite: Suite, mode: Mode, core: int | None) -> None:
+    _settle_on(core)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
@@ -78,6 +97,28 @@ def _work(pipe: Connection, suite: Suite, mode: Mode) -> None:
                 pipe.send(do_job(grader, pipe.recv()))
         except (EOFError, ConnectionError):
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def _is_small(job: Job) -> bool:
+    return job.files is None and len(job.hashes) + len(job.submission.notes) < 10
+
+
+def _places(count: int) -> Iterator[int | None]:
+    """A core for each worker, if the batch is to have them all."""
+    if sys.platform == "linux" and count == cores():
+        return itertools.cycle(os.sched_getaffinity(0))
+    return itertools.repeat(None)
+
+
+def _settle_on(core: int | None) -> None:
+    """A worker, its warm parent and its child take turns, which is quickest on one core's caches.
+
+    As batch processes they do not interrupt each other at every message either.
+    """
+    if sys.platform == "linux" and core is not None:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, {core})
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _leave(*_: object) -> None:

@@ -1,5 +1,7 @@
 """The `grade` command. Each subcommand parses, calls and prints, in a module of its own."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -48,6 +50,9 @@ def grade() -> None:
 def main() -> None:
     # Judging needs no BLAS threads, and starting them slows NumPy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage, and at exit there is no need to look for any.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

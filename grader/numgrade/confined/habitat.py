@@ -46,8 +46,6 @@ def preload(modules: Iterable[str]) -> None:
 
 def enter(folder: str) -> None:
     os.chdir(folder)
-    for name in ("HOME", "TMPDIR", "TEMP", "MPLCONFIGDIR"):
-        os.environ[name] = folder
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = folder
     sys.path.insert(0, folder)

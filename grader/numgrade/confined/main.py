@@ -1,5 +1,6 @@
 """The entry point of a sandbox's interpreter."""
 
+import gc
 import os
 import sys
 
@@ -25,6 +26,7 @@ def main() -> None:
     def become_child(start: Start, own: Channel) -> None:
         habitat.enter(start.folder)
         builder.build(start)
+        gc.enable()  # it was off while the libraries loaded
         os.dup2(null, 2)  # until here, the grader wants to hear of faults
         serve(own)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import itertools
 import os
 import signal
 import socket
@@ -12,7 +13,11 @@ from msgspec import msgpack
 
 from numgrade.confined import habitat
 from numgrade.confined.channel import Channel
+from numgrade.confined.rehearsal import rehearse
 from numgrade.wire.messages import HEADER, Reap, Start
+
+_REHEARSE_AT = 2
+"""A parent that forks only once or twice would not earn the time back."""
 
 
 def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], None]) -> None:
@@ -22,6 +27,7 @@ def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], N
     control = socket.socket(fileno=descriptor)
     decoder = msgpack.Decoder(Start | Reap)
     children: set[int] = set()
+    forks = itertools.count()
     try:
         while True:
             data, descriptors, _, _ = socket.recv_fds(control, 16384, 1)
@@ -33,6 +39,8 @@ def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], N
                 reply = _end(request.pid)
             else:
                 habitat.preload(request.preload)
+                if next(forks) == _REHEARSE_AT:
+                    rehearse()
                 gc.freeze()  # a collection in the child would copy every page of the parent's
                 reply = os.fork()
                 if reply == 0:

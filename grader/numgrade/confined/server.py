@@ -16,10 +16,10 @@ from numgrade.confined.channel import Channel
 from numgrade.confined.guard import Guard
 from numgrade.confined.loading import Loader
 from numgrade.confined.remote import Objects, as_exception
-from numgrade.wire.messages import Action, Ask, Call, Calls, Load, Outcome
+from numgrade.wire.messages import Action, Ask, Call, Load, Outcome
 from numgrade.wire.values import Code, Opaque, pack, unpack
 
-_LOAD, _NEXT = msgpack.Decoder(Load), msgpack.Decoder(Calls | Outcome)
+_LOAD, _NEXT = msgpack.Decoder(Load), msgpack.Decoder(Call | Outcome)
 
 
 class NotDefined(Exception):
@@ -64,9 +64,8 @@ class Server:
 
     def answer_calls(self) -> Outcome:
         """Returns only with the reply to an `Ask`, which may itself lead to calls."""
-        while isinstance(message := self.channel.receive(_NEXT), Calls):
-            for call in message.calls:
-                self.channel.send(self._outcome(call))
+        while isinstance(message := self.channel.receive(_NEXT), Call):
+            self.channel.send(self.outcome(message))
         return message
 
     def ask(self, action: Action, **inputs: Any) -> Any:
@@ -79,11 +78,11 @@ class Server:
     def _call_remote(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         return self.ask("call", target=name, arguments=arguments, keywords=keywords)
 
-    def _outcome(self, call: Call) -> Outcome:
+    def outcome(self, call: Call) -> Outcome:
         self.output.restart(call.output)
         try:
             self._guard.forbid(self._load.forbid + call.forbid)
-            if not call.live:
+            if self._load.random and not call.live:
                 habitat.seed()
             inputs = unpack(call.inputs, self._objects.revive)
             value = eval(marshal.loads(call.code), self._scope(call, inputs))

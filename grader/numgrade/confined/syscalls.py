@@ -4,12 +4,12 @@ So there are no sockets, signals, new processes, links, changes of mode, owner, 
 no memory that the address-space limit does not count. Root's capabilities are of no use either.
 """
 
+import contextlib
 import ctypes
 import errno
 import fcntl
 import mmap
 import os
-import resource  # noqa: F401  (imported here, once, rather than in every child)
 import signal
 import struct
 import termios
@@ -48,18 +48,22 @@ class Filter:
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl
         self._prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
 
+        # Both seccomp and Landlock ask for this, and every child inherits it.
+        self._set(_PR_SET_NO_NEW_PRIVS, 1, 0)
+
     def load(self) -> None:
-        for arguments in (
-            (_PR_SET_PDEATHSIG, signal.SIGKILL, 0),
-            (_PR_SET_NO_NEW_PRIVS, 1, 0),
-            (_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._program)),
-        ):
-            if self._prctl(*arguments, 0, 0):
-                raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
+        self._set(_PR_SET_PDEATHSIG, signal.SIGKILL, 0)
+        self._set(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._program))
+
+    def _set(self, *arguments: int) -> None:
+        if self._prctl(*arguments, 0, 0):
+            raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
 
 
 def _rules() -> pyseccomp.SyscallFilter:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    with contextlib.suppress(OSError):  # a search tree loads faster, where libseccomp can make one
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, *conditions: Arg, action: int = ALLOW) -> None:
         # Negative for a call that this processor or this libseccomp does not have.

@@ -3,11 +3,14 @@
 import os
 import sys
 
+if sys.platform != "win32":
+    import resource
+
 from numgrade.wire.messages import Start, Walls
 
 MAX_FILE_BYTES = 128 * 2**20
 MAX_OPEN_FILES = 128
-_MAPS = "/proc/self/maps"  # scikit-learn reads it to find the BLAS library
+_SEATBELT = ("(deny process-exec*)", "(deny ipc-posix-shm-write*)")
 
 
 class Builder:
@@ -20,17 +23,9 @@ class Builder:
 
             self._filter = Filter()
         if walls.mode == "landlock":
-            from landlock import FSAccess, Ruleset
+            from numgrade.confined.filesystem import Rules
 
-            self._ruleset = Ruleset
-            self._all = every = FSAccess.all()
-            read_file, read_folder = FSAccess.READ_FILE, FSAccess.READ_FILE | FSAccess.READ_DIR
-            self._rules = [
-                (read_folder, [path for path in walls.readable if os.path.isdir(path)]),
-                (read_file, [_MAPS, *(p for p in walls.readable if not os.path.isdir(p))]),
-                (every & FSAccess.all_file() & ~FSAccess.EXECUTE, [os.devnull]),
-                (every & ~FSAccess.EXECUTE, ["."]),
-            ]
+            self._rules = Rules(walls.readable)
 
     def build(self, start: Start) -> None:
         mode = "limits" if start.trusted else self._walls.mode
@@ -38,7 +33,7 @@ class Builder:
         if mode == "nono":
             self._nono(start.folder)
         elif mode == "landlock":
-            self._landlock()
+            self._rules.apply()
         elif mode == "uid" and start.uid is not None:
             os.umask(0o077)
             os.setgroups([])
@@ -46,13 +41,6 @@ class Builder:
             os.setuid(start.uid)
         if mode in ("landlock", "uid"):
             self._filter.load()
-
-    def _landlock(self) -> None:
-        os.open(_MAPS, os.O_RDONLY)  # a rule on a file in /proc holds only while it is open
-        ruleset = self._ruleset(self._all)
-        for access, paths in self._rules:
-            ruleset.allow(*paths, rules=access)
-        ruleset.apply()
 
     def _nono(self, folder: str) -> None:
         import nono_py
@@ -64,14 +52,14 @@ class Builder:
         capabilities.allow_file(os.devnull, nono_py.AccessMode.READ_WRITE)
         capabilities.allow_path(folder, nono_py.AccessMode.READ_WRITE)
         capabilities.block_network()
+        for rule in _SEATBELT if sys.platform == "darwin" else ():
+            capabilities.platform_rule(rule)
         nono_py.apply(capabilities)
 
 
 def _limit(megabytes: int, confined: bool) -> None:
     """The grader also watches memory from outside, which is all there is on Windows and macOS."""
-    try:
-        import resource
-    except ImportError:
+    if sys.platform == "win32":
         return
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: MAX_FILE_BYTES}
     if confined:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from numgrade.engine.cases import given_up, run_cases
+from numgrade.engine.cases import Examiner, given_up
 from numgrade.engine.helpers import CorrectHelpers, Memo, reference_program
 from numgrade.engine.notes import with_load_notes
 from numgrade.engine.requirements import check_requirements
@@ -43,6 +43,7 @@ class Grader:
         check_requirements(suite)
         self.suite = suite
         self.sandbox = sandbox
+        self.examiner = Examiner(suite)
         self._memos = {False: Memo(), True: Memo()}
         self._needs = {name for question in suite.questions for name in question.needs}
 
@@ -80,7 +81,7 @@ class Grader:
         with closing(TestHost(suite, self.sandbox)) as host:
             with self.runner(work.program) as runner:
                 allowed = [q for q in questions if q.name not in work.forbidden]
-                judged = run_cases(suite, allowed, runner, host)
+                judged = self.examiner.run(allowed, runner, host)
             for question in questions:
                 judged[question.name] = self._explained(
                     question, judged.get(question.name), work, runner
@@ -117,6 +118,7 @@ class Grader:
             forbid=suite.forbid,
             figures=tuple(written.name for written in suite.written if written.figure),
             remote=remote,
+            random=any("rand" in text for text in program.sources.values()),
         )
         forbidden = tuple(f"{name}." for name in suite.forbid)
         usable = tuple(name for name in program.imports if not f"{name}.".startswith(forbidden))
@@ -197,7 +199,7 @@ class Grader:
                     c for c in question.cases if c.hidden == hidden and not judged[c.key].passed
                 ]
                 failed = replace(question, cases=tuple(cases))
-                again = run_cases(suite, [failed], runner, host)[question.name]
+                again = self.examiner.run([failed], runner, host)[question.name]
                 judged |= {
                     c.key: _better(judged[c.key], j) for c, j in zip(cases, again, strict=True)
                 }

@@ -15,7 +15,7 @@ from numgrade.records.suite import Rule
 
 Close = Callable[[Any], bool]
 _REORDERED = "The right values are there, in another order."
-_MAX_TO_REORDER = 2000
+_SAMPLE = 4096
 
 
 def diagnose(
@@ -46,7 +46,9 @@ def diagnose(
             return _REORDERED
     if isinstance(part, np.ndarray) and isinstance(wanted, np.ndarray):
         with np.errstate(all="ignore"):
-            return _values(part + 0.0, wanted, rule, sizes)
+            return _values(
+                part.astype(np.result_type(part, float), copy=False), wanted, rule, sizes
+            )
     return ""
 
 
@@ -93,13 +95,17 @@ def _values(got: Array, expected: Array, rule: Rule, sizes: Callable[[], Collect
         return "The result contains NaN."
     if (np.isinf(got) & ~np.isinf(expected)).any():
         return "The result contains an infinity."
-    close = _closeness(expected, rule)
-    if got.ndim == 2 and got.shape[0] == got.shape[1] and close(got.T):
+    if got.ndim == 2 and got.shape[0] == got.shape[1] and _closeness(expected, rule)(got.T):
         return "The result is transposed."
+    ratios = np.asarray(excess(got, expected, rule))
+    wrong = int((ratios > 1).sum())
+    if got.size > _SAMPLE:  # a pattern in this many elements, the worst among them, is no accident
+        sample = np.append(np.linspace(0, got.size - 1, _SAMPLE, dtype=int), ratios.argmax())
+        got, expected = got.ravel()[sample], expected.ravel()[sample]
+    close = _closeness(expected, rule)
     if close(-got):
         return "The sign is flipped."
     fractional = bool((expected + 0.0 != np.round(expected + 0.0)).any())
-    wrong = int((excess(got, expected, rule) > 1).sum())
     if fractional or wrong > 2:
         if close(got / 2):
             return "The result is off by a constant factor: it is twice what it should be."
@@ -116,7 +122,7 @@ def _values(got: Array, expected: Array, rule: Rule, sizes: Callable[[], Collect
     if wrong == 1 and got.size > 1:
         return "One element is wrong; the rest are right."
     # Few distinct values, such as labels, are in another order by mere chance.
-    if wrong > 1 and got.size <= _MAX_TO_REORDER and (fractional or len(np.unique(expected)) > 2):
+    if wrong > 1 and got.size <= _SAMPLE and (fractional or len(np.unique(expected)) > 2):
         order = np.sort(expected + 0.0, axis=None)
         if _closeness(order, rule)(np.sort(got, axis=None)):
             return _REORDERED

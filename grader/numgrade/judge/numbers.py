@@ -10,6 +10,7 @@ from numgrade.wire.values import Table
 
 Array = NDArray[Any]
 NUMBERS = (bool, int, float, complex)
+_BLOCK = 2**13
 
 
 def untable(value: Any) -> Any:
@@ -53,6 +54,17 @@ def _to_float(whole: Any) -> float:
 
 def excess(got: Array, expected: Array, rule: Rule) -> Array:
     """Each element's error as a multiple of its tolerance, which only `expected` sets."""
+    if expected.size <= _BLOCK or got.shape != expected.shape:
+        return _excess(got, expected, rule)
+    # In blocks, the temporaries stay in the processor's cache.
+    ratios = np.empty(expected.shape)
+    flat, a, b = ratios.ravel(), got.ravel(), expected.ravel()
+    for block in (slice(start, start + _BLOCK) for start in range(0, flat.size, _BLOCK)):
+        flat[block] = _excess(a[block], b[block], rule)
+    return ratios
+
+
+def _excess(got: Array, expected: Array, rule: Rule) -> Array:
     whole = expected.dtype.kind in "biu"
     with np.errstate(all="ignore"):
         wanted = expected.astype(np.result_type(expected, float), copy=False)

@@ -39,8 +39,8 @@ class Child:
         self._exit_code: int | None = None
         self._has_spoken = False
 
-    def send(self, message: object) -> None:
-        self._process.send(frame(message))
+    def send(self, *messages: object) -> None:
+        self._process.send(frame(*messages))
 
     def receive(self, meter: Meter, cap: int) -> Reply:
         """The next message of at most `cap` bytes. Raises Stopped if there will be none."""
@@ -64,7 +64,8 @@ class Child:
                 waited = 0.0
         end = HEADER + body_size(buffer)
         try:
-            reply: Reply = _decode(buffer[HEADER:end])
+            with memoryview(buffer)[HEADER:end] as body:
+                reply: Reply = _decode(body)
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             raise garbled() from None
         del buffer[:end]

@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import sys
-import sysconfig
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ _SYSTEM = (
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom"),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
     *("/System/Library", "/Library/Fonts", "/opt/homebrew/Cellar", "/usr/local/Cellar"),
+    *("/opt/homebrew/opt", "/usr/local/opt"),
 )
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 _ONE_THREAD = ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
@@ -58,14 +58,16 @@ def preloads(imports: Iterable[str]) -> tuple[str, ...]:
 @cache
 def library_folders() -> tuple[str, ...]:
     """The import path without the working folder and editable installs, which may hold answers."""
-    standard = (sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "DLLs"))
     spec = importlib.util.find_spec("numpy")
-    beside_numpy = spec and spec.origin and str(Path(spec.origin).parents[1])
+    others = [os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs")]
+    others += [str(Path(spec.origin).parents[1])] if spec and spec.origin else []
+    # Homebrew and Windows spell one folder in several ways.
+    known = {Path(folder).resolve() for folder in others}
     return tuple(
         entry
         for entry in sys.path
         if os.path.basename(entry) in ("site-packages", "dist-packages", "lib-dynload")
-        or entry in (*standard, beside_numpy)
+        or (entry and Path(entry).resolve() in known)
     )
 
 
@@ -73,15 +75,20 @@ def readable(shared: str) -> tuple[str, ...]:
     libraries = (os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
     linked = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     paths = (*library_folders(), *libraries, *_SYSTEM, *linked, shared)
-    real = {Path(path).resolve() for path in paths if os.path.isabs(path) and os.path.exists(path)}
-    return tuple(sorted(str(path) for path in real if real.isdisjoint(path.parents)))
+    present = {Path(path) for path in paths if os.path.isabs(path) and os.path.exists(path)}
+    # macOS must also be told of the links that lead to a folder.
+    allowed = {path.resolve() for path in present} | (
+        present if sys.platform == "darwin" else set()
+    )
+    return tuple(sorted(str(path) for path in allowed if allowed.isdisjoint(path.parents)))
 
 
 def command(role: str, walls: Walls) -> list[str]:
     package = str(Path(__file__).parents[1])
+    path = [os.path.dirname(package), *library_folders()]
     code = (
-        f"import sys; sys.path[:] = {[os.path.dirname(package), *library_folders()]!a}; "
-        "import numgrade; del sys.path[0]; from numgrade.confined.main import main; main()"
+        f"import gc, sys; gc.disable(); sys.path[:] = {path!a}; import numgrade; del sys.path[0]; "
+        "from numgrade.confined.main import main; main()"
     )
     return [sys.executable, "-S", "-c", code, role, msgspec.json.encode(walls).decode()]
 
@@ -93,6 +100,7 @@ def environment() -> dict[str, str]:
         "PATH": os.defpath,
         **{name: os.environ[name] for name in inherited if name in os.environ},
         **{f"{name}_THREADS": "1" for name in _ONE_THREAD},
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), os.curdir),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit

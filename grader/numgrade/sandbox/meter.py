@@ -61,8 +61,8 @@ class Watch:
         # A process that has just died is found when its channel closes.
         with contextlib.suppress(psutil.Error), self._process.oneshot():
             times = self._process.cpu_times()
-            # Windows calls every process running; there a wait counts whatever its cause.
-            asleep = sys.platform == "win32" or self._process.status() in (
+            # Windows and macOS call every process running, so there any wait counts.
+            asleep = sys.platform != "linux" or self._process.status() in (
                 psutil.STATUS_SLEEPING,
                 psutil.STATUS_STOPPED,
                 psutil.STATUS_ZOMBIE,
@@ -73,8 +73,15 @@ class Watch:
             # On Linux the address-space limit acts first. The allowance is for the libraries.
             if self._process.memory_info().rss > (self._limits.memory + 300) * 2**20:
                 raise Stopped("out of memory", f"It used more than {self._limits.memory} MB.")
-            # Files that are deleted but still open show only in the count of bytes written.
-            written = self._process.io_counters().write_bytes if sys.platform == "linux" else 0
-            if written > 4 * scratch.MAX_BYTES or self._overfull():
+            if self._written() > 4 * scratch.MAX_BYTES or self._overfull():
                 limit = f"{scratch.MAX_BYTES >> 20} MB or {scratch.MAX_ENTRIES} files"
                 raise Stopped("over a limit", f"It wrote more than {limit}.")
+
+    def _written(self) -> int:
+        """Files that are deleted but still open show only here. Not every system tells."""
+        import psutil
+
+        try:
+            return self._process.io_counters().write_bytes
+        except (psutil.Error, AttributeError, ValueError, RuntimeError):
+            return 0

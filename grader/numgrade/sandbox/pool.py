@@ -41,7 +41,7 @@ class Sandbox:
         if self._forks:
             self._parent(())
         else:
-            self._spare = Spawned(self._walls)
+            self._spare = Spawned(self._walls, self.folder)
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -85,7 +85,7 @@ class Sandbox:
     def _process(self, start: Start) -> Process:
         if self._forks:
             return Forked(self._parent(start.preload), start)
-        process, self._spare = self._spare or Spawned(self._walls), None
+        process, self._spare = self._spare or Spawned(self._walls, self.folder), None
         process.begin(start)
         return process
 
@@ -97,7 +97,7 @@ class Sandbox:
             idle = [other for other, warm in self._parents.items() if not warm.children]
             if idle and len(self._parents) >= _MAX_WARM_PARENTS:
                 self._parents.pop(idle[0]).close()
-            parent = WarmParent(self._walls)
+            parent = WarmParent(self._walls, self.folder)
         self._parents[key] = parent
         return parent
 

@@ -24,7 +24,7 @@ _CHUNK = 2**16
 class Process(Protocol):
     pid: int
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytearray) -> None:
         """Never blocks, however little the process reads."""
 
     def read(self, timeout: float) -> bytes | None:
@@ -38,14 +38,14 @@ class Process(Protocol):
 
 
 class _Interpreter:
-    def __init__(self, role: str, walls: Walls, channel: int | socket.socket) -> None:
+    def __init__(self, role: str, walls: Walls, folder: str, channel: int | socket.socket) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.popen = subprocess.Popen(
             interpreter.command(role, walls),
             stdin=channel,  # type: ignore[arg-type]
             stdout=channel,  # type: ignore[arg-type]
             stderr=self._log,
-            cwd=os.path.dirname(__file__),
+            cwd=folder,
             env=interpreter.environment(),
             start_new_session=True,  # Ctrl-C is for the grader, and must not look like a crash
         )
@@ -60,10 +60,10 @@ class _Interpreter:
 
 
 class WarmParent(_Interpreter):
-    def __init__(self, walls: Walls) -> None:
+    def __init__(self, walls: Walls, folder: str) -> None:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            super().__init__("parent", walls, theirs)
+            super().__init__("parent", walls, folder, theirs)
         self.children = 0
 
     def request(self, message: Start | Reap, *descriptors: int) -> int:
@@ -96,7 +96,7 @@ class Forked:
         self._poll.register(self._socket, select.POLLIN)
         self._unsent = memoryview(b"")
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytearray) -> None:
         self._unsent = memoryview(bytes(self._unsent) + data if self._unsent else data)
         self._flush()
 
@@ -135,9 +135,9 @@ class Forked:
 class Spawned(_Interpreter):
     """Uses only what Windows has: pipes, and a thread for each."""
 
-    def __init__(self, walls: Walls) -> None:
-        super().__init__("child", walls, subprocess.PIPE)
-        self._outbox: queue.Queue[bytes] = queue.Queue()
+    def __init__(self, walls: Walls, folder: str) -> None:
+        super().__init__("child", walls, folder, subprocess.PIPE)
+        self._outbox: queue.Queue[bytearray] = queue.Queue()
         self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._ended = False
         self.pid = 0
@@ -167,7 +167,7 @@ class Spawned(_Interpreter):
                 if not data:
                     return
 
-    def send(self, data: bytes) -> None:
+    def send(self, data: bytearray) -> None:
         self._outbox.put(data)
 
     def read(self, timeout: float) -> bytes | None:
@@ -178,7 +178,7 @@ class Spawned(_Interpreter):
 
     def end(self) -> int:
         self._ended = True
-        self._outbox.put(b"")
+        self._outbox.put(bytearray())
         self.read(0)  # makes room, in case the reading thread waits for it
         if sys.platform != "win32":
             with contextlib.suppress(OSError):

@@ -9,7 +9,7 @@ from numgrade.records.suite import Limits
 from numgrade.sandbox.child import Child, garbled
 from numgrade.sandbox.meter import Meter, Stopped
 from numgrade.sandbox.pool import Sandbox
-from numgrade.wire.messages import Ask, At, Call, Calls, Load, Loaded, Outcome
+from numgrade.wire.messages import Ask, At, Call, Load, Loaded, Outcome
 from numgrade.wire.program import Program, Step
 
 _BATCH_BYTES = 4 * 2**20
@@ -68,10 +68,12 @@ class Runner:
         while count < len(jobs) and jobs[count][1].memory == memory and size < _BATCH_BYTES:
             size += len(jobs[count][0].inputs)
             count += 1
+            if self.answer:  # the reply to an `Ask` cannot wait behind other calls
+                break
         outcomes: list[Outcome | Stopped] = []
         try:
             child = self.start(memory)
-            child.send(Calls([call for call, _ in jobs[:count]]))
+            child.send(*(call for call, _ in jobs[:count]))
             for call, limits in jobs[:count]:
                 outcomes.append(self._outcome(child, call, meter or Meter(limits.time)))
         except Stopped as stop:

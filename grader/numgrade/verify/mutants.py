@@ -8,7 +8,6 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from numgrade.engine.cases import run_cases
 from numgrade.engine.grader import Grader
 from numgrade.engine.helpers import reference_program
 from numgrade.engine.tests import TestHost
@@ -70,7 +69,7 @@ def _survives(grader: Grader, questions: list[Question], files: dict[str, bytes]
     suite, program = grader.suite, reference_program(grader.suite, files)
     with grader.runner(program) as runner, closing(TestHost(suite, grader.sandbox)) as host:
         return all(
-            run_cases(suite, [replace(question, cases=(case,))], runner, host)[question.name][
+            grader.examiner.run([replace(question, cases=(case,))], runner, host)[question.name][
                 0
             ].passed
             for question in questions

@@ -1,7 +1,7 @@
 """What the grader and a sandboxed process say to each other.
 
 Each message is a 4-byte length and then MessagePack. The grader sends `Load` and gets `At` before
-each top-level statement, then `Loaded`. It then sends `Calls` and gets one `Outcome` for each.
+each top-level statement, then `Loaded`. It then gets one `Outcome` for each `Call` it sends.
 During a call the process may `Ask` for a value that only another process can give.
 """
 
@@ -14,6 +14,7 @@ from numgrade.wire.program import Module
 Mode = Literal["limits", "landlock", "uid", "nono"]
 Action = Literal["call", "lookup", "invoke", "attribute"]
 HEADER = 4
+_encode_into = msgpack.Encoder().encode_into
 
 
 class _Message(Struct, frozen=True, tag=True, array_like=True):
@@ -53,11 +54,13 @@ class Load(_Message, frozen=True):
     figures: tuple[str, ...] = ()
     remote: tuple[str, ...] = ()
     """Functions to replace with an `Ask`."""
+    random: bool = True
+    """Whether the program may draw random numbers itself, so that each call needs a fresh seed."""
     tests: tuple[str, ...] = ()
     """Run pytest on these files in place of modules."""
 
 
-class Call(Struct, frozen=True, array_like=True):
+class Call(_Message, frozen=True):
     code: bytes
     """A marshalled expression."""
     inputs: bytes
@@ -72,10 +75,6 @@ class Call(Struct, frozen=True, array_like=True):
     """A marshalled module that is run first and may redefine `needs`."""
     live: bool = False
     """Keep objects that are not data, and leave the random generators running."""
-
-
-class Calls(_Message, frozen=True):
-    calls: list[Call]
 
 
 class Failure(Struct, frozen=True, array_like=True):
@@ -110,9 +109,14 @@ class Ask(_Message, frozen=True):
     inputs: bytes
 
 
-def frame(message: object) -> bytes:
-    body = msgpack.encode(message)
-    return len(body).to_bytes(HEADER, "little") + body
+def frame(*messages: object) -> bytearray:
+    """Encoded in place, since a message can hold a large array."""
+    data = bytearray()
+    for message in messages:
+        start = len(data)
+        _encode_into(message, data, start + HEADER)
+        data[start : start + HEADER] = (len(data) - start - HEADER).to_bytes(HEADER, "little")
+    return data
 
 
 def body_size(header: bytes | bytearray) -> int:

@@ -74,6 +74,10 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
     kind = type(value)
     if kind is float or value is None or kind is bool or kind is bytes:
         return value
+    if kind is np.ndarray and value.dtype.str in _DTYPES:
+        return ["array", value.dtype.str, value.shape, _raw(value)]
+    if kind is int and value.bit_length() < 64:
+        return value
     if depth >= MAX_DEPTH:
         return ["opaque", "structure that is nested too deeply", None]
     depth += 1
@@ -81,6 +85,8 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
     def each(items: Iterable[Any]) -> list[Any]:
         return [_plain(item, keep, depth) for item in items]
 
+    if kind is dict:
+        return ["dict", each(value), each(value.values())]
     if isinstance(value, np.ndarray):
         return _plain_array(value, each)
     if isinstance(value, str):
@@ -130,7 +136,11 @@ def _plain_array(value: Any, each: Callable[[Iterable[Any]], list[Any]]) -> Any:
     if array.dtype.str not in _DTYPES:  # extended precision, or the other byte order
         array = array.astype({"f": "f8", "c": "c16"}.get(array.dtype.kind, "i8"))
     tag = "matrix" if isinstance(value, np.matrix) else "array"
-    return [tag, array.dtype.str, array.shape, msgpack.Ext(0, array.tobytes())]
+    return [tag, array.dtype.str, array.shape, _raw(array)]
+
+
+def _raw(array: Any) -> msgpack.Ext:
+    return msgpack.Ext(0, array.data if array.flags.c_contiguous else array.tobytes())
 
 
 def _as_data(value: Any) -> Any:
