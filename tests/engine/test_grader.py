@@ -128,6 +128,7 @@ call: f().fit(y)
 compare: [m_, predict(2)]
 public:
   attributes: {y: np.arange(4.0)}
+  nested: {y: np.ones(2), call: '[f().fit(y)][0]'}
   chained: {call: f().fit(np.ones(2)).predict(1), compare: []}
 """
     suite = compiled(one_question(model.format("self"), question))
@@ -155,7 +156,12 @@ def test_a_question_can_have_limits_of_its_own(compiled, submit):
 
 @pytest.mark.parametrize(
     "use",
-    ["np.average(x)", "getattr(np, 'aver' + 'age')(x)", "__import__('stati' + 'stics').mean(x)"],
+    [
+        "np.average(x)",
+        "eval('np.aver' + 'age(x)')",
+        "getattr(np, 'aver' + 'age')(x)",
+        "__import__('stati' + 'stics').mean(x)",
+    ],
 )
 def test_a_forbidden_use_costs_its_question(compiled, submit, use):
     suite = compiled({**FILES, "assignment.yaml": SPEC + "forbid: [np.average, statistics]\n"})

@@ -48,6 +48,7 @@ def same(got, expected, **rule):
         (V[:, None], V),
         ([[v] for v in V], V),
         (np.matrix(V), V),
+        ([np.matrix(v) for v in V], V),
         (np.matrix(V).T, V),
         (pd.Series(V, index=[7, 8, 9]), V),
         (pd.DataFrame({"b": V}), V),

@@ -55,7 +55,8 @@ class Guard:
 
     def _broken_rule(self, name: str) -> str | None:
         """Looks at the caller of the wrapper that asks."""
-        if sys._getframe(2).f_code.co_filename not in self._sources:
+        caller = sys._getframe(2).f_code.co_filename
+        if caller not in self._sources and caller != "<string>":  # as `exec` and `eval` name it
             return None
         return next((rule for rule in self._rules if f"{name}.".startswith(f"{rule}.")), None)
 

@@ -113,7 +113,8 @@ def _compare_numbers(got: Any, expected: Array, rule: Rule, path: tuple[Any, ...
         row = (
             expected.ndim == 1 and isinstance(got, np.matrix) and array.shape == (1, len(expected))
         )
-        if not (number or column or row):
+        boxed = isinstance(got, list | tuple) and expected.shape == (len(array),) == (array.size,)
+        if not (number or column or row or boxed):
             return Difference(math.inf, "shape", path, array, expected)
         array = array.reshape(expected.shape)
     if not expected.size:

@@ -108,7 +108,10 @@ def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
             yield f"This builds on {helpers}, which also failed. Fix that first."
     if changed := list(dict.fromkeys(name for case in result.cases for name in case.changed)):
         cost = "which this question forbids" if question.keep_inputs else "which costs no marks"
-        yield visible(f"The call changed {listed(changed)} in place, {cost}. Work on a copy.")
+        advice = "Work on a copy." if result.passed else "Work on a copy, and return that."
+        if not (result.passed or question.keep_inputs):
+            cost = "but only what it returns is graded"
+        yield visible(f"The call changed {listed(changed)} in place, {cost}. {advice}")
     if question.all_or_nothing and len({case.verdict == "passed" for case in result.cases}) > 1:
         yield "This question earns its points only when every case passes."
 
