@@ -100,3 +100,9 @@ def test_a_plot_gives_both_curves(compiled, submit):
 def test_what_only_running_can_find_is_reported_with_its_line(compiled, reference, question, words):
     with pytest.raises(InputError, match=words):
         compiled(one_question(reference, question))
+
+
+def test_a_suite_too_large_to_store_is_refused(compiled, monkeypatch):
+    monkeypatch.setattr("numgrade.compiler.build.MAX_SUITE_BYTES", 10**6)
+    with pytest.raises(InputError, match="come to 3 MB, and the limit is 1 MB"):
+        compiled(one_question("def f(x): return x", "public: {a: {x: np.ones(200_000)}}"))

@@ -1,8 +1,14 @@
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
 import pytest
 
 from numgrade.engine.grader import Grader
 from numgrade.errors import GraderError
 from numgrade.sandbox.pool import Sandbox
+from tests.batch.support import wait_until
 from tests.samples import CENTRE, FILES, OWN_SPREAD, RIGHT, SPEC, one_question, with_centre
 
 
@@ -214,3 +220,31 @@ def test_importing_a_forbidden_package_or_checking_with_it_costs_nothing(compile
     result = submit(suite, check + with_centre("import sklearn\nreturn x - x.mean()"))[0]
     assert result.score == 10
     assert not any("NameError" in note.text for note in result.notes)
+
+
+def test_top_level_code_that_fills_the_memory_is_left_out(compiled, submit):
+    suite = compiled({**FILES, "assignment.yaml": SPEC.replace("time: 0.5", "time: 10")})
+    result = submit(suite, "kept = []\nfor _ in range(10**5): kept.append([0] * 10**4)\n" + RIGHT)[
+        0
+    ]
+    assert result.score == 10
+    assert [str(note) for note in result.notes] == [
+        "moments.py, line 2: This statement was left out. It needed more than 200 MB."
+    ]
+
+
+def test_a_reloaded_helper_module_keeps_its_definitions(suite, sandbox):
+    main = "import importlib, mine\n" + "importlib.reload(mine)\n" * 3 + "from mine import *\n"
+    files = {"moments.py": main.encode(), "mine.py": RIGHT.encode()}
+    result = Grader(suite, sandbox).grade_files(files, choice="moments.py")
+    assert (result.score, result.notes) == (10, ())
+
+
+def test_a_child_killed_from_outside_is_no_zero(compiled, sandbox):
+    suite = compiled({**FILES, "assignment.yaml": SPEC.replace("time: 0.5", "time: 30")})
+    source = with_centre("open('ready', 'w').write(str(os.getpid()))\nimport time; time.sleep(60)")
+    with ThreadPoolExecutor(1) as pool:
+        grading = pool.submit(Grader(suite, sandbox).grade_files, {"moments.py": source.encode()})
+        wait_until(lambda: any(path.read_text() for path in Path(sandbox.folder).glob("*/ready")))
+        os.kill(int(next(Path(sandbox.folder).glob("*/ready")).read_text()), signal.SIGKILL)
+    assert grading.result().status == "grader-error"

@@ -22,6 +22,7 @@ from numgrade.spec.problems import Problems
 from numgrade.spec.schema import LimitsSpec, QuestionSpec
 from numgrade.version import grader_version, library_versions
 
+MAX_SUITE_BYTES = 900 * 10**6  # SQLite stores no value over 1,000 MB
 _ALIASES = {"np": "numpy", "pd": "pandas", "sp": "scipy", "plt": "matplotlib.pyplot"}
 
 
@@ -81,9 +82,24 @@ def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
         problems.raise_any()
         needs = tuple(dict.fromkeys(name for question, _ in compiled for name in question.needs))
         questions = tuple(_with_feedback(*pair, needs, assignment, problems) for pair in compiled)
+        _check_size(suite, questions, problems)
         problems.raise_any()
     versions = library_versions(requirement_names(suite.requirements))
     return replace(suite, questions=questions, versions=versions)
+
+
+def _check_size(suite: Suite, questions: tuple[Question, ...], problems: Problems) -> None:
+    parts = [*suite.files.values(), *suite.private.values()]
+    for question in questions:
+        parts += (part for case in question.cases for part in (case.inputs, case.expected))
+        parts += (
+            value or b"" for mistake in question.mistakes for value in mistake.failed.values()
+        )
+    size = sum(map(len, parts))
+    if size > MAX_SUITE_BYTES:
+        text = f"data, inputs and values come to {size // 10**6} MB, and the limit is"
+        advice = "Let cases share a file in data/, and return less."
+        problems.add(("questions",), f"{text} {MAX_SUITE_BYTES // 10**6} MB. {advice}")
 
 
 @contextmanager

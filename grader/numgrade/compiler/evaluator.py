@@ -18,7 +18,7 @@ from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import call_names, free_names
 from numgrade.spec.problems import Place
 from numgrade.wire.messages import Call, Failure, Outcome
-from numgrade.wire.values import Code, Opaque, pack, unpack
+from numgrade.wire.values import Code, Opaque, holds_opaque, pack, unpack
 
 MAX_VALUE_BYTES = 2**30
 
@@ -40,6 +40,8 @@ def why(outcome: Outcome | Stopped) -> str:
 
 
 def first_opaque(data: bytes) -> Opaque | None:
+    if not holds_opaque(data):
+        return None
     found: list[Any] = []
     unpack(data, lambda part: found.append(part) or part)  # type: ignore[func-returns-value]
     return next((part for part in found if isinstance(part, Opaque)), None)

@@ -1,11 +1,12 @@
 """What a call printed and how it failed, at a bounded size."""
 
 import io
+import os
 import sys
 import traceback
 from collections.abc import Container
 
-from numgrade.wire.messages import Failure
+from numgrade.wire.messages import OUT_OF_MEMORY, Failure
 from numgrade.wire.values import clean
 
 _MAX_FRAMES = 40
@@ -52,6 +53,9 @@ class Output(io.TextIOBase):
 
 
 def describe_failure(error: BaseException, sources: Container[str]) -> Failure:
+    """Ends the process instead, if it has run out of memory."""
+    if isinstance(error, MemoryError):
+        os._exit(OUT_OF_MEMORY)
     frames = [
         (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)

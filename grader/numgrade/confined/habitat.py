@@ -4,15 +4,11 @@ import builtins
 import contextlib
 import importlib
 import os
-import random
 import site
 import sys
 import warnings
 from collections.abc import Iterable
 from typing import Any
-
-import numpy as np
-import numpy.random.bit_generator
 
 
 class _Shell:
@@ -31,8 +27,6 @@ def prepare() -> None:
     sys.breakpointhook = _Shell()
     vars(builtins).update(display=_Shell(), get_ipython=_Shell, help=_Shell())
     warnings.simplefilter("ignore")
-    # A generator made without a seed then draws one from the seeded global generator.
-    vars(numpy.random.bit_generator)["randbits"] = random.getrandbits
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -53,5 +47,13 @@ def enter(folder: str) -> None:
 
 
 def seed() -> None:
-    random.seed(0)
-    np.random.seed(0)
+    """The generators are only loaded for a program that may use them."""
+    if "numpy.random" in sys.modules:
+        import random
+
+        import numpy.random
+
+        random.seed(0)
+        numpy.random.seed(0)
+        # A generator made without a seed then draws one from the seeded global generator.
+        vars(numpy.random.bit_generator)["randbits"] = random.getrandbits

@@ -24,6 +24,8 @@ def main() -> None:
     builder = Builder(msgspec.json.decode(walls, type=Walls))
 
     def become_child(start: Start, own: Channel) -> None:
+        if start.trusted:
+            habitat.preload(["numpy.random"])
         habitat.enter(start.folder)
         builder.build(start)
         gc.enable()  # it was off while the libraries loaded

@@ -82,7 +82,7 @@ class Server:
         self.output.restart(call.output)
         try:
             self._guard.forbid(self._load.forbid + call.forbid)
-            if self._load.random and not call.live:
+            if not call.live:
                 habitat.seed()
             inputs = unpack(call.inputs, self._objects.revive)
             value = eval(marshal.loads(call.code), self._scope(call, inputs))

@@ -19,9 +19,9 @@ class Builder:
     def __init__(self, walls: Walls) -> None:
         self._walls = walls
         if walls.mode in ("landlock", "uid"):
-            from numgrade.confined.syscalls import Filter
+            from numgrade.confined.seccomp import Filter
 
-            self._filter = Filter()
+            self._filter = Filter(walls.filter)
         if walls.mode == "landlock":
             from numgrade.confined.filesystem import Rules
 

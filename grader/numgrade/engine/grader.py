@@ -118,7 +118,6 @@ class Grader:
             forbid=suite.forbid,
             figures=tuple(written.name for written in suite.written if written.figure),
             remote=remote,
-            random=any("rand" in text for text in program.sources.values()),
         )
         forbidden = tuple(f"{name}." for name in suite.forbid)
         usable = tuple(name for name in program.imports if not f"{name}.".startswith(forbidden))

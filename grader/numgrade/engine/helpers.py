@@ -13,10 +13,10 @@ from numgrade.sandbox.meter import Meter, Stopped
 from numgrade.sandbox.runner import Runner
 from numgrade.wire.messages import Ask, Outcome
 from numgrade.wire.program import Program
+from numgrade.wire.values import holds_opaque
 
 _MEMO_BYTES = 16 * 2**20
 _ENTRY_BYTES = 200
-_HANDLE = b"opaque"
 
 
 def reference_program(suite: Suite, changed: dict[str, bytes] | None = None) -> Program:
@@ -61,7 +61,7 @@ class CorrectHelpers:
         self.reference.answer = self._call_back
         outcome = relay.for_student(self.reference.call(call, limits, turn))
         # A handle means something only to the process that gave it.
-        if outcome.value is not None and _HANDLE not in ask.inputs + outcome.value:
+        if outcome.value is not None and not holds_opaque(ask.inputs + outcome.value):
             self.memo.remember(key, outcome.value)
         return outcome
 

@@ -10,7 +10,7 @@ from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
 from numgrade.sandbox.meter import TICK, Meter, Stopped, Watch
 from numgrade.sandbox.processes import Process
-from numgrade.wire.messages import HEADER, Ask, At, Loaded, Outcome, body_size, frame
+from numgrade.wire.messages import HEADER, OUT_OF_MEMORY, Ask, At, Loaded, Outcome, body_size, frame
 
 Reply = At | Loaded | Outcome | Ask
 _decode = msgspec.msgpack.Decoder(Reply).decode
@@ -28,11 +28,13 @@ class Child:
         limits: Limits,
         overfull: Callable[[], bool],
         clean_up: Callable[[], None],
+        can_signal: bool,
     ) -> None:
         self.limits = limits
         self._process = process
         self._overfull = overfull
         self._clean_up = clean_up
+        self._can_signal = can_signal
         self._buffer = bytearray()
         self._watch: Watch | None = None
         self._next_check = time.monotonic() + TICK
@@ -59,8 +61,7 @@ class Child:
             waited += min(now - before, TICK)
             if now >= self._next_check:
                 self._next_check = now + TICK
-                self._watch = self._watch or Watch(self._process.pid, self.limits, self._overfull)
-                self._watch.check(meter, waited)
+                self._watched().check(meter, waited)
                 waited = 0.0
         end = HEADER + body_size(buffer)
         try:
@@ -73,14 +74,23 @@ class Child:
         return reply
 
     def _died(self) -> Stopped:
+        by_itself = self._watched().has_ended()
         code = self.close()
         if not self._has_spoken:
             raise GraderError(f"The sandbox did not start: {self._process.complaint()}")
+        if code == OUT_OF_MEMORY:
+            return Stopped("out of memory", f"It needed more than {self.limits.memory} MB.")
         if code >= 0:
             return Stopped("crashed", f"Python exited with code {code}.")
-        if code == -_SIGKILL:
-            return Stopped("crashed", "Python was killed, or closed the grader's channel.")
-        return Stopped("crashed", f"Python crashed: {signal.strsignal(-code)}.")
+        if code != -_SIGKILL:
+            return Stopped("crashed", f"Python crashed: {signal.strsignal(-code)}.")
+        if by_itself and not self._can_signal:
+            raise GraderError("Something else killed the sandbox. Is the machine out of memory?")
+        return Stopped("crashed", "Python was killed, or closed the grader's channel.")
+
+    def _watched(self) -> Watch:
+        self._watch = self._watch or Watch(self._process.pid, self.limits, self._overfull)
+        return self._watch
 
     def close(self) -> int:
         if self._exit_code is None:

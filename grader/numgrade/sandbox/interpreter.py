@@ -45,9 +45,10 @@ _PRELOADABLE = {
 }
 
 
-def preloads(imports: Iterable[str]) -> tuple[str, ...]:
+def preloads(imports: Iterable[str], random: bool) -> tuple[str, ...]:
     """The slow imports among `imports`, to be done once rather than once per submission."""
-    wanted: set[str] = set()
+    # Without the generators a parent is smaller, and has no handlers to run at each fork.
+    wanted = {"numpy.random"} if random else set()
     for name in imports:
         parts = name.split(".")
         wanted |= {parts[0], ".".join(parts[:2])} & _PRELOADABLE

@@ -4,11 +4,16 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from numgrade.errors import GraderError
 from numgrade.records.result import Verdict
 from numgrade.records.suite import Limits
 from numgrade.sandbox import scratch
+
+if TYPE_CHECKING:
+    import psutil
 
 TICK = 0.05
 MAX_THREADS = 64
@@ -49,11 +54,28 @@ class Watch:
     """What one child uses."""
 
     def __init__(self, pid: int, limits: Limits, overfull: Callable[[], bool]) -> None:
-        import psutil
-
-        self._process = psutil.Process(pid)
+        self._pid = pid
         self._limits = limits
         self._overfull = overfull
+
+    @cached_property
+    def _process(self) -> "psutil.Process":
+        import psutil
+
+        return psutil.Process(self._pid)
+
+    def has_ended(self) -> bool:
+        """A process closes its channel a moment before it ends."""
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            for _ in range(200):
+                if self._process.status() == psutil.STATUS_ZOMBIE:
+                    break
+                time.sleep(0.001)
+            else:
+                return False
+        return True
 
     def check(self, meter: Meter, waited: float) -> None:
         import psutil

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 
+from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
 from numgrade.sandbox import interpreter, scratch
 from numgrade.sandbox.child import Child
@@ -25,6 +26,7 @@ class Sandbox:
 
     def __init__(self, mode: Mode = "limits") -> None:
         self.mode = mode
+        seccomp = _seccomp_filter() if mode in ("landlock", "uid") else b""
         self.folder = os.path.realpath(tempfile.mkdtemp(prefix="numgrade-"))
         shared = os.path.join(self.folder, "shared")
         os.mkdir(shared)
@@ -32,7 +34,9 @@ class Sandbox:
             os.chmod(self.folder, 0o711)
             os.chmod(shared, 0o711)
         self._shared = None if mode == "limits" else scratch.SharedFiles(shared)
-        self._walls = Walls(mode, () if mode == "limits" else interpreter.readable(shared))
+        self._walls = (
+            Walls(mode) if mode == "limits" else Walls(mode, interpreter.readable(shared), seccomp)
+        )
         self._numbers = itertools.count()
         # macOS's system libraries are not safe to use after a fork, and Windows has none.
         self._forks = sys.platform == "linux" and not os.environ.get("NUMGRADE_NO_FORK")
@@ -68,7 +72,10 @@ class Sandbox:
         if uid is not None:
             scratch.give_to(folder, uid)
         started = time.time()
-        start = Start(folder, limits.memory, interpreter.preloads(program.imports), trusted, uid)
+        preload = interpreter.preloads(
+            program.imports, not trusted and _may_draw(program, provided)
+        )
+        start = Start(folder, limits.memory, preload, trusted, uid)
 
         def clean_up() -> None:
             with contextlib.suppress(OSError):  # `close` has another try
@@ -80,7 +87,9 @@ class Sandbox:
         overfull = functools.partial(
             scratch.overfull, folder, len(contents), sum(map(len, contents))
         )
-        return Child(self._process(start), limits, overfull, clean_up)
+        return Child(
+            self._process(start), limits, overfull, clean_up, trusted or not self._walls.filter
+        )
 
     def _process(self, start: Start) -> Process:
         if self._forks:
@@ -100,6 +109,26 @@ class Sandbox:
             parent = WarmParent(self._walls, self.folder)
         self._parents[key] = parent
         return parent
+
+
+def _may_draw(program: Program, provided: dict[str, bytes]) -> bool:
+    """Whether it could use a random generator: its own text says so, or it runs other code."""
+    packages = {name.partition(".")[0] for name in program.imports}
+    return (
+        any("rand" in text for text in program.sources.values())
+        or any(name.endswith(".py") for name in provided)
+        or not packages <= {"numpy", *sys.stdlib_module_names}
+    )
+
+
+def _seccomp_filter() -> bytes:
+    try:
+        from numgrade.sandbox.syscalls import compiled_filter
+    except RuntimeError:
+        raise GraderError(
+            "The sandbox needs libseccomp. Install it, as in `apt install libseccomp2`."
+        ) from None
+    return compiled_filter()
 
 
 def _unused_uid() -> int:

@@ -109,9 +109,6 @@ class Runner:
             child.send(answer)
         if not isinstance(reply, Outcome) or (reply.value is None) == (reply.failure is None):
             raise garbled()
-        if reply.failure and "MemoryError" in reply.failure.kinds:
-            # Whatever filled the memory may still hold it, so the next call needs a new process.
-            raise Stopped("out of memory", f"It needed more than {child.limits.memory} MB.")
         return reply
 
     def start(self, memory: int | None = None) -> Child:
@@ -142,8 +139,8 @@ class Runner:
         step: int | None = None
         meter = Meter(_IMPORT_SECONDS)
         try:
-            # A step is announced again after each module that it imports.
-            for _ in range(len(self.steps) + len(program.modules) + 1):
+            # Steps are announced again when a module is imported or reloaded.
+            for _ in range(50 * (len(self.steps) + 1)):
                 reply = child.receive(meter, cap)
                 if isinstance(reply, Loaded):
                     self.loaded = self.loaded or reply

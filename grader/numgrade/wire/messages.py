@@ -14,6 +14,8 @@ from numgrade.wire.program import Module
 Mode = Literal["limits", "landlock", "uid", "nono"]
 Action = Literal["call", "lookup", "invoke", "attribute"]
 HEADER = 4
+OUT_OF_MEMORY = 86
+"""An exit code. Whatever filled the memory may still hold it, so the process is of no more use."""
 _encode_into = msgpack.Encoder().encode_into
 
 
@@ -25,7 +27,9 @@ class Walls(Struct, frozen=True):
     """How the processes of one sandbox are confined."""
 
     mode: Mode
-    readable: tuple[str, ...]
+    readable: tuple[str, ...] = ()
+    filter: bytes = b""
+    """A seccomp program."""
 
 
 class Start(_Message, frozen=True):
@@ -54,8 +58,6 @@ class Load(_Message, frozen=True):
     figures: tuple[str, ...] = ()
     remote: tuple[str, ...] = ()
     """Functions to replace with an `Ask`."""
-    random: bool = True
-    """Whether the program may draw random numbers itself, so that each call needs a fresh seed."""
     tests: tuple[str, ...] = ()
     """Run pytest on these files in place of modules."""
 

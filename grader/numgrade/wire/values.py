@@ -65,6 +65,11 @@ def unpack(data: bytes, revive: Revive | None = None) -> Any:
         raise WireError(str(error)) from None
 
 
+def holds_opaque(data: bytes) -> bool:
+    """Quick, and never wrongly false."""
+    return b"opaque" in data
+
+
 def clean(text: str) -> str:
     """Without lone surrogates, which UTF-8 cannot carry."""
     return text.encode("utf-8", "replace").decode()

@@ -5,14 +5,12 @@ no memory that the address-space limit does not count. Root's capabilities are o
 """
 
 import contextlib
-import ctypes
 import errno
 import fcntl
 import mmap
 import os
-import signal
-import struct
 import termios
+from functools import cache
 
 import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
@@ -30,34 +28,16 @@ _ALLOWED = """
 _FCNTLS = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC)
 _IOCTLS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 _CLONE_THREAD = 0x10000
-_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS, _SECCOMP_MODE_FILTER = 1, 22, 38, 2
 
 
-class Filter:
-    """Compiled once; libseccomp's own `load` would compile it again in every child."""
-
-    def __init__(self) -> None:
-        read_end, write_end = os.pipe()
-        with open(write_end, "wb") as pipe:
-            _rules().export_bpf(pipe)
-        with open(read_end, "rb") as pipe:
-            code = pipe.read()
-        self._code = ctypes.create_string_buffer(code)
-        header = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
-        self._program = ctypes.create_string_buffer(header)
-        self._prctl = ctypes.CDLL(None, use_errno=True).prctl
-        self._prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
-
-        # Both seccomp and Landlock ask for this, and every child inherits it.
-        self._set(_PR_SET_NO_NEW_PRIVS, 1, 0)
-
-    def load(self) -> None:
-        self._set(_PR_SET_PDEATHSIG, signal.SIGKILL, 0)
-        self._set(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._program))
-
-    def _set(self, *arguments: int) -> None:
-        if self._prctl(*arguments, 0, 0):
-            raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")
+@cache
+def compiled_filter() -> bytes:
+    """Compiled once, out here; libseccomp's own `load` would compile it again in every child."""
+    read_end, write_end = os.pipe()
+    with open(write_end, "wb") as pipe:
+        _rules().export_bpf(pipe)
+    with open(read_end, "rb") as pipe:
+        return pipe.read()
 
 
 def _rules() -> pyseccomp.SyscallFilter:
