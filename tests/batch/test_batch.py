@@ -207,3 +207,33 @@ def test_a_later_run_remembers_the_roster_and_its_times(batch, course, write, gr
     assert "roster given earlier" in batch().stdout
     rows = gradebook(course / "out")
     assert (rows["right"]["score"], rows["absent"]["status"]) == ("9", "missing")
+
+
+def test_unreadable_work_that_leaves_the_folder_keeps_its_row(batch, course, write, gradebook):
+    write(course / "class", {"damaged.zip": "PK, but no more"})
+    batch()
+    (course / "class/damaged.zip").unlink()
+    write(course / "a", {"assignment.yaml": SPEC.replace("points: 6", "points: 7")})
+    batch()
+    assert gradebook(course / "out")["damaged"]["status"] == "unreadable"
+
+
+def test_the_last_minute_is_on_time_and_an_older_attempt_is_flagged(
+    batch, course, write, gradebook
+):
+    deadline = "deadline: {due: 2030-01-01 23:59, zone: UTC, penalty_per_day: 10}\n"
+    write(course / "a", {"assignment.yaml": SPEC + deadline})
+    write(course, {"roster.csv": "id,submitted at\nright,2030-01-01 23:59:30\n"})
+    batch("--roster", "roster.csv")
+    assert gradebook(course / "out")["right"]["score"] == "10"
+    write(course, {"roster.csv": "id,submitted at\nright,2030-01-01 09:00\n"})
+    assert "right: This attempt is earlier" in batch("--roster", "roster.csv").stdout
+
+
+def test_installing_what_a_student_imports_regrades_them(grade, batch, course, write):
+    write(course / "class", {"needy.py": "import rare\n" + with_centre("return rare.centre(x)")})
+    batch()
+    write(course / "site-packages", {"rare.py": "def centre(x): return x - x.mean()"})
+    env = {"PYTHONPATH": str(course / "site-packages")}
+    output = grade("batch", "a", "class", "--out", "out", cwd=course, env=env).stdout
+    assert "needy: 6 -> 10" in output

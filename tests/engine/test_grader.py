@@ -248,3 +248,9 @@ def test_a_child_killed_from_outside_is_no_zero(compiled, sandbox):
         wait_until(lambda: any(path.read_text() for path in Path(sandbox.folder).glob("*/ready")))
         os.kill(int(next(Path(sandbox.folder).glob("*/ready")).read_text()), signal.SIGKILL)
     assert grading.result().status == "grader-error"
+
+
+def test_an_instructors_function_may_use_what_students_may_not(compiled, submit):
+    question = "forbid: np.average\npublic: {a: {g: 'lambda v: np.average(v)'}}"
+    solution = "def f(g): return g([1, 2])"
+    assert submit(compiled(one_question(solution, question)), solution)[0].score == 4

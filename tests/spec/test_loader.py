@@ -141,3 +141,8 @@ def test_the_command_prints_faults_without_a_traceback(grade, write, tmp_path):
         done.stderr
         == f'{tmp_path / "assignment.yaml"}:1: unknown key "titel" (did you mean "title"?)\n'
     )
+
+
+def test_a_hidden_test_cannot_be_provided_under_another_spelling(load):
+    spec = SPEC.replace("{n: 12}", "{test: ./checks/h.py}") + "provided: checks\n"
+    assert "gives answers away" in faults(load, spec, **{"checks/h.py": ""})[0]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,22 +15,28 @@ from numgrade.store.database import Store
 from numgrade.version import installed
 
 _KEPT = "This work is not in the latest download. The copy from an earlier one was kept."
+_EARLIER = "This attempt is earlier than the one it replaces. Is this an old download?"
 
 
 def merge_students(store: Store, download: Download) -> list[Student]:
     """A download of only part of the class takes nobody's grade away."""
     merged = {student.id: student for student in download.students}
     # Work that is now another's was a group's, or lacked a name, before there was a roster.
-    kept = {key for key, status in store.statuses().items() if status != "unreadable"}
-    kept -= {submission.key for submission in download.submissions}
+    gone = store.statuses().keys() - {submission.key for submission in download.submissions}
     for old in store.students():
-        if old.id in merged and merged[old.id].submission:
-            continue
-        if old.submission in kept:
+        new = merged.get(old.id)
+        if new and new.submission:
+            if _is_earlier(new.submitted_at, old.submitted_at):
+                merged[old.id] = replace(new, flags=(*new.flags, _EARLIER))
+        elif old.submission in gone:
             merged[old.id] = replace(old, flags=tuple(dict.fromkeys((*old.flags, _KEPT))))
         elif store.history(old.id):
             merged.setdefault(old.id, old)
     return list(merged.values())
+
+
+def _is_earlier(new: datetime | None, old: datetime | None) -> bool:
+    return bool(new and old and (new.tzinfo is None) == (old.tzinfo is None) and new < old)
 
 
 def roster_for(store: Store, given: Path | None, scratch: Path) -> Path | None:
@@ -55,20 +62,19 @@ def jobs_to_do(
     fingerprints, absent = store.fingerprints(), store.absent_modules()
     for key, ids in members.items():
         choice = choice_of(store, ids)
+        now_installed = any(map(installed, absent.get(key, ())))
         if key in submissions:
-            job: Job | None = Job(submissions[key], file_hashes(submissions[key]), choice)
-        elif _stands(store.result(key), provenance):
-            continue
-        else:
-            job = stored_job(store, key, choice)
-        if job and (
-            job.fingerprint(provenance) != fingerprints.get(key)
-            or any(map(installed, absent.get(key, ())))
-        ):
-            yield job
+            job = Job(submissions[key], file_hashes(submissions[key]), choice)
+            if now_installed or job.fingerprint(provenance) != fingerprints.get(key):
+                yield job
+        elif now_installed or not _stands(store.result(key), provenance):
+            yield stored_job(store, key, choice)
 
 
 def _stands(result: Result | None, provenance: Provenance) -> bool:
     if result is None or result.status == "grader-error":
         return False
-    return result.provenance.suite == provenance.suite
+    return (result.provenance.suite, result.provenance.grader) == (
+        provenance.suite,
+        provenance.grader,
+    )

@@ -115,7 +115,7 @@ def _stream(client: Any, name: str, waiting: Iterator[Job]) -> Iterator[tuple[Jo
         while len(running) < _AHEAD and (job := next(waiting, None)):
             sent = _self_contained(job)
             if isinstance(sent, Result):
-                yield job, Done(sent, pack_files({}))
+                yield job, Done(sent)
                 continue
             future = client.submit(_grade, name, sent, pure=False)
             running[future] = (job, sent.files)

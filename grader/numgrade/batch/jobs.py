@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from numgrade.engine.grader import Grader, read_submission
 from numgrade.engine.requirements import requirement_names
-from numgrade.records.result import Note, Provenance, Result
+from numgrade.records.result import Note, Provenance, Result, Status
 from numgrade.records.submission import Submission
 from numgrade.records.suite import Suite
 from numgrade.store.database import Store, pack_files, unpack_files
@@ -33,6 +33,7 @@ class Job(Struct, frozen=True):
 class Done(Struct, frozen=True):
     result: Result
     files: bytes | None = None
+    """Packed; None if they were not read."""
 
 
 def provenance_of(suite: Suite, suite_hash: str, mode: Mode) -> Provenance:
@@ -48,7 +49,7 @@ def do_job(grader: Grader, job: Job) -> Done:
         )
     read = read_submission(job.submission)
     if isinstance(read, Result):
-        return Done(read, pack_files({}))
+        return Done(read)
     return Done(grader.grade_files(*read, job.choice), pack_files(read[0]))
 
 
@@ -57,16 +58,22 @@ def save(store: Store, job: Job, done: Done, provenance: Provenance) -> None:
     where = done.result.provenance if done.result.provenance.grader else provenance
     result = replace(done.result, provenance=replace(where, files=job.hashes))
     fingerprint = "" if result.status == "grader-error" else job.fingerprint(provenance)
-    store.save_result(job.submission.key, fingerprint, result, done.files)
+    store.save_result(
+        job.submission.key, fingerprint, result, done.files or job.files or pack_files({})
+    )
 
 
-def stored_job(store: Store, key: str, choice: str | None) -> Job | None:
-    """The submission as grades.db holds it; None if it holds no files."""
+def stored_job(store: Store, key: str, choice: str | None) -> Job:
+    """The submission as grades.db holds it."""
     result, files = store.result(key, outdated_too=True), store.files(key)
-    if result is None or not files:
-        return None
-    note = Note("Graded from the copy that was stored when it was first graded.")
-    return Job(Submission(key, {}, (note,)), result.provenance.files, choice, pack_files(files))
+    hashes = result.provenance.files if result else {}
+    if files:
+        note = Note("Graded from the copy that was stored when it was first graded.")
+        return Job(Submission(key, {}, (note,)), hashes, choice, pack_files(files))
+    problem: tuple[Status, str] = ("missing", "No copy was stored. Put the work in the download.")
+    if result and result.status in ("unreadable", "ambiguous"):
+        problem = (result.status, result.reason)
+    return Job(Submission(key, {}, problem=problem), hashes)
 
 
 def choice_of(store: Store, members: Iterable[str]) -> str | None:

@@ -77,7 +77,7 @@ def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
             self_test(sandbox, batch.protected())
         suite, fault = _suite(assignment, store, sandbox)
         students = merge_students(store, download)
-        provenance = provenance_of(suite, store.setting("suite_hash", str), sandbox.mode)
+        provenance = provenance_of(suite, store.suite_hash(), sandbox.mode)
         jobs = list(jobs_to_do(store, students, download, provenance))
         store.outdate(job.submission.key for job in jobs)
         store.save_students(students)
@@ -93,8 +93,11 @@ def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
             for job, done in shown:
                 before = store.result(job.submission.key, outdated_too=True)
                 save(store, job, done, provenance)
-                if before and _standing(before) != _standing(done.result):
-                    moved[job.submission.key] = (_standing(before), _standing(done.result))
+                if before and _score_or_status(before) != _score_or_status(done.result):
+                    moved[job.submission.key] = (
+                        _score_or_status(before),
+                        _score_or_status(done.result),
+                    )
         write_views(store)
         notes = [*download.notes, *caveats(students, assignment.policy)]
         return Summary(
@@ -127,7 +130,7 @@ def _unscored(store: Store, suite: Suite, students: list[Student]) -> list[tuple
     ]
 
 
-def _standing(result: Result) -> str:
+def _score_or_status(result: Result) -> str:
     return f"{result.score:g}" if result.status == "graded" else result.status
 
 

@@ -80,7 +80,7 @@ def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
         evaluator.load()
         compiled = [_with_cases(q, evaluator, host, problems) for q in suite.questions]
         problems.raise_any()
-        needs = tuple(dict.fromkeys(name for question, _ in compiled for name in question.needs))
+        needs = replace(suite, questions=tuple(question for question, _ in compiled)).needs
         questions = tuple(_with_feedback(*pair, needs, assignment, problems) for pair in compiled)
         _check_size(suite, questions, problems)
         problems.raise_any()

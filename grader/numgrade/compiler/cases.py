@@ -12,7 +12,6 @@ from numgrade.judge.verdicts import show_value
 from numgrade.records.suite import Case, Limits
 from numgrade.sandbox.meter import Stopped
 from numgrade.spec.expressions import free_names
-from numgrade.spec.loader import relative_name
 from numgrade.spec.plan import CasePlan
 from numgrade.wire.messages import Loaded
 from numgrade.wire.values import Code, unpack
@@ -25,10 +24,10 @@ def value_case(inputs: Inputs, limits: Limits) -> Case:
     call = evaluator.call(plan.call, values, plan.compare)
     outcome = evaluator.run(call, limits)
     subject = f'in case "{plan.name}" the reference'
-    if plan.spec.raises:
+    if plan.raises:
         if isinstance(outcome, Stopped) or not outcome.failure:
-            raise Fault((*plan.place, "raises"), f"{subject} does not raise {plan.spec.raises}")
-        if plan.spec.raises.rpartition(".")[2] not in outcome.failure.kinds:
+            raise Fault((*plan.place, "raises"), f"{subject} does not raise {plan.raises}")
+        if plan.raises not in outcome.failure.kinds:
             raise Fault((*plan.place, "raises"), f"{subject} raises {why(outcome)}")
         expected = b""
     elif isinstance(outcome, Stopped) or outcome.value is None:
@@ -46,12 +45,10 @@ def value_case(inputs: Inputs, limits: Limits) -> Case:
         tuple(map(str, plan.compare)),
         call.inputs,
         expected,
-        plan.spec.raises,
+        plan.raises,
         rule=plan.rule,
         shown_inputs={name: show(given) for name, given in values.items()},
-        shown_expected=show_value(value, plan.compare)
-        if expected
-        else f"raises {plan.spec.raises}",
+        shown_expected=show_value(value, plan.compare) if expected else f"raises {plan.raises}",
     )
     if plan.spec.expect is not None:
         _check_stated(inputs, plan.spec.expect, case, value)
@@ -84,8 +81,8 @@ def _check_stated(inputs: Inputs, text: str, case: Case, value: Any) -> None:
 
 def test_cases(plan: CasePlan, collected: Loaded) -> list[Case]:
     """One for each test and parameter set that the plan's node id covers."""
-    file, _, test = (plan.spec.test or "").partition("::")
-    target = relative_name(file) + (f"::{test}" if test else "")
+    test = (plan.spec.test or "").partition("::")[2]
+    target = f"{plan.test_file}::{test}" if test else str(plan.test_file)
     nodes = [
         n for n in collected.names if n == target or n.startswith((f"{target}[", f"{target}::"))
     ]

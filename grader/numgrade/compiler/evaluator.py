@@ -20,7 +20,7 @@ from numgrade.spec.problems import Place
 from numgrade.wire.messages import Call, Failure, Outcome
 from numgrade.wire.values import Code, Opaque, holds_opaque, pack, unpack
 
-MAX_VALUE_BYTES = 2**30
+_MAX_INPUT_BYTES = 2**30
 
 
 class Fault(Exception):
@@ -86,7 +86,7 @@ class Evaluator:
             compile_call(text, compare),
             pack(inputs),
             needs=tuple(name for name in names if name in self._offered),
-            cap=MAX_VALUE_BYTES,
+            cap=_MAX_INPUT_BYTES,
             imports=tuple(name for name in names if name in self._modules),
         )
 

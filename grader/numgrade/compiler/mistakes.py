@@ -1,6 +1,5 @@
 """Each known mistake's values."""
 
-import marshal
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -12,11 +11,12 @@ from numgrade.records.suite import Case, Mistake, Question
 from numgrade.sandbox.meter import Stopped
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import call_names
-from numgrade.spec.loader import relative_name
+from numgrade.spec.plan import relative_name
 from numgrade.spec.problems import Place
 from numgrade.spec.schema import MistakeSpec
 from numgrade.text import decode
 from numgrade.wire.messages import Call, Outcome
+from numgrade.wire.program import marshalled
 
 
 def compile_mistake(
@@ -58,8 +58,6 @@ def mistake_source(assignment: Assignment, file: str) -> str:
 
 def _prelude(assignment: Assignment, file: str, place: Place) -> bytes:
     try:
-        return marshal.dumps(
-            compile(mistake_source(assignment, file), file, "exec", dont_inherit=True)
-        )
+        return marshalled(mistake_source(assignment, file), file, "exec")
     except SyntaxError as error:
         raise Fault(place, f"{file}, line {error.lineno}: {error.msg}") from None

@@ -4,7 +4,6 @@ Python and NumPy fill caches and specialise code on first use. Left to each chil
 repeated, and every write to a cache copies a page of the parent's memory.
 """
 
-import marshal
 import os
 import sys
 from typing import Any
@@ -14,7 +13,7 @@ import numpy as np
 from numgrade.confined.channel import Channel
 from numgrade.confined.server import Server
 from numgrade.wire.messages import Call, Load
-from numgrade.wire.program import Module, Step
+from numgrade.wire.program import Module, Step, marshalled
 from numgrade.wire.values import pack
 
 _ROUNDS = 12
@@ -36,16 +35,17 @@ def work(X, y, k):
 
 
 def rehearse() -> None:
-    def code(text: str, mode: str) -> bytes:
-        return marshal.dumps(compile(text, _NAME, mode))
-
-    load = Load((Module(_NAME, _NAME, (Step(code(_PROGRAM, "exec"), _NAME, 1, False),)),), (), 100)
+    load = Load(
+        (Module(_NAME, _NAME, (Step(marshalled(_PROGRAM, _NAME, "exec"), _NAME, 1, False),)),),
+        (),
+        100,
+    )
     inputs: dict[str, Any] = {
         "X": np.sin(np.arange(18.0) ** 2).reshape(6, 3),
         "y": np.arange(6.0),
         "k": 2,
     }
-    call = Call(code("work(X, y, k)", "eval"), pack(inputs), ("work",), 2**20)
+    call = Call(marshalled("work(X, y, k)", _NAME, "eval"), pack(inputs), ("work",), 2**20)
     streams = sys.stdout, sys.stderr
     null = os.open(os.devnull, os.O_RDWR)
     for _ in range(_ROUNDS):

@@ -103,7 +103,8 @@ class Server:
             exec(marshal.loads(call.prelude), module)
             scope.update((name, module[name]) for name in call.needs)
         for name, value in inputs.items():
-            scope[name] = eval(value.text, scope) if isinstance(value, Code) else value
+            is_code = isinstance(value, Code)
+            scope[name] = eval(compile(value.text, "<input>", "eval"), scope) if is_code else value
         return scope
 
     def _lookup(self, name: str) -> Any:

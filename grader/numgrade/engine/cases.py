@@ -19,7 +19,7 @@ class Examiner:
     """Holds what is the same for every submission to one suite."""
 
     def __init__(self, suite: Suite) -> None:
-        self._jobs = {
+        self._calls = {
             (question.name, case.key): (_call(suite, question, case), question.limits)
             for question in suite.questions
             for case in question.cases
@@ -36,7 +36,7 @@ class Examiner:
             cases = [(q, case) for q in questions for case in q.cases if case.hidden == hidden]
             pending = [(q, case) for q, case in cases if not case.test]
             while pending := [(q, c) for q, c in pending if not given_up(done[q.name].values())]:
-                outcomes = runner.run([self._jobs[q.name, case.key] for q, case in pending])
+                outcomes = runner.run([self._calls[q.name, case.key] for q, case in pending])
                 for (question, case), outcome in zip(pending, outcomes, strict=False):
                     done[question.name][case.key] = self._judge(question, case, outcome, runner)
                 del pending[: len(outcomes)]

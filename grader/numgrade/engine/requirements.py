@@ -2,12 +2,16 @@
 
 import ast
 import contextlib
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from numgrade.errors import GraderError
 from numgrade.records.suite import Suite
+from numgrade.text import decode
 from numgrade.version import installed, library_versions
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 
 class MissingPackage(GraderError):
@@ -19,39 +23,41 @@ class MissingPackage(GraderError):
 
 
 def check_requirements(suite: Suite) -> None:
-    missing = [*_unmet(suite.requirements), *_lacked_by_provided(suite.files)]
+    missing = [text for text in suite.requirements if not _is_met(text)]
+    missing += absent_modules(_imports_of_provided(suite.files), suite.files)
     if missing:
         raise MissingPackage(list(dict.fromkeys(missing)))
 
 
+def absent_modules(imports: Iterable[str], files: Iterable[str]) -> tuple[str, ...]:
+    """The packages among `imports` that neither this machine nor `files` can supply."""
+    own = {part.removesuffix(".py") for name in files for part in name.split("/")}
+    packages = {name.partition(".")[0] for name in imports} - own - {"", "numgrade"}
+    return tuple(sorted(name for name in packages if not installed(name)))
+
+
 def requirement_names(requirements: tuple[str, ...]) -> list[str]:
-    if not requirements:
-        return []
+    return [_parsed(text).name for text in requirements]
+
+
+def _parsed(text: str) -> "Requirement":
     from packaging.requirements import Requirement
 
-    return [Requirement(text).name for text in requirements]
+    return Requirement(text)
 
 
-def _unmet(requirements: tuple[str, ...]) -> Iterator[str]:
-    for text in requirements:
-        from packaging.requirements import Requirement
-
-        wanted = Requirement(text)
-        version = library_versions([wanted.name]).get(wanted.name)
-        if version is None or not wanted.specifier.contains(version, prereleases=True):
-            yield text
+def _is_met(text: str) -> bool:
+    wanted = _parsed(text)
+    version = library_versions([wanted.name]).get(wanted.name)
+    return version is not None and wanted.specifier.contains(version, prereleases=True)
 
 
-def _lacked_by_provided(files: dict[str, bytes]) -> Iterator[str]:
+def _imports_of_provided(files: dict[str, bytes]) -> Iterator[str]:
     """A provided module that cannot load would fail every student who uses it."""
-    own = {PurePosixPath(part).stem for name in files for part in name.split("/")}
-    for name, content in files.items():
-        with contextlib.suppress(SyntaxError):
-            for node in ast.parse(content).body if name.endswith(".py") else ():
-                modules = (
-                    [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-                )
-                if isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                    modules = [node.module]
-                packages = (module.partition(".")[0] for module in modules)
-                yield from (p for p in packages if p not in own and not installed(p))
+    for name in (name for name in files if name.endswith(".py")):
+        with contextlib.suppress(SyntaxError, ValueError):
+            for node in ast.parse(decode(files[name], name)[0]).body:
+                if isinstance(node, ast.Import):
+                    yield from (alias.name for alias in node.names)
+                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                    yield node.module

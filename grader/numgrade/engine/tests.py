@@ -81,11 +81,8 @@ class TestHost:
                 f"The test {case.test} did not finish, apart from the student's code."
             )
         problem = unpack(outcome.value)
-        # A test may expect an exception, but not one that shows there was nothing to call.
-        if latest.failure:
-            judged = judge_case(question, case, latest, student.program.sources)
-            if problem or judged.result.verdict != "error":
-                return judged
+        if problem and latest.failure:
+            return judge_case(question, case, latest, student.program.sources)
         if problem:
             return Judged(CaseResult(case.name, case.hidden, "wrong answer", message=problem))
         return Judged(CaseResult(case.name, case.hidden, "passed"), outcome.value)

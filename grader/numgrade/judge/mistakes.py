@@ -14,7 +14,7 @@ from numgrade.wire.values import Opaque, unpack
 
 # These say that the code never got as far as making the mistake.
 _SLIPS = ("NameError", "UnboundLocalError", "ModuleNotFoundError", "NotImplementedError")
-_MOST = 0.66
+_MOST, _LUCK = 0.66, 0.1
 _SAMPLE = 64
 
 
@@ -30,20 +30,30 @@ def matching_mistakes(question: Question, judged: Sequence[Judged]) -> list[Mist
     if not failed or all(one.value is None for _, one in pairs):
         return []
     keys = {case.key for case, _ in failed}
-    needed = max(2, _MOST * len(failed))
     everywhere, mostly = [], []
-    for mistake in (mistake for mistake in question.mistakes if mistake.failed.keys() == keys):
-        agreed = []
-        for index, (case, one) in enumerate(failed):
-            if _agrees(case, one, mistake.failed[case.key]):
-                agreed.append(one)
-            elif len(agreed) + len(failed) - index <= needed:
-                break
-        if len(agreed) == len(failed):
-            everywhere.append(mistake)
-        elif sum(map(_is_fractional, agreed)) >= needed:
-            mostly.append(mistake)
+    for mistake in question.mistakes:
+        either = len(keys | mistake.failed.keys())
+        needed = max(2, _MOST * either)
+        # An ill-posed case may pass by luck for one wording and not for another.
+        if len(keys ^ mistake.failed.keys()) <= either * _LUCK:
+            agreed = _agreed(mistake, failed, allowed_misses=int(len(failed) - min(needed, either)))
+            if len(agreed) == either:
+                everywhere.append(mistake)
+            elif sum(map(_is_fractional, agreed)) >= needed:
+                mostly.append(mistake)
     return everywhere or mostly
+
+
+def _agreed(
+    mistake: Mistake, failed: list[tuple[Case, Judged]], allowed_misses: int
+) -> list[Judged]:
+    agreed = []
+    for tried, (case, one) in enumerate(failed, 1):
+        if case.key in mistake.failed and _agrees(case, one, mistake.failed[case.key]):
+            agreed.append(one)
+        elif tried - len(agreed) > allowed_misses:
+            break
+    return agreed
 
 
 def _is_fractional(judged: Judged) -> bool:

@@ -47,7 +47,7 @@ def unanswered(case: Case, verdict: Verdict, message: str = "", diagnosis: str =
     return Judged(CaseResult(case.name, case.hidden, verdict, diagnosis, message=message))
 
 
-def undefined(name: str, defined: tuple[str, ...], others: set[str]) -> str:
+def undefined(name: str, defined: tuple[str, ...], others: tuple[str, ...]) -> str:
     """`others` are the names that questions ask for, which are no misspelling of this one."""
     close = nearest(name, (n for n in defined[:1000] if n not in others and len(n) < 100))
     return f"{name} is not defined." + (f' Is "{close}" a misspelling of it?' if close else "")
@@ -111,7 +111,7 @@ def _sizes(case: Case) -> Iterator[int]:
 
 def _failed(question: Question, case: Case, failure: Failure) -> tuple[Verdict, str]:
     """Exceptions that show the call never got going must not pass for an expected one."""
-    kinds, wanted = failure.kinds, (case.raises or "").rpartition(".")[2]
+    kinds, wanted = failure.kinds, case.raises
     if "Forbidden" in kinds:
         return "forbidden", "It uses something that this assignment forbids."
     if "NotImplementedError" in kinds and wanted != "NotImplementedError":

@@ -51,7 +51,7 @@ class Work(Struct, frozen=True):
     """A submission, read. No student code has run."""
 
     status: Status
-    """"graded" means that there is a program to grade."""
+    """Is "graded" when there is a program to grade."""
     reason: str = ""
     main: str = ""
     candidates: tuple[str, ...] = ()

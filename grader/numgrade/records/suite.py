@@ -43,6 +43,7 @@ class Case(Struct, frozen=True):
     expected: bytes = b""
     """A packed value; empty for `raises` and `test` cases."""
     raises: str | None = None
+    """The name of an exception's class."""
     test: str | None = None
     """A pytest node id, run in place of `call`."""
     rule: Rule = Rule()
@@ -67,6 +68,7 @@ class Plot(Struct, frozen=True):
     """The expected curve on one public case, in order of x."""
 
     case: str
+    """A public case's name."""
     part: str | None
     """The `compare` entry that is drawn, for a class."""
     rows: tuple[int, ...]
@@ -148,6 +150,11 @@ class Suite(Struct, frozen=True):
     @property
     def max_score(self) -> float:
         return round(sum(q.points for q in self.questions) + sum(w.points for w in self.written), 6)
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """Every function and class that a question calls."""
+        return tuple(dict.fromkeys(name for question in self.questions for name in question.needs))
 
     def public(self) -> "Suite":
         """The part that students may have."""

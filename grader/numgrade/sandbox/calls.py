@@ -1,8 +1,9 @@
 """Expressions made ready for a child to evaluate."""
 
 import ast
-import marshal
 from functools import cache
+
+from numgrade.wire.program import marshalled
 
 
 class _FitReturnsModel(ast.NodeTransformer):
@@ -27,4 +28,4 @@ def compile_call(call: str, compare: tuple[str, ...] = ()) -> bytes:
         tree = ast.Call(ast.parse(f"lambda _model: {{{entries}}}", mode="eval").body, [tree], [])
     _FitReturnsModel().generic_visit(tree)
     whole = ast.fix_missing_locations(ast.Expression(tree))
-    return marshal.dumps(compile(whole, "<call>", "eval", dont_inherit=True))
+    return marshalled(whole, "<call>", "eval")

@@ -21,7 +21,7 @@ _SCRIPT_LIMITS = 3
 _MAX_RELOADS = 12
 _MAX_NESTING = 20
 
-Job = tuple[Call, Limits]
+Limited = tuple[Call, Limits]
 Answerer = Callable[[Ask, Meter], Outcome]
 
 
@@ -61,20 +61,20 @@ class Runner:
         if child:
             child.close()
 
-    def run(self, jobs: Sequence[Job], meter: Meter | None = None) -> list[Outcome | Stopped]:
-        """The outcomes of the first few jobs: at least one, and none after a stop."""
-        memory = jobs[0][1].memory
+    def run(self, calls: Sequence[Limited], meter: Meter | None = None) -> list[Outcome | Stopped]:
+        """The outcomes of the first few calls: at least one, and none after a stop."""
+        memory = calls[0][1].memory
         count = size = 0
-        while count < len(jobs) and jobs[count][1].memory == memory and size < _BATCH_BYTES:
-            size += len(jobs[count][0].inputs)
+        while count < len(calls) and calls[count][1].memory == memory and size < _BATCH_BYTES:
+            size += len(calls[count][0].inputs)
             count += 1
             if self.answer:  # the reply to an `Ask` cannot wait behind other calls
                 break
         outcomes: list[Outcome | Stopped] = []
         try:
             child = self.start(memory)
-            child.send(*(call for call, _ in jobs[:count]))
-            for call, limits in jobs[:count]:
+            child.send(*(call for call, _ in calls[:count]))
+            for call, limits in calls[:count]:
                 outcomes.append(self._outcome(child, call, meter or Meter(limits.time)))
         except Stopped as stop:
             self.close()
@@ -152,7 +152,7 @@ class Runner:
                 if self.steps[step].script and spent >= allowed and step < cut:
                     self.scripts_cut_at = step
                     return False
-                if spent > allowed + _IMPORT_SECONDS:
+                if spent > allowed + self.limits.time + _IMPORT_SECONDS:
                     break
                 meter = Meter(
                     self.limits.time + (0 if self.steps[step].script else _IMPORT_SECONDS)

@@ -1,6 +1,5 @@
 """Chooses how to confine student code on this machine, and proves that it works."""
 
-import marshal
 import os
 import socket
 import sys
@@ -14,7 +13,7 @@ from numgrade.sandbox.calls import compile_call
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
 from numgrade.wire.messages import Call, Mode, Outcome
-from numgrade.wire.program import Module, Program, Step
+from numgrade.wire.program import Module, Program, Step, marshalled
 
 _WAY_OUT = (
     "Grade on Linux 5.13 or later with libseccomp (on Windows, in WSL 2) or on macOS. "
@@ -89,7 +88,7 @@ def self_test(sandbox: Sandbox, protected: Iterable[Path]) -> None:
 
     planted = Path(sandbox.folder, "planted")
     planted.touch(mode=0o600)
-    code = marshal.dumps(compile(_PROBE, "probe", "exec", dont_inherit=True))
+    code = marshalled(_PROBE, "probe", "exec")
     program = Program((Module("probe", "probe.py", (Step(code, "probe", 1, False),)),), {})
     try:
         with (

@@ -1,7 +1,6 @@
 """Reads assignment.yaml and every file that it names."""
 
 import os
-import posixpath
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,12 +10,12 @@ from numgrade.errors import InputError, did_you_mean
 from numgrade.records.grade import Policy
 from numgrade.records.suite import Reference
 from numgrade.spec.assignment import SPEC_FILE, Assignment
+from numgrade.spec.consistency import check_consistency
 from numgrade.spec.names import check_names
-from numgrade.spec.plan import plan_cases
+from numgrade.spec.plan import plan_cases, relative_name
 from numgrade.spec.problems import Place, Problems
 from numgrade.spec.reader import read_spec
 from numgrade.spec.reference import Source, read_reference
-from numgrade.spec.rules import check_rules
 from numgrade.spec.schema import AssignmentSpec
 from numgrade.text import decode
 
@@ -50,7 +49,7 @@ def load_assignment(path: Path) -> Assignment:
         cases,
         files={name: content for name, content in shared.items() if name not in private},
         private=private,
-        tests=read(((*c.place, "test"), c.spec.test.split("::")[0]) for c in cases if c.spec.test),
+        tests=read(((*c.place, "test"), c.test_file) for c in cases if c.test_file),
         mistakes=read(
             (("questions", name, "mistakes", index, "file"), mistake.file)
             for name, question in spec.questions.items()
@@ -60,16 +59,11 @@ def load_assignment(path: Path) -> Assignment:
         policy=Policy(**msgspec.structs.asdict(spec.deadline)) if spec.deadline else None,
         problems=problems,
     )
-    check_rules(assignment)
+    check_consistency(assignment)
     if source.reference.files:
         check_names(assignment)
     problems.raise_any()
     return assignment
-
-
-def relative_name(name: str) -> str:
-    """A path as typed on any system, as a key of the assignment's files."""
-    return posixpath.normpath(name.replace("\\", "/"))
 
 
 def _not_found(path: Path) -> str:

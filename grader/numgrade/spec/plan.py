@@ -1,5 +1,6 @@
 """Each case with everything that it inherits filled in."""
 
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -37,6 +38,14 @@ class CasePlan:
     def names(self) -> tuple[str, ...]:
         """What the call and its `compare` entries name."""
         return call_names(self.call, self.compare)
+
+    @property
+    def raises(self) -> str | None:
+        return self.spec.raises and self.spec.raises.rpartition(".")[2]
+
+    @property
+    def test_file(self) -> str | None:
+        return self.spec.test and relative_name(self.spec.test.partition("::")[0])
 
     def sources(self, given: Given) -> dict[str, Given]:
         """The inputs that one input is made from."""
@@ -76,6 +85,11 @@ def plan_cases(spec: AssignmentSpec, source: Source) -> Iterator[CasePlan]:
                     () if case.test else tuple(_first(case.compare, question.compare, ())),
                     rule,
                 )
+
+
+def relative_name(name: str) -> str:
+    """A path as typed on any system, as a key of the assignment's files."""
+    return posixpath.normpath(name.replace("\\", "/"))
 
 
 def _first(*values: Any) -> Any:

@@ -85,6 +85,9 @@ class Store:
         """Results of any other suite stop counting until they are regraded."""
         self.save_settings(suite=suite.dump(), suite_hash=suite.digest(), source_hash=source_hash)
 
+    def suite_hash(self) -> str:
+        return str(self.setting("suite_hash", str))
+
     def policy(self) -> Policy | None:
         policy: Policy | None = self.setting("policy", Policy | None)
         return policy

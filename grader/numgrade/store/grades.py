@@ -18,7 +18,7 @@ def grades(
     store: Store, suite: Suite, students: Iterable[Student] | None = None
 ) -> Iterator[Grade]:
     """The grades of `students`, or of the whole class, one at a time."""
-    policy, suite_hash = store.policy(), store.setting("suite_hash", str)
+    policy, suite_hash = store.policy(), store.suite_hash()
     for student in store.students() if students is None else students:
         result = None
         if student.submission is not None:
@@ -94,6 +94,8 @@ def _concerns(suite: Suite, result: Result | None, marks: tuple[Mark, ...]) -> I
         return
     if result.status != "graded":
         yield result.reason
+        if any(mark.kind == "override" and mark.question for mark in marks):
+            yield "Overrides of single questions do not count until the work is graded."
     elif result.absent and not all(question.passed for question in result.questions):
         yield f"Lost marks and imports {', '.join(result.absent)}, which this machine lacks."
     if result is not _PENDING and any(m.basis and m.basis != basis(result) for m in marks):

@@ -23,6 +23,8 @@ def days_late(student: Student, policy: Policy) -> int | None:
     # An extension still only extends once the whole class's deadline has moved past it.
     extension = policy.extensions.get(student.id, policy.due)
     due = max(_in_zone(policy.due, zone), _in_zone(extension, zone))
+    if (due.minute, due.second) == (59, 0):  # an LMS shows 23:59:30 as 23:59, and on time
+        due = due.replace(second=59, microsecond=999_999)
     if submitted.timestamp() - due.timestamp() <= policy.grace_minutes * 60:
         return 0
     # Subtracting two times of one zone compares their wall clocks.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from numgrade.compiler.evaluator import Evaluator
+from numgrade.engine.follow_through import reference_program
 from numgrade.engine.grader import Grader
-from numgrade.engine.helpers import reference_program
 from numgrade.intake.work import take_in
 from numgrade.judge.mistakes import matching_mistakes
 from numgrade.judge.verdicts import Judged, judge_case
@@ -122,7 +122,7 @@ def _as_judged(question: Question, mistake: Mistake) -> list[Judged]:
     judged = []
     for case in question.cases:
         value = mistake.failed.get(case.key, case.expected) or None
-        raised = "" if case.key in mistake.failed else (case.raises or "").rpartition(".")[2]
+        raised = "" if case.key in mistake.failed else case.raises or ""
         outcome = Outcome(value, None if value else Failure((raised,), ""))
         judged.append(judge_case(question, case, outcome, {}))
     return judged

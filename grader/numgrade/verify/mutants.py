@@ -8,8 +8,9 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
+from numgrade.engine.follow_through import reference_program
 from numgrade.engine.grader import Grader
-from numgrade.engine.helpers import reference_program
+from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
 from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.pool import Sandbox
@@ -67,7 +68,10 @@ def surviving_mutants(suite: Suite, sandbox: Sandbox) -> tuple[int, list[str]]:
 
 def _survives(grader: Grader, questions: list[Question], files: dict[str, bytes]) -> bool:
     suite, program = grader.suite, reference_program(grader.suite, files)
-    with grader.runner(program) as runner, closing(TestHost(suite, grader.sandbox)) as host:
+    with (
+        student_runner(suite, grader.sandbox, program) as runner,
+        closing(TestHost(suite, grader.sandbox)) as host,
+    ):
         return all(
             grader.examiner.run([replace(question, cases=(case,))], runner, host)[question.name][
                 0

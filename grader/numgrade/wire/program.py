@@ -1,6 +1,15 @@
 """Python code made ready to load in a sandbox."""
 
+import ast
+import marshal
+from typing import Literal
+
 from msgspec import Struct
+
+
+def marshalled(source: str | ast.Expression, name: str, mode: Literal["exec", "eval"]) -> bytes:
+    """Code as a child takes it."""
+    return marshal.dumps(compile(source, name, mode, dont_inherit=True))
 
 
 class Step(Struct, frozen=True, array_like=True):

@@ -5,7 +5,6 @@ import graphlib
 import keyword
 import math
 import posixpath
-import re
 
 from numgrade.errors import did_you_mean
 from numgrade.spec.assignment import SPEC_FILE, Assignment
@@ -20,7 +19,7 @@ _EXCEPTIONS = [
 ]
 
 
-def check_rules(assignment: Assignment) -> None:
+def check_consistency(assignment: Assignment) -> None:
     spec, problems = assignment.spec, assignment.problems
     if not spec.questions:
         problems.add(("questions",), "there are no questions")
@@ -34,9 +33,7 @@ def check_rules(assignment: Assignment) -> None:
     if spec.deadline:
         _check_zone(spec.deadline, problems)
     for index, requirement in enumerate(spec.requirements):
-        if not re.fullmatch(
-            r"[A-Za-z0-9][\w.-]*(\[[\w,.-]+\])?\s*([<>=!~][\w\s<>=!~.,*+]*)?", requirement
-        ):
+        if not _is_requirement(requirement):
             text = f'"{requirement}" should be a package name, such as pandas or "pandas>=2"'
             problems.add(("requirements", index), text)
     try:
@@ -83,25 +80,17 @@ def _check_case(case: CasePlan, assignment: Assignment) -> None:
     kinds = [key for key in ("expect", "raises", "test") if getattr(spec, key) is not None]
     if len(kinds) > 1:
         problems.add(case.place, f'a case cannot have both "{kinds[0]}" and "{kinds[1]}"')
-    if spec.raises and spec.raises.rpartition(".")[2] not in {
-        *_EXCEPTIONS,
-        *assignment.source.classes,
-    }:
-        advice = did_you_mean(spec.raises, _EXCEPTIONS)
+    if case.raises and case.raises not in {*_EXCEPTIONS, *assignment.source.classes}:
+        advice = did_you_mean(case.raises, _EXCEPTIONS)
         problems.add((*case.place, "raises"), f'unknown exception "{spec.raises}"{advice}')
     for key in spec.__struct_fields__:
         if key in case.given and (*case.place, key) in problems.lines:
             text = f'"{key}" is both an input and a key of a case. Rename the input, or override it'
             problems.add((*case.place, key), f'{text} under "given".')
-    if spec.test and case.hidden:
-        file = spec.test.partition("::")[0]
-        public = (c.spec.test for c in assignment.cases if c.spec.test and not c.hidden)
-        if any(
-            posixpath.normpath(test.partition("::")[0]) == posixpath.normpath(file)
-            for test in public
-        ):
-            text = f'students get "{file}" for its public tests. Move this test to another file.'
-            problems.add((*case.place, "test"), text)
+    public = (other.test_file for other in assignment.cases if not other.hidden)
+    if case.hidden and case.test_file and case.test_file in public:
+        text = f'students get "{case.test_file}" for its public tests. Move this to another file.'
+        problems.add((*case.place, "test"), text)
 
 
 def _check_written(spec: AssignmentSpec, problems: Problems) -> None:
@@ -129,7 +118,7 @@ def _check_dotted(names: list[str], place: Place, problems: Problems) -> None:
 def _check_leaks(assignment: Assignment) -> None:
     """Nothing that students get may be a solution or a hidden test."""
     reference = assignment.source.reference
-    hidden = (c.spec.test.partition("::")[0] for c in assignment.cases if c.spec.test and c.hidden)
+    hidden = (case.test_file for case in assignment.cases if case.hidden)
     secret = {SPEC_FILE, posixpath.basename(reference.main), *assignment.mistakes, *hidden}
     for name, content in assignment.files.items():
         if (
@@ -150,3 +139,14 @@ def _check_zone(deadline: DeadlineSpec, problems: Problems) -> None:
         advice = did_you_mean(deadline.zone, zoneinfo.available_timezones())
         text = f'unknown time zone "{deadline.zone}"{advice or "; write one such as Europe/Paris"}'
         problems.add(("deadline", "zone"), text)
+
+
+def _is_requirement(text: str) -> bool:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        return False
+    # It goes into install commands, where a URL or a marker would need quoting of its own.
+    return not (requirement.url or requirement.marker)

@@ -1,0 +1,156 @@
+"""Tries a failed question again with correct helpers, which run in a process of their own."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from numgrade.engine import relay
+from numgrade.engine.cases import Examiner, given_up
+from numgrade.engine.student import student_runner
+from numgrade.engine.tests import TestHost
+from numgrade.errors import GraderError
+from numgrade.intake.program import build_program
+from numgrade.judge.verdicts import Judged
+from numgrade.records.submission import Work
+from numgrade.records.suite import Question, Suite
+from numgrade.sandbox.meter import Meter, Stopped
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.runner import Runner
+from numgrade.wire.messages import Ask, Outcome
+from numgrade.wire.program import Program
+from numgrade.wire.values import holds_opaque
+
+_MEMO_BYTES = 16 * 2**20
+_ENTRY_BYTES = 200
+
+
+def reference_program(suite: Suite, changed: dict[str, bytes] | None = None) -> Program:
+    assert suite.reference
+    program = build_program(suite.reference.main, suite.reference.files | (changed or {}))
+    return replace(program, files=suite.private | program.files)
+
+
+class Memo(dict[bytes, bytes]):
+    """Students with a right loop around a wrong helper all make the same calls."""
+
+    size = 0
+
+    def remember(self, key: bytes, value: bytes) -> None:
+        self.size += len(value) + _ENTRY_BYTES
+        if self.size > _MEMO_BYTES:
+            self.clear()
+            self.size = 0
+        else:
+            self[key] = value
+
+
+@dataclass
+class CorrectHelpers:
+    """Answers a student's calls of `names`, which may call back functions that they are passed."""
+
+    reference: Runner
+    student: Runner
+    names: tuple[str, ...]
+    question: Question
+    memo: Memo
+
+    def __call__(self, ask: Ask, turn: Meter) -> Outcome:
+        key = hashlib.sha256(f"{ask.action}{self.names}".encode() + ask.inputs).digest()
+        if key in self.memo:
+            return Outcome(self.memo[key])
+        call, limits = relay.from_student(ask, self.names), self.question.limits
+        try:
+            self.reference.start(limits.memory)
+        except Stopped as stop:
+            raise GraderError(f"The reference did not load. {stop}") from None
+        self.reference.answer = self._call_back
+        outcome = relay.for_student(self.reference.call(call, limits, turn))
+        # A handle means something only to the process that gave it.
+        if outcome.value is not None and not holds_opaque(ask.inputs + outcome.value):
+            self.memo.remember(key, outcome.value)
+        return outcome
+
+    def _call_back(self, ask: Ask, turn: Meter) -> Outcome:
+        limits = self.question.limits
+        outcome = self.student.call(
+            relay.to_student(ask, limits.output, self.question.forbid), limits
+        )
+        if isinstance(outcome, Stopped):
+            raise outcome
+        return outcome
+
+
+class FollowThrough:
+    def __init__(self, suite: Suite, sandbox: Sandbox, examiner: Examiner) -> None:
+        self._suite = suite
+        self._sandbox = sandbox
+        self._examiner = examiner
+        # Two memos, or the speed of an answer could tell a public case of a hidden input.
+        self._memos = {False: Memo(), True: Memo()}
+
+    def improve(
+        self, judged: dict[str, list[Judged]], work: Work, first: Runner, host: TestHost
+    ) -> dict[str, tuple[str, ...]]:
+        """Changes `judged` in place, and gives the helpers that each question failed with.
+
+        A helper's own marks are settled by then, so the correct one cannot earn them.
+        """
+
+        def failed(name: str) -> bool:
+            return not all(one.passed for one in judged.get(name, ()))
+
+        failed_helpers = {}
+        # Whatever a question builds on has fewer helpers than it has, so comes first.
+        for question in sorted(self._suite.questions, key=lambda q: len(q.builds_on)):
+            helpers = tuple(filter(failed, question.builds_on))
+            if not helpers or not failed(question.name):
+                continue
+            before = judged[question.name]
+            unwritten = all(j.result.verdict in ("not implemented", "not defined") for j in before)
+            inherited = (None, *map(work.forbidden.get, helpers))
+            if not unwritten and work.forbidden.get(question.name) in inherited:
+                failed_helpers[question.name] = helpers
+                if self._suite.reference:
+                    host.close()  # it may hold objects from hidden tests
+                    judged[question.name] = self._again(question, before, helpers, first, host)
+        return failed_helpers
+
+    def _again(
+        self,
+        question: Question,
+        before: list[Judged],
+        helpers: tuple[str, ...],
+        first: Runner,
+        host: TestHost,
+    ) -> list[Judged]:
+        suite = self._suite
+        judged = dict(zip((case.key for case in question.cases), before, strict=True))
+        failed = [case for case in question.cases if not judged[case.key].passed]
+        with (
+            Runner(self._sandbox, self._reference, suite.files, suite.limits) as reference,
+            student_runner(suite, self._sandbox, first.program, helpers) as runner,
+        ):
+            runner.stopped_steps = dict(first.stopped_steps)
+            runner.scripts_cut_at = first.scripts_cut_at
+            for hidden, memo in self._memos.items():
+                runner.answer = CorrectHelpers(reference, runner, helpers, question, memo)
+                part = replace(question, cases=tuple(c for c in failed if c.hidden == hidden))
+                again = self._examiner.run([part], runner, host)[question.name]
+                for case, second in zip(part.cases, again, strict=True):
+                    judged[case.key] = _better(judged[case.key], second)
+                if given_up(again):
+                    break
+        return list(judged.values())
+
+    @cached_property
+    def _reference(self) -> Program:
+        return reference_program(self._suite)
+
+
+def _better(first: Judged, second: Judged) -> Judged:
+    """Where both fail, the second shows the question's own fault without its helper's."""
+    if second.result.verdict == "not run" or first.result == second.result:
+        return first
+    return replace(second, result=replace(second.result, followed_through=True))

@@ -1,0 +1,26 @@
+"""A student's program, ready to run under a suite's rules."""
+
+from msgspec.structs import replace
+
+from numgrade.records.suite import Suite
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.runner import Runner
+from numgrade.wire.messages import Load
+from numgrade.wire.program import Program
+
+
+def student_runner(
+    suite: Suite, sandbox: Sandbox, program: Program, remote: tuple[str, ...] = ()
+) -> Runner:
+    options = Load(
+        (),
+        (),
+        suite.limits.output,
+        protect=suite.needs,
+        forbid=suite.forbid,
+        figures=tuple(written.name for written in suite.written if written.figure),
+        remote=remote,
+    )
+    forbidden = tuple(f"{name}." for name in suite.forbid)
+    usable = tuple(name for name in program.imports if not f"{name}.".startswith(forbidden))
+    return Runner(sandbox, replace(program, imports=usable), suite.files, suite.limits, options)
