@@ -13,7 +13,13 @@ function element(tag, className, ...children) {
   return node;
 }
 
+// The instructor's hints and rubric items, whose Markdown the page holds ready made.
 function prose(text) {
+  const made = [...document.querySelectorAll("[data-prose]")].find((t) => t.dataset.prose === text);
+  return made ? made.content.cloneNode(true) : text;
+}
+
+function withCode(text) {
   return text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? element("code", "", part) : part));
 }
 
@@ -23,7 +29,7 @@ function tone(score, points) {
 }
 
 function callout(kind, label, text) {
-  return element("p", `callout ${kind}`, element("b", "", label), " ", text);
+  return element("div", `callout ${kind}`, element("b", "", label), " ", text);
 }
 
 function outOf(score, points) {
@@ -42,7 +48,7 @@ function caseBlock(account, open) {
   const line = [
     element("b", "", account.name),
     account.hidden && element("span", "soft", " (hidden)"),
-    " ", element("span", "verdict", account.verdict), " ", ...prose(account.diagnosis),
+    " ", element("span", "verdict", account.verdict), " ", ...withCode(account.diagnosis),
     element("span", "gist", account.gist),
   ];
   if (!account.message && !account.details.length) {
@@ -89,7 +95,7 @@ function writtenCard(student, account, number) {
   return card(
     student, account, student.questions.length + number,
     account.text && element("blockquote", "", account.text),
-    account.met.length > 0 && element("ul", "met", account.met.map((t) => element("li", "", t))),
+    account.met.length > 0 && element("ul", "met", account.met.map((t) => element("li", "", prose(t)))),
   );
 }
 

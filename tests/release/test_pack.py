@@ -46,6 +46,14 @@ def test_an_earlier_zip_is_never_taken_for_the_work(folder, grade, write, member
     assert members(folder / ZIP) == {name: worse.encode()}
 
 
+def test_work_named_from_elsewhere_is_packed_without_the_caches_of_tools(
+    folder, grade, write, members, right
+):
+    write(folder, {"scaling.py": right, ".pytest_cache/v/cache/nodeids": "[]"})
+    grade("pack", "scaling/scaling.py", cwd=folder.parent)
+    assert list(members(folder / ZIP)) == ["scaling.py"]
+
+
 def test_an_empty_notebook_is_refused_with_the_reason(folder, grade, write):
     write(folder, {"scaling.ipynb": b""})
     assert "scaling.ipynb is empty" in grade("pack", cwd=folder, code=2).stderr

@@ -140,6 +140,11 @@ def test_written_questions_get_their_prompt_and_a_blank_answer():
     assert "# Why?\n#\n# Be brief.\n" in text and '"curve.png"' in text
 
 
+def test_a_list_in_a_prompt_keeps_a_line_for_each_item():
+    written = (Written("why", 1, "Mention\nboth:\n- the rate\n- the phase"),)
+    assert "# Mention both:\n# - the rate\n# - the phase\n" in starter("", written=written)
+
+
 def test_a_function_that_two_questions_need_is_declared_once():
     questions = (Question("g", 1, needs={"f": "", "g": ""}), Question("f", 1, needs={"f": ""}))
     reference = Reference("work.py", {"work.py": b"def f(): ...\ndef g(): ..."})

@@ -104,6 +104,14 @@ def test_a_student_is_shown_in_full_even_after_shared_entries_are_forgotten(
     assert "[0, 0]" in page.inner_text("dialog")
 
 
+def test_a_students_hint_is_set_as_in_their_feedback(visit, course):
+    outcome = course.outcome("slope", WRONG, hint='Divide by the **run**, "$h$".')
+    page = visit({"s1": course.result(outcome)})
+    page.get_by_role("button", name="s1", exact=True).click()
+    assert page.inner_text("dialog .hint strong") == "run"
+    assert page.locator("dialog .hint math").count() == 1
+
+
 def test_student_text_stays_text_and_links_to_their_feedback(visit, course):
     tag = "</script><!--<blink>#?%"
     case = dict.fromkeys(("message", "returned", "traceback", "output"), tag)

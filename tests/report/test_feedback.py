@@ -1,5 +1,7 @@
 import math
 import re
+import subprocess
+import sys
 from datetime import datetime
 from html import unescape
 
@@ -49,6 +51,34 @@ def test_a_failure_is_explained_with_hint_values_traceback_and_notes(course, pag
 )
 def test_formulas_are_set_and_anything_else_is_left_as_written(course, page, hint, shown):
     assert shown in words(page(course.result(course.outcome("slope", hint=hint))))
+
+
+@pytest.mark.parametrize(
+    ("hint", "shown"),
+    [
+        ("It is **negative**.", "It is <strong>negative</strong>."),
+        ("See [the notes](https://example.org).", '<a href="https://example.org">the notes</a>'),
+        ("Check:\n- the sign", "<li>the sign</li>"),
+        ("One.\n\nTwo.", "<p>Two.</p>"),
+        ("Like ![a bell](bell.png).", "Like a bell."),
+    ],
+)
+def test_a_hint_is_markdown(course, page, hint, shown):
+    assert shown in page(course.result(course.outcome("slope", hint=hint)))
+
+
+def test_a_diagnosis_is_not_markdown(course, page):
+    outcome = course.outcome("slope", ("error",) * 3, {"diagnosis": "Is it __init__ or `a`?"})
+    assert "Is it __init__ or <code>a</code>?" in page(course.result(outcome))
+
+
+def test_a_plain_hint_does_not_import_the_markdown_parser():
+    script = (
+        "import sys; from numgrade.report.html import prose\n"
+        "print(prose('Is b[0] < 2 * max_depth, as in `a*b`?'), 'markdown_it' in sys.modules)"
+    )
+    shown = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert shown == "Is b[0] &lt; 2 * max_depth, as in <code>a*b</code>? False\n"
 
 
 def test_nothing_for_staff_reaches_the_page(course, page):

@@ -49,6 +49,19 @@ def test_a_long_message_is_cut_to_fit_its_line(course, printed):
     assert f"large: error. {'x' * 100}...\n" in printed(course.result(outcome, cases=2))
 
 
+def test_a_narrow_terminal_gets_whole_numbers_under_their_label(course, capsys, monkeypatch):
+    numbers = ["-0.1234567,"] * 12
+    case = {key: " ".join([key, *numbers]) for key in ("message", "diagnosis", "returned")}
+    outcome = course.outcome("slope", ("wrong answer", "passed"), case, hint="Think again. " * 9)
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    print_result(course.suite.public(), course.result(outcome, cases=2))
+    body = [line for line in click.unstyle(capsys.readouterr().out).splitlines() if line[:1] == " "]
+    assert max(map(len, body)) <= 60
+    assert " ".join(body).split().count(numbers[0]) == 36
+    assert body[-1].startswith(" " * 18 + numbers[0])
+
+
 def test_a_question_not_begun_takes_one_line(course, printed):
     outcome = course.outcome("slope", ("not implemented",) * 2, {"message": "Write it."})
     lines = printed(course.result(outcome, cases=2)).splitlines()

@@ -71,7 +71,9 @@ def test_follow_through_is_told_only_where_it_happened(course, slope):
     assert "rise, which also failed" in question_text(slope, outcome)
 
 
-@pytest.mark.parametrize(("keep", "cost"), [(False, "only what it returns is graded"), (True, "forbids")])
+@pytest.mark.parametrize(
+    ("keep", "cost"), [(False, "only what it returns is graded"), (True, "forbids")]
+)
 def test_a_changed_input_is_reported_once_with_its_cost(course, slope, keep, cost):
     outcome = course.outcome("slope", WRONG, {"changed": ("x",)})
     text = question_text(replace(slope, keep_inputs=keep), outcome)

@@ -10,7 +10,7 @@ import sys
 import click
 
 from numgrade import __version__
-from numgrade.errors import NumgradeError
+from numgrade.errors import NumgradeError, did_you_mean
 
 COMMANDS = (
     "demo",
@@ -34,6 +34,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            if not ctx.resilient_parsing and (advice := did_you_mean(cmd_name, COMMANDS)):
+                ctx.fail(f'There is no command "{cmd_name}"{advice}.')
             return None
         command: click.Command = getattr(
             importlib.import_module(f"numgrade.cli.{cmd_name}"), cmd_name

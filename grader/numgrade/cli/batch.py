@@ -50,6 +50,8 @@ def batch(
     unconfined: bool,
 ) -> None:
     """Grade a folder of submissions or an LMS download."""
+    if (submissions / "assignment.yaml").is_file() and not (folder / "assignment.yaml").is_file():
+        raise click.UsageError(f"{submissions} is the assignment, so it comes first.")
     started = time.monotonic()
     # The sandbox warms up while the rest is imported.
     with Sandbox("limits" if unconfined or scheduler else best_mode()) as sandbox:
@@ -102,10 +104,13 @@ def _print_summary(summary: "Summary", seconds: float) -> None:
             if s.submission in summary.moved
         ],
     )
+    late = sum(student.marked_late and student.submitted_at is None for student in students)
+    untimed = f"{late} marked late by the LMS, which gives no time. No penalty was applied."
     _print_list(
         "Need attention:",
         [f"{student}: {status}. {reason}".rstrip() for student, status, reason in summary.unscored]
-        + [f"{student.id}: {flag}" for student in students for flag in student.flags],
+        + [f"{student.id}: {flag}" for student in students for flag in student.flags]
+        + ([untimed] if late else []),
     )
 
 

@@ -59,7 +59,7 @@ def local(
             raise click.BadParameter("the report's name must end in .html.", param_hint="--html")
         file, page = page, Path(_PAGE)
 
-    with _checker(file) as checker:
+    with checker_for(file) as checker:
 
         def check() -> bool:
             return _report(checker, checker.check(file, questions), as_json, page)
@@ -68,7 +68,8 @@ def local(
     raise SystemExit(0 if passed else 1)
 
 
-def _checker(file: Path | None) -> "Checker":
+def checker_for(file: Path | None) -> "Checker":
+    """For the assignment that `file` lies in, or else the current folder's."""
     from numgrade.engine.local import Checker
 
     if file is not None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from numgrade.cli.local import checker_for
 from numgrade.errors import GraderError, InputError
 
 
@@ -16,13 +17,13 @@ def pack(file: Path | None) -> None:
 
     Run it in the assignment's folder. Name FILE only if several files could be your work.
     """
-    from numgrade.engine.local import PACKED, Checker
+    from numgrade.engine.local import PACKED
     from numgrade.release.handin import checked_zip, work_files
     from numgrade.report.files import replacing
     from numgrade.report.terminal import print_result
     from numgrade.report.wording import one_line
 
-    with Checker(Path.cwd()) as checker:
+    with checker_for(file) as checker:
         result = checker.check(file)
         if result.status != "graded":
             refusal = GraderError if result.status == "grader-error" else InputError

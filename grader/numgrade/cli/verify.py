@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from numgrade.compiler.build import compile_suite
 from numgrade.errors import InputError
+from numgrade.report.wording import counted
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.loader import load_assignment
@@ -58,6 +59,9 @@ def _verify(assignment: Assignment, sandbox: Sandbox, seeds: int, mutants: bool)
 
     click.secho(f"{suite.name}: {suite.title}", bold=True)
     _print_margins(findings.margins)
+    if not assignment.accepted():
+        accepted = assignment.folder / "accepted"
+        click.echo(f"To test the tolerances, put other right solutions in {accepted}.")
     if mutants:
         count, survivors = surviving_mutants(suite, sandbox)
         for diff in survivors:
@@ -65,9 +69,9 @@ def _verify(assignment: Assignment, sandbox: Sandbox, seeds: int, mutants: bool)
         click.echo(f"\n{len(survivors)} of {count} mutants still get full marks.")
     print_findings(findings)
     counts = (
-        f"{sum(len(q.cases) for q in suite.questions)} cases, "
-        f"{len(assignment.accepted())} accepted solutions, "
-        f"{sum(len(q.mistakes) for q in suite.questions)} mistakes"
+        f"{counted(sum(len(q.cases) for q in suite.questions), 'case')}, "
+        f"{counted(len(assignment.accepted()), 'accepted solution')}, "
+        f"{counted(sum(len(q.mistakes) for q in suite.questions), 'mistake')}"
     )
     if findings.errors:
         click.secho(f"{suite.name} fails: {counts}.\n", fg="red")
@@ -86,6 +90,8 @@ def print_findings(findings: checks.Findings) -> None:
 
 
 def _print_margins(margins: list[Margin]) -> None:
+    if all(m.accepted is None and m.mistake is None for m in margins):
+        return
     names = [f"{m.question}: {m.case.name}{' (hidden)' if m.case.hidden else ''}" for m in margins]
     width = max(map(len, names), default=0)
     click.echo(f"  {'Error, in tolerances':{width}}  worst accepted  nearest mistake")

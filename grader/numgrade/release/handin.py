@@ -32,8 +32,13 @@ def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
     return {
         name: data
         for name, data in files.items()
-        if name in used or not (is_code(name) or name in given or name.endswith(_PAGES))
+        if name in used or (name not in given and _is_data(name))
     }
+
+
+def _is_data(name: str) -> bool:
+    """Hidden folders, such as pytest's cache, belong to tools."""
+    return not (is_code(name) or name.endswith(_PAGES) or "/." in f"/{name}")
 
 
 def checked_zip(suite: Suite, files: dict[str, bytes], result: Result) -> bytes:

@@ -1,4 +1,4 @@
-"""The instructor's Markdown: its local images, and HTML that needs no network."""
+"""The handout's Markdown: its local images, and a page that holds them."""
 
 import base64
 import html
@@ -7,18 +7,17 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import NoReturn
 from urllib.parse import unquote, urlsplit
 
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import find_lexer_class_by_name
 from pygments.util import ClassNotFound
 
 from numgrade.errors import InputError
+from numgrade.report.markdown import parser
 
 _IMAGE = re.compile(r"""(<img\b[^>]*?\ssrc\s*=\s*["'])([^"']+)""", re.IGNORECASE)
 
@@ -84,33 +83,14 @@ def _local(address: str) -> str:
 
 
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"highlight": _code}).enable(["table", "strikethrough"])
-    # Without these, the text between "$5" and "$10" would be a formula.
-    prices = {"allow_space": False, "allow_digits": False}
-    return parser.use(dollarmath_plugin, renderer=_formula, double_inline=True, **prices)
+    return parser(_refuse_formula, highlight=_code)
 
 
-def _formula(latex: str, options: dict[str, Any]) -> str:
-    try:
-        mathml = convert(_aligned(latex), display="block" if options["display_mode"] else "inline")
-    except Exception as error:  # the converter's errors share no base class
-        raise InputError(
-            f"The handout's formula ${latex}$ cannot be read ({type(error).__name__}). "
-            "Check its braces, or write \\$ for a dollar sign."
-        ) from None
-    # Browsers put no gap after a function's name, as TeX does in "sin x".
-    mathml = re.sub(r"(<mi>[a-z]{2,}</mi>)(?=<m[in]>)", r'\1<mspace width="0.17em"/>', mathml)
-    # The converter leaves the content of \text{...} unescaped.
-    return re.sub(r"(<mtext[^>]*>)(.*?)(?=</mtext>)", lambda m: m[1] + _escaped(m[2]), mathml)
-
-
-def _aligned(latex: str) -> str:
-    """The converter knows this environment only by its other name."""
-    return re.sub(r"(\\begin|\\end)\{aligned\}", r"\1{align*}", latex)
-
-
-def _escaped(text: str) -> str:
-    return text.replace("<", "&lt;")
+def _refuse_formula(latex: str, error: Exception) -> NoReturn:
+    raise InputError(
+        f"The handout's formula ${latex}$ cannot be read ({type(error).__name__}). "
+        "Check its braces, or write \\$ for a dollar sign."
+    ) from None
 
 
 def _code(source: str, language: str, _attributes: str) -> str:

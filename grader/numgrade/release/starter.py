@@ -1,5 +1,6 @@
 """The file that a student begins from."""
 
+import re
 import textwrap
 
 from numgrade.records.suite import Suite, Written
@@ -40,11 +41,17 @@ def _docstring(text: str) -> list[str]:
     return [f'{raw}"""{text}{end}"""']
 
 
+def _wrapped(paragraph: str) -> list[str]:
+    """Each item of a list, and each row of a table, keeps a line of its own."""
+    items = re.split(r"\n(?=\s*(?:[-+*|]|\d+[.)]) )", paragraph)
+    return [line for item in items for line in textwrap.wrap(item, 96)]
+
+
 def _answer_space(written: Written) -> str:
     lines = [
         line
         for paragraph in written.prompt.strip().split("\n\n")
-        for line in (*textwrap.wrap(paragraph, 96), "")
+        for line in (*_wrapped(paragraph), "")
     ][:-1]
     if written.figure:
         picture = f"{written.name}.png"

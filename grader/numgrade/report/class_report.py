@@ -83,7 +83,10 @@ class ClassReport:
             "titles": STATUS_TITLES,
             "folder": FEEDBACK,
         }
-        page = template("index.html").render(suite=suite, tally=self._tally)
+        hints = [hint for counts in self._tally.questions.values() for hint in counts.hints]
+        items = [item.text for written in suite.written for item in written.rubric]
+        authored = dict.fromkeys(hints + items)
+        page = template("index.html").render(suite=suite, tally=self._tally, authored=authored)
         before, after = page.split(_POOL)
         file.write(before.encode())
         self._spool.seek(0)

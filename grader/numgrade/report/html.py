@@ -10,13 +10,16 @@ from markupsafe import Markup
 from numgrade.report.wording import counted, decimal
 from numgrade.templating import TEMPLATES, environment
 
-# As in the handout, the text between "$5" and "$10" is no formula.
-_SPAN = re.compile(r"(`[^`]+`|\$\$[^$]+\$\$|(?<![\\\d])\$(?!\s)[^$]+(?<!\s)\$(?!\d))")
+_CODE = re.compile(r"(?<![`\\])`([^`]+)`(?!`)")
+# Whatever might be Markdown: a sign, a link, an entity, emphasis, a blank line or a block's start.
+_MARKUP = re.compile(
+    r"[`$\\|~]|\][(:]|&\S|<\w|\S\*|\*\S|\b_|\n\s*\n|  \n|^\s*(?:[-+*#>=]|\d+[.)])", re.MULTILINE
+)
 
 
 @cache
 def template(name: str) -> Template:
-    helpers = {"assets": assets, "head": head, "prose": prose}
+    helpers = {"assets": assets, "head": head, "prose": prose, "with_code": with_code}
     wording = {"counted": counted, "decimal": decimal}
     return environment().get_template(f"report/{name}", globals=helpers | wording)
 
@@ -40,21 +43,17 @@ def assets(*names: str) -> Markup:
 
 @lru_cache(maxsize=1024)
 def prose(text: str) -> Markup:
-    """The instructor's or grader's words, with `code` and $formulas$ set as such."""
-    parts = _SPAN.split(text.strip())
-    return Markup().join(_span(part) if n % 2 else part for n, part in enumerate(parts))
+    """The instructor's Markdown. Plain sentences spare `grade batch` the parser's import."""
+    text = text.strip()
+    if not _MARKUP.search(_CODE.sub("code", text)):
+        return with_code(text)
+    from numgrade.report.markdown import fragment
+
+    return Markup(fragment(text))
 
 
-def _span(source: str) -> Markup:
-    if source.startswith("`"):
-        return Markup("<code>{}</code>").format(source.strip("`"))
-    from xml.etree.ElementTree import tostring
-
-    from latex2mathml.converter import convert_to_element
-
-    try:
-        mathml = tostring(convert_to_element(source.strip("$")), encoding="unicode")
-    except Exception:  # a slip in a formula must not hold up a class's feedback
-        return Markup.escape(source)
-    # The converter gives symbols as character references, which serialising has escaped.
-    return Markup(mathml.replace("&amp;#x", "&#x"))
+@lru_cache(maxsize=1024)
+def with_code(text: str) -> Markup:
+    """The grader's own words, in which only `code` is markup."""
+    parts = enumerate(_CODE.split(text))
+    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in parts)

@@ -13,7 +13,7 @@ from numgrade.records.suite import Suite
 from numgrade.report.account import Account, State
 from numgrade.report.marking import STATUS_TITLES
 from numgrade.report.progress import Progress, progress
-from numgrade.report.text import account_lines, notes_text
+from numgrade.report.text import account_lines, folded, notes_text
 from numgrade.report.wording import decimal, one_line, visible
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -37,10 +37,12 @@ def print_result(suite: Suite, result: Result) -> None:
     click.echo("\n".join(_lines(suite, result, progress(suite, result))))
 
 
+def _columns(margin: int = 0) -> int | None:
+    """The room for text. A terminal would break a long line in the middle of a number."""
+    return shutil.get_terminal_size().columns - margin if sys.stdout.isatty() else None
+
+
 def _paint(text: str, role: str) -> str:
-    if role in ("hint", "remark") and sys.stdout.isatty():
-        width = max(30, shutil.get_terminal_size().columns - len(_INDENT))
-        text = "\n".join(textwrap.fill(line, width) for line in text.splitlines())
     return click.style(text, **_STYLES[role]) if role in _STYLES else text
 
 
@@ -52,11 +54,11 @@ def _lines(suite: Suite, result: Result, run: Progress) -> Iterator[str]:
         yield from _questions(run.accounts)
     else:
         yield _paint(f"{STATUS_TITLES[result.status]}.", "failed")
-        yield visible(result.reason)
+        yield folded(visible(result.reason), _columns())
         yield ""
     if result.notes:
         yield _paint("Notes on reading your work", "warning")
-        yield notes_text(result.notes)
+        yield folded(notes_text(result.notes), _columns())
         yield ""
     for warning in run.warnings:
         yield _paint(warning, "warning")
@@ -69,7 +71,7 @@ def _questions(accounts: tuple[Account, ...]) -> Iterator[str]:
     width = max((len(account.name) for account in accounts), default=0)
     spaced = True
     for account in accounts:
-        body = list(account_lines(account, _paint, brief=True))
+        body = list(account_lines(account, _paint, brief=True, width=_columns(len(_INDENT))))
         if body and not spaced:
             yield ""
         badge = _BADGES[account.state] if account.headline != "no public cases" else "    "

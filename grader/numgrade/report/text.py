@@ -12,6 +12,7 @@ Paint = Callable[[str, str], str]
 """Takes a text and its role, such as "hint" or "expected"."""
 
 _LABEL_WIDTH = 10
+_NARROWEST = 30
 
 
 def question_text(question: Question, question_result: QuestionResult) -> str:
@@ -25,35 +26,49 @@ def notes_text(notes: Iterable[Note]) -> str:
     return "\n".join(f"- {one_line(str(note))}" for note in notes)
 
 
-def account_lines(account: Account, paint: Paint, *, brief: bool = False) -> Iterator[str]:
+def folded(text: str, width: int | None, taken: int = 0) -> str:
+    """Breaks long lines between words. `taken` columns of the first are already used."""
+    if width is None:
+        return text
+    wrapper = textwrap.TextWrapper(
+        max(width, _NARROWEST), " " * taken, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(wrapper.fill(line)[taken:] for line in text.split("\n"))
+
+
+def account_lines(
+    account: Account, paint: Paint, *, brief: bool = False, width: int | None = None
+) -> Iterator[str]:
     """With `brief`, passed cases are left out and only the first failure is given in full."""
     if account.hint:
-        yield paint(f"Hint: {account.hint}", "hint")
+        yield paint(folded(f"Hint: {account.hint}", width), "hint")
     for remark in account.remarks:
-        yield paint(remark, "remark")
+        yield folded(remark, width)
     first = None
     for case in account.cases:
         if case.verdict == "passed":
             if not brief:
                 yield f"{case.name}: {paint('passed', 'passed')}"
         elif brief and first:
-            yield _case_line(case, paint, case.diagnosis or case.gist)
+            yield _case_line(case, paint, case.diagnosis or case.gist, width)
         else:
             first = case
-            yield _case_line(case, paint, case.diagnosis)
-            for line in _case_body(case, paint):
+            yield _case_line(case, paint, case.diagnosis, width)
+            for line in _case_body(case, paint, width and width - 2):
                 yield textwrap.indent(line, "  ")
 
 
-def _case_line(case: CaseAccount, paint: Paint, cause: str) -> str:
+def _case_line(case: CaseAccount, paint: Paint, cause: str, width: int | None) -> str:
+    cause = folded(cause, width, len(f"{case.name}: {case.verdict}. "))
     return f"{paint(case.name, 'name')}: {paint(case.verdict, 'failed')}. {cause}".rstrip()
 
 
-def _case_body(case: CaseAccount, paint: Paint) -> Iterator[str]:
+def _case_body(case: CaseAccount, paint: Paint, width: int | None) -> Iterator[str]:
     if case.message:
-        yield case.message
+        yield folded(case.message, width)
     labels = [f"  {d.label} =" if d.kind == "input" else d.label for d in case.details]
-    width = max([_LABEL_WIDTH, *(len(label) + 1 for label in labels)])
+    margin = max([_LABEL_WIDTH, *(len(label) + 1 for label in labels)])
     for label, detail in zip(labels, case.details, strict=True):
-        for number, line in enumerate(detail.text.split("\n")):
-            yield paint(("" if number else label).ljust(width), "label") + paint(line, detail.kind)
+        text = folded(detail.text, width and width - margin)
+        for number, line in enumerate(text.split("\n")):
+            yield paint(("" if number else label).ljust(margin), "label") + paint(line, detail.kind)
