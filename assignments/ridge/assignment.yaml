@@ -263,7 +263,7 @@ questions:
       more features than rows: {n: 4, d: 9, lam: 6.0, epochs: 7}
       no penalty, targets far from zero: {y: y - 3000, lam: 0.0, alpha: 0.03}
       no epochs: {epochs: 0, weight: 0.5}
-      a long run that is still moving: {n: 3, d: 2, alpha: 0.0002, epochs: 1100}
+      a long run that is still moving: {n: 1, d: 2, alpha: 0.0002, epochs: 1010}
       steps too small to notice: {y: y / 1000, alpha: 1e-11, epochs: 20, atol: 1e-20}
       steps so long that the cost grows: {X: table_X, y: table_y, lam: 1.0, alpha: 0.07, epochs: 5}
     mistakes:

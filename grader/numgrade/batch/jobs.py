@@ -33,7 +33,7 @@ class Job(Struct, frozen=True):
 class Done(Struct, frozen=True):
     result: Result
     files: bytes | None = None
-    """Packed; None if they were not read."""
+    """Packed; None if they were not read from the disk."""
 
 
 def provenance_of(suite: Suite, suite_hash: str, mode: Mode) -> Provenance:
@@ -43,14 +43,12 @@ def provenance_of(suite: Suite, suite_hash: str, mode: Mode) -> Provenance:
 
 
 def do_job(grader: Grader, job: Job) -> Done:
-    if job.files is not None:
-        return Done(
-            grader.grade_files(unpack_files(job.files), job.submission.notes, job.choice), job.files
-        )
-    read = read_submission(job.submission)
+    submission = job.submission
+    read = (unpack_files(job.files), submission.notes) if job.files else read_submission(submission)
     if isinstance(read, Result):
         return Done(read)
-    return Done(grader.grade_files(*read, job.choice), pack_files(read[0]))
+    result = grader.grade_files(*read, job.choice, key=submission.key)
+    return Done(result, None if job.files else pack_files(read[0]))
 
 
 def save(store: Store, job: Job, done: Done, provenance: Provenance) -> None:

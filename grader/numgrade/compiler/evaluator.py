@@ -99,7 +99,10 @@ class Evaluator:
     def value(self, text: str, inputs: dict[str, Any], place: Place, case: str) -> bytes:
         outcome = self.run(self.call(text, inputs))
         if isinstance(outcome, Stopped) or outcome.value is None:
-            raise Fault(place, f'"{text}" failed in case "{case}": {why(outcome)}')
+            files = (*self.assignment.files, *self.assignment.private)
+            meant = [n for n in files if n not in text and n.rpartition("/")[2] in text]
+            advice = f' (did you mean "{meant[0]}"?)' if meant else ""
+            raise Fault(place, f'"{text}" failed in case "{case}": {why(outcome)}{advice}')
         return outcome.value
 
 

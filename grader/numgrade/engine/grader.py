@@ -45,7 +45,7 @@ class Grader:
 
     def grade(self, submission: Submission) -> Result:
         read = read_submission(submission)
-        return read if isinstance(read, Result) else self.grade_files(*read)
+        return read if isinstance(read, Result) else self.grade_files(*read, key=submission.key)
 
     def grade_files(
         self,
@@ -53,10 +53,11 @@ class Grader:
         notes: tuple[Note, ...] = (),
         choice: str | None = None,
         only: Collection[str] | None = None,
+        key: str = "",
     ) -> Result:
         """Whatever goes wrong on the grader's side becomes a "grader-error", never a score."""
         try:
-            work = take_in(files, self.suite, choice)
+            work = take_in(files, self.suite, choice, key)
             result = self.trial(work, only)[0]
         except GraderError as error:
             result = Result("grader-error", str(error))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.judge.numbers import as_array
 from numgrade.wire.values import Code, Opaque, Table
 
 _MAX_TEXT = 1500
@@ -47,6 +48,12 @@ def _show(value: Any, depth: int) -> str:
     if isinstance(value, dict):
         pairs = (f"{show(k, depth + 1)}: {show(v, depth + 1)}" for k, v in value.items())
         return _join("{}", pairs, len(value))
+    if (
+        isinstance(value, list)
+        and len(value) > _WHOLE_ROW
+        and (array := as_array(value)) is not None
+    ):
+        return _show(array, depth)  # cut as the expected array is, so that the two line up
     if isinstance(value, list | tuple | set | frozenset):
         brackets = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
         return _join(brackets, (show(item, depth + 1) for item in value), len(value))

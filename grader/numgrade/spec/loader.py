@@ -25,7 +25,7 @@ _LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 def load_assignment(path: Path) -> Assignment:
     """`path` is the folder, or the YAML file in it. Raises one InputError for all faults."""
-    file = path if path.is_file() else path / SPEC_FILE
+    file = path if path.suffix in (".yaml", ".yml") and path.is_file() else path / SPEC_FILE
     if not file.is_file():
         raise InputError(_not_found(path))
     if file.stat().st_size > MAX_SPEC_BYTES:
@@ -68,7 +68,7 @@ def load_assignment(path: Path) -> Assignment:
 
 def _not_found(path: Path) -> str:
     if not path.is_dir():
-        return f"{path}: no such folder. Give the folder that holds {SPEC_FILE}."
+        return f"{path} is not a folder. Give the folder that holds {SPEC_FILE}."
     others = [other.name for other in path.glob("*.y*ml*")]
     advice = f"Rename {others[0]}." if len(others) == 1 else "`grade new` makes one."
     return f"{path} holds no {SPEC_FILE}. {advice}"

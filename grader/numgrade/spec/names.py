@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Collection, Iterable
+from uuid import uuid4
 
 from numgrade.errors import did_you_mean
 from numgrade.spec.assignment import Assignment
@@ -91,7 +92,8 @@ class _CaseNames:
             elif name != "rng":
                 self._known(name, given.place, self.offered, given.text)
             elif self.assignment.spec.seed is None:
-                self.problems.add(("seed",), 'inputs use "rng", so the assignment needs a "seed"')
+                text = f'inputs use "rng", so the assignment needs a "seed", such as {uuid4().hex}'
+                self.problems.add(("seed",), text)
 
     def _known(self, name: str, place: Place, offered: Collection[str], text: str = "") -> None:
         if name in offered or name in _EVERYWHERE:

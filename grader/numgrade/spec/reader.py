@@ -23,7 +23,7 @@ from numgrade.spec.schema import AssignmentSpec, CaseSpec, Expr
 MAX_VALUES = 200_000
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _CONSTANTS = {"true": "True", "false": "False", "null": "None", "~": "None"}
-_TIME = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)[T ]+(\d\d?):(\d\d)(?::(\d\d))?")
+_TIME = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)[T ]+(\d\d?):(\d\d)(?::(\d\d))?")
 _QUOTE = "If it is part of an expression or a sentence, put the whole of that in quotes."
 
 
@@ -38,7 +38,8 @@ class _Loader(Composer, yaml.CBaseLoader):
 def read_spec(text: str, problems: Problems) -> AssignmentSpec:
     """Bad values are reported and replaced by blanks, so that later checks can still run."""
     try:
-        node = _Loader(text).get_single_node()
+        # Text pasted from a web page or a word processor has no-break spaces.
+        node = _Loader(text.replace("\xa0", " ")).get_single_node()
         if not isinstance(node, MappingNode):
             raise InputError(
                 problems.at((), 'expected the keys "title", "reference" and "questions"')
@@ -64,7 +65,9 @@ def _explain(error: yaml.MarkedYAMLError, text: str, file: str) -> str:
     line = "".join(text.splitlines()[number : number + 1])
     indent = line[: len(line) - len(line.lstrip())]
     if indent.strip(" "):
-        advice = "Indent with plain spaces, not tabs or no-break spaces."
+        advice = "Indent with spaces, not tabs."
+    elif line.startswith("```"):
+        advice = "Remove the ``` lines."
     else:
         advice = "Check the indentation, and quote any value that holds `: ` or starts with a sign."
     context = ""
