@@ -16,7 +16,7 @@ from numgrade.records.suite import Case, Question, Suite
 def take():
     """Takes in {name: text or bytes}, or one script, for an assignment with `fit` and `predict`."""
 
-    def take_files(files, /, choice=None, **changes):
+    def take_files(files, /, choice=None, key="", **changes):
         if not isinstance(files, dict):
             files = {"ridge.py": files}
         questions = tuple(
@@ -28,7 +28,7 @@ def take():
             name: textwrap.dedent(text).lstrip("\n").encode() if isinstance(text, str) else text
             for name, text in files.items()
         }
-        return take_in(encoded, Suite(**fields | changes), choice)
+        return take_in(encoded, Suite(**fields | changes), choice, key)
 
     return take_files
 

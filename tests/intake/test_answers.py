@@ -92,3 +92,9 @@ def test_a_file_that_is_no_picture_is_left_out(take):
     work = take({"ridge.py": FIT, "curve.png": b"<svg onload=''>"}, written=WRITTEN)
     assert work.answers == {}
     assert work.notes[0].source == "curve.png"
+
+
+def test_a_figure_is_found_in_a_zip_that_was_left_closed(take, zipped):
+    work = take({"ridge.py": FIT, "plots.zip": zipped({"out/curve.png": PNG})}, written=WRITTEN)
+    answer = work.answers["curve"]
+    assert (answer.image, answer.source) == (PNG, "plots.zip/out/curve.png")

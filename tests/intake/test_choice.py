@@ -162,3 +162,9 @@ def test_the_likeliest_file_is_read_before_the_limit_on_code_is_met(take, monkey
     work = take({**{f"a{n}.py": OTHER for n in range(9)}, "ridge.py": WORK})
     assert work.main == "ridge.py"
     assert "code in all" in said(work)
+
+
+def test_only_a_lone_file_named_after_its_submission_is_graded_without_a_note(take):
+    assert take({"s1.py": WORK}, key="s1").notes == ()
+    for files in ({"mine.py": WORK}, {"s1.py": WORK, "plots.py": "print(1)"}):
+        assert "graded as ridge.py" in said(take(files, key="s1"))

@@ -7,7 +7,7 @@ import pytest
 
 from numgrade.errors import InputError
 from numgrade.intake import archive, disk, files
-from numgrade.intake.archive import ArchiveLimits, members
+from numgrade.intake.archive import ArchiveLimits, open_archive
 from numgrade.intake.files import file_hashes, read_files
 from numgrade.records.submission import Submission
 
@@ -134,7 +134,7 @@ def test_other_archives_are_refused(read, name):
 
 def test_the_size_limit_holds_for_all_zips_together(read, zipped, monkeypatch):
     monkeypatch.setattr(files, "MAX_TOTAL", 10_000)
-    part = zipped({"zeros.csv": bytes(4_000)})
+    part = zipped({"zeros.py": bytes(4_000)})
     found, notes = read({"ridge.py": CODE, **{f"{n}.zip": part for n in range(5)}})
     assert sum(map(len, found.values())) < 10_000
     assert "in all" in notes[0].text
@@ -142,15 +142,15 @@ def test_the_size_limit_holds_for_all_zips_together(read, zipped, monkeypatch):
 
 def test_a_bomb_is_refused_before_any_member_is_given(zipped):
     bomb = zipped({"ridge.py": CODE, "zeros": bytes(3 * 2**20)})
-    with pytest.raises(InputError, match="limit of 2 MB"):
-        next(members(bomb, "a.zip", ArchiveLimits(files=10, size=2 * 2**20)))
+    with pytest.raises(InputError, match="limit of 2 MB"), open_archive(bomb, "a.zip") as opened:
+        opened.within(ArchiveLimits(files=10, size=2 * 2**20))
 
 
 def test_an_enormous_index_is_refused_unread(zipped, monkeypatch):
     monkeypatch.setattr(archive, "_MAX_INDEX", 1_000)
     data = zipped({f".git/{n}": b"" for n in range(100)})
-    with pytest.raises(InputError, match="too many files"):
-        list(members(data, "a.zip", ArchiveLimits(files=10, size=10)))
+    with pytest.raises(InputError, match="too many files"), open_archive(data, "a.zip") as opened:
+        opened.within(ArchiveLimits(files=10, size=10))
 
 
 def test_a_big_unrelated_file_is_skipped_with_a_note(handed_in, tmp_path):
@@ -190,3 +190,28 @@ def test_a_vanished_file_has_no_hash_and_is_unreadable(tmp_path):
     assert file_hashes(submission) == {}
     with pytest.raises(InputError, match="could not be read"):
         read_files(submission)
+
+
+def test_litter_is_dropped_when_a_folders_entries_are_given_one_by_one(tmp_path, write):
+    around = {"ridge.py": CODE, "pyvenv.cfg": b"home", "bin/activate_this.py": b"pass"}
+    litter = {name.removeprefix("hw/"): data for name, data in LITTER.items()}
+    folder = write(tmp_path / "hw", around | litter)
+    submission = Submission("", {path.name: path for path in folder.iterdir()})
+    assert read_files(submission) == ({"ridge.py": CODE}, ())
+
+
+@pytest.mark.parametrize("name", ["data.zip", "data/images.zip"])
+@pytest.mark.parametrize("in_a_zip", [False, True])
+def test_a_zip_of_data_reaches_the_code_beside_it_whole(read, take, zipped, name, in_a_zip):
+    work = {name: zipped({f"{n}.csv": b"1" for n in range(files.MAX_FILES + 1)}), "ridge.py": CODE}
+    found, notes = read({"a.zip": zipped(work)} if in_a_zip else work)
+    assert (take(found).program.files, notes) == (work, ())
+
+
+def test_a_zip_of_data_does_not_make_a_starter_unreadable(read, take, zipped):
+    found, _ = read({"ridge.py": b"def fit(x):\n    pass\n", "data.zip": zipped({"x.csv": b"1"})})
+    assert take(found).status == "graded"
+
+
+def test_a_lone_zip_without_code_is_opened_to_say_what_it_holds(read, take, zipped):
+    assert "only report.pdf" in take(read({"a.zip": zipped({"report.pdf": b"1"})})[0]).reason

@@ -233,3 +233,15 @@ def test_an_nbgrader_tree_of_other_assignments_is_refused(read):
 )
 def test_a_time_is_read_only_if_it_has_one_reading(text, expected):
     assert parse_time(text) == expected
+
+
+@pytest.mark.parametrize("wrapper", ["", "class/"])
+def test_an_empty_folder_in_a_class_zip_is_still_a_student(read, zipped, wrapper):
+    files = {"a/hw1.py": "x = 1", "b/": "", "c/.DS_Store": "", "__MACOSX/d/": ""}
+    download = read(zipped({wrapper + name: text for name, text in files.items()}))
+    assert [student.id for student in download.students] == ["a", "b", "c"]
+
+
+def test_a_numbered_data_file_from_canvas_is_there_under_both_names(read):
+    names = ["s_10001_501_hw1.py", "s_10001_502_fold-1.csv"]
+    assert files_of(read(names)) == {"10001": ["fold-1.csv", "fold.csv", "hw1.py"]}

@@ -5,10 +5,12 @@ import base64
 import re
 import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 
+from numgrade.errors import InputError
 from numgrade.images import image_type
 from numgrade.intake.exports import CELL_MARKER
-from numgrade.intake.names import folder
+from numgrade.intake.names import folder, is_archive
 from numgrade.intake.notebook import plain
 from numgrade.intake.source import Source
 from numgrade.intake.syntax import assigned_names
@@ -106,6 +108,18 @@ def _images(
         yield files[path], path
     for source in others:
         yield from _cell_images(name, source)
+    for path in filter(is_archive, files):
+        yield from _zipped_images(path, files[path], endings)
+
+
+def _zipped_images(path: str, data: bytes, endings: tuple[str, ...]) -> Iterator[tuple[bytes, str]]:
+    """A zip without code was left closed."""
+    from numgrade.intake.archive import open_archive
+
+    with suppress(InputError), open_archive(data, path) as archive:
+        for member in archive.members:
+            if f"/{member.name}".lower().endswith(endings):
+                yield member.read() if member.size <= MAX_IMAGE else b"", f"{path}/{member.name}"
 
 
 def _cell_images(name: str, source: Source) -> Iterator[tuple[bytes, str]]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from numgrade.errors import InputError
+from numgrade.intake.disk import MEGABYTE
 from numgrade.intake.names import (
     ENVIRONMENT_MARKS,
     ENVIRONMENT_PARTS,
@@ -19,8 +20,7 @@ from numgrade.intake.names import (
     is_litter,
     safe_path,
 )
-
-MEGABYTE = 2**20
+from numgrade.text import decode
 
 # About 150,000 entries. zipfile parses the whole index before any entry can be counted.
 _MAX_INDEX = 16 * MEGABYTE
@@ -49,7 +49,7 @@ class ArchiveLimits(Struct, frozen=True):
 
 
 class Member(Struct, frozen=True):
-    """A file in a zip. It can be read only while `members` is still being iterated."""
+    """A file in a zip. It can be read only while its archive is open."""
 
     name: str
     """A safe relative POSIX path, which may repeat or be too long for a file system."""
@@ -78,30 +78,48 @@ class Member(Struct, frozen=True):
         return b"".join(self.chunks())
 
 
-def members(source: Path | bytes, label: str, limits: ArchiveLimits) -> Iterator[Member]:
-    """The files in a zip, without litter. Zips inside it are not opened.
+class Archive:
+    """An open zip. Only its index has been read."""
 
-    Raises `InputError`, naming `label`, if it is damaged or beyond `limits`. The limits are
-    checked before the first member is given.
-    """
+    def __init__(self, file: zipfile.ZipFile, label: str) -> None:
+        self._label = label
+        self._named = [(safe_path(_name(info)), info) for info in file.infolist()]
+        self.members = _listed(self._named, file, label)
+        """Its files, without litter."""
+
+    def within(self, limits: ArchiveLimits) -> list[Member]:
+        """The members, if they may all be unpacked."""
+        if len(self.members) > limits.files:
+            raise _too_many(self._label)
+        if sum(member.size for member in self.members) > limits.size:
+            raise InputError(
+                f"{self._label} unpacks to more than the limit of {limits.size / MEGABYTE:,.0f} "
+                "MB. Zip only the files that are asked for."
+            )
+        return self.members
+
+    def folders(self, depth: int) -> set[str]:
+        """Those down to `depth`, also if they are empty or hold only litter."""
+        paths = (f"{name}/" if _is_folder(info) else name for name, info in self._named)
+        innermost = {"/".join(path.split("/")[:-1][:depth]) for path in paths}
+        found = {name for path in innermost if path for name in folders_of(f"{path}/")}
+        return {name for name in found if not is_litter(name)}
+
+
+@contextmanager
+def open_archive(source: Path | bytes, label: str) -> Iterator[Archive]:
+    """Raises `InputError`, naming `label`, if it is damaged. Zips inside it are not opened."""
     with _reading(label):
         stream = _Rationed(source, label)
     with stream:
         with _reading(label):
-            archive = zipfile.ZipFile(stream)
-        found = _listed(archive, label)
-        if len(found) > limits.files:
-            raise _too_many(label)
-        if sum(member.size for member in found) > limits.size:
-            raise InputError(
-                f"{label} unpacks to more than the limit of {limits.size / MEGABYTE:,.0f} MB. "
-                "Zip only the files that are asked for."
-            )
-        yield from found
+            file = zipfile.ZipFile(stream)
+        yield Archive(file, label)
 
 
-def _listed(archive: zipfile.ZipFile, label: str) -> list[Member]:
-    named = [(safe_path(_name(info)), info) for info in archive.infolist()]
+def _listed(
+    named: list[tuple[str, zipfile.ZipInfo]], archive: zipfile.ZipFile, label: str
+) -> list[Member]:
     paths = [f"/{name.lower()}/" for name, _ in named]
     roots = {
         path.partition(f"/{mark}/")[0]
@@ -114,7 +132,7 @@ def _listed(archive: zipfile.ZipFile, label: str) -> list[Member]:
         Member(name, info.file_size, _is_link(info), archive, info, label)
         for (name, info), path in zip(named, paths, strict=True)
         if name
-        and not info.filename.endswith(("/", "\\"))
+        and not _is_folder(info)
         and not is_litter(name)
         and not (installed and installed.intersection(folders_of(path[:_MAX_ROOT])))
     ]
@@ -122,10 +140,16 @@ def _listed(archive: zipfile.ZipFile, label: str) -> list[Member]:
 
 def _name(info: zipfile.ZipInfo) -> str:
     # macOS writes UTF-8 names without saying so, and zipfile then reads them as code page 437.
-    if not info.flag_bits & _UTF8_NAME:
-        with suppress(UnicodeError):
-            return info.filename.encode("cp437").decode("utf-8")
+    if not (info.flag_bits & _UTF8_NAME or info.filename.isascii()):
+        with suppress(UnicodeError, InputError):
+            name, encoding = decode(info.filename.encode("cp437"), info.filename)
+            if encoding == "utf_8":
+                return name
     return info.filename
+
+
+def _is_folder(info: zipfile.ZipInfo) -> bool:
+    return info.filename.endswith(("/", "\\"))
 
 
 def _is_link(info: zipfile.ZipInfo) -> bool:

@@ -32,7 +32,7 @@ class _File(Struct, frozen=True):
         return self.source.path
 
 
-def choose(library: Library, suite: Suite, choice: str | None) -> Work:
+def choose(library: Library, suite: Suite, choice: str | None, key: str) -> Work:
     """The status, the main file and the notes on how it was picked; no program yet."""
     if choice is not None and choice in library.files:
         if _has_code(library.parsed(choice)):
@@ -47,7 +47,7 @@ def choose(library: Library, suite: Suite, choice: str | None) -> Work:
     files = _survey(library, suite, paths)
     # These may be where the work is.
     closed = [path for path in paths if path in library.failures or not library.files[path]]
-    closed += filter(is_archive, own)
+    closed += (path for path in own if is_archive(path) and not library.files[path])
 
     candidates = [file for file in files if file.worked]
     if not candidates:
@@ -65,7 +65,8 @@ def choose(library: Library, suite: Suite, choice: str | None) -> Work:
         return Work("ambiguous", reason, candidates=names)
 
     notes = [Note(f"Left out: {_why_unreadable(library, p)}") for p in closed if is_code(p)]
-    if main.path.rpartition("/")[2] not in _usual_names(suite):
+    named_for_student = len(library.files) == 1 and stem(main.path) == key
+    if not named_for_student and main.path.rpartition("/")[2] not in _usual_names(suite):
         notes.append(Note(f"This file was graded as {suite.filename}.", main.path))
     unremarkable = _helper_paths(library, main) if len(files) > 1 else set()
     if main.path == suite.filename:

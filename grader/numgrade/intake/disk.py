@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,14 +11,15 @@ from msgspec import Struct
 from numgrade.intake.names import (
     ENVIRONMENT_MARKS,
     ENVIRONMENT_PARTS,
-    is_archive,
-    is_code,
     is_litter,
+    may_hold_work,
     safe_path,
 )
 from numgrade.records.submission import Submission
 
+MEGABYTE = 2**20
 MAX_LISTED = 20_000
+IS_LINK = "is a link or a special file. Hand in the file itself."
 
 
 class Found(Struct, frozen=True):
@@ -37,28 +38,28 @@ class Found(Struct, frozen=True):
 
 def walk(submission: Submission) -> Iterator[Found]:
     """Shallow files first, so that a huge data folder cannot crowd out the work."""
-    entries = sorted(submission.entries.items())
-    queue = deque((safe_path(name), os.fspath(path)) for name, path in entries)
+    entries = submission.entries
+    queue = deque((safe_path(name), os.fspath(entries[name])) for name in _wanted(entries))
     room = MAX_LISTED
     while queue:
         name, path = queue.popleft()
         try:
             status = os.lstat(path)
             if stat.S_ISDIR(status.st_mode):
-                children = _children(path)
+                children = _wanted(os.listdir(path))
                 if len(children) > room:
-                    children = [c for c in children if is_code(c) or is_archive(c)][:room]
+                    children = [c for c in children if may_hold_work(c)][:room]
                     yield Found(name or ".", path, problem="there are too many files")
                 room -= len(children)
                 queue.extend((safe_path(f"{name}/{c}"), os.path.join(path, c)) for c in children)
-            elif name and not is_litter(name.rpartition("/")[2]):
+            elif name:
                 yield Found(name, path, status.st_size, is_link=not stat.S_ISREG(status.st_mode))
         except OSError as error:
             yield Found(name or safe_path(Path(path).name), path, problem=str(error.strerror))
 
 
-def _children(folder: str) -> list[str]:
-    names = os.listdir(folder)
+def _wanted(names: Collection[str]) -> list[str]:
+    """One folder's entries in order, without litter."""
     if not ENVIRONMENT_MARKS.isdisjoint(names):
         names = [name for name in names if name.lower() not in ENVIRONMENT_PARTS]
     return sorted(name for name in names if not is_litter(name))

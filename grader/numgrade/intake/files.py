@@ -5,13 +5,12 @@ import posixpath
 from contextlib import suppress
 
 from numgrade.errors import InputError
-from numgrade.intake.disk import Found, walk
-from numgrade.intake.names import Layout, folder, is_archive, is_code, is_too_long
+from numgrade.intake.disk import IS_LINK, MEGABYTE, Found, walk
+from numgrade.intake.names import Tree, folder, is_archive, is_code, is_too_long, may_hold_work
 from numgrade.intake.notes import abridged
 from numgrade.records.result import Note
 from numgrade.records.submission import Submission
 
-MEGABYTE = 2**20
 MAX_FILES = 2_000
 MAX_TOTAL = 250 * MEGABYTE
 MAX_OTHER_FILE = 20 * MEGABYTE
@@ -39,13 +38,13 @@ def _hash(found: Found) -> str:
 def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ...]]:
     """Every file by safe relative path, and what was left out.
 
+    A zip is opened, unless it lies beside code and holds none: then it is that code's data.
     What may hold work but could not be read is there with no content, so that an untouched
     starter beside it is not taken for the student's answer. Raises `InputError` if no code
     could be read because of it.
     """
     reader = _Reader()
-    # The work comes first, so that it is other files that meet the limits.
-    for found in sorted(walk(submission), key=lambda f: (not is_code(f.name), is_archive(f.name))):
+    for found in sorted(walk(submission), key=lambda found: _turn(found.name)):
         reader.take(found)
     if reader.refusals and not any(data and is_code(name) for name, data in reader.files.items()):
         raise InputError(reader.refusals[0])
@@ -57,8 +56,13 @@ def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ..
     return files, tuple(abridged(reader.notes, "files were left out"))
 
 
+def _turn(name: str) -> tuple[bool, bool]:
+    """Code comes first, so that it is other files that meet the limits, and zips come last."""
+    return not is_code(name), is_archive(name)
+
+
 def _size_limit(name: str) -> int:
-    return MAX_TOTAL if is_code(name) or is_archive(name) else MAX_OTHER_FILE
+    return MAX_TOTAL if may_hold_work(name) else MAX_OTHER_FILE
 
 
 def _wrapper(names: list[str]) -> str:
@@ -72,7 +76,8 @@ class _Reader:
         self.files: dict[str, bytes] = {}
         self.notes: list[Note] = []
         self.refusals: list[str] = []
-        self._layout = Layout()
+        self._tree = Tree()
+        self._code_folders: set[str] = set()
         self._count = 0
         self._size = 0
 
@@ -90,7 +95,7 @@ class _Reader:
     def _admits(self, name: str, size: int, is_link: bool) -> bool:
         limit = _size_limit(name)
         if is_link:
-            self._refuse(name, "is a link or a special file. Hand in the file itself.")
+            self._refuse(name, IS_LINK)
         elif is_too_long(name):
             self._refuse(name, "has too long a name.")
         elif size > limit:
@@ -110,33 +115,45 @@ class _Reader:
     def _add(self, name: str, data: bytes, depth: int) -> None:
         if is_archive(name):
             self._unzip(name, data, depth + 1)
-        elif self._layout.claim(name):
+        else:
+            self._keep(name, data)
+
+    def _keep(self, name: str, data: bytes) -> None:
+        if self._tree.claim(name):
             self.files[name] = data
+            if is_code(name):
+                self._code_folders.add(folder(name))
         elif self.files.get(name) != data:
             self._refuse(name, "has the same name as another file or folder.")
 
     def _unzip(self, name: str, data: bytes, depth: int) -> None:
         # Most submissions hold no zip, and zipfile is slow to import.
-        from numgrade.intake.archive import ArchiveLimits, members
+        from numgrade.intake.archive import ArchiveLimits, open_archive
 
         label = name.rpartition("/")[2]
         if depth > MAX_DEPTH:
             raise InputError(f"{label} is inside {MAX_DEPTH} other zips. Zip the work only once.")
-        for member in members(data, label, ArchiveLimits(MAX_FILES, MAX_TOTAL)):
-            path = f"{name}/{member.name}"
-            if self._admits(path, member.size, member.is_link):
-                try:
-                    self._add(path, member.read(), depth)
-                except InputError as error:
-                    self._record(path, str(error))
+        with open_archive(data, label) as archive:
+            beside_code = name.startswith(tuple(self._code_folders))
+            if beside_code and not any(may_hold_work(member.name) for member in archive.members):
+                self._keep(name, data)
+                return
+            members = archive.within(ArchiveLimits(MAX_FILES, MAX_TOTAL))
+            for member in sorted(members, key=lambda member: _turn(member.name)):
+                path = f"{name}/{member.name}"
+                if self._admits(path, member.size, member.is_link):
+                    try:
+                        self._add(path, member.read(), depth)
+                    except InputError as error:
+                        self._record(path, str(error))
 
     def _refuse(self, name: str, cause: str) -> None:
         self._record(name, f"{name.rpartition('/')[2][:100]} {cause}")
 
     def _record(self, name: str, message: str) -> None:
         self.notes.append(Note(f"Left out: {message}"))
-        if is_code(name) or is_archive(name):
+        if may_hold_work(name):
             self.refusals.append(message)
-            if not is_too_long(name) and self._count < MAX_FILES and self._layout.claim(name):
+            if not is_too_long(name) and self._count < MAX_FILES and self._tree.claim(name):
                 self._count += 1
                 self.files[name] = b""

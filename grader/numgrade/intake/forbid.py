@@ -4,6 +4,7 @@ import ast
 import builtins
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from numgrade.intake.library import Unit
@@ -12,6 +13,7 @@ from numgrade.intake.suspects import WORD, harmless
 from numgrade.intake.syntax import FUNCTIONS, IMPORTS
 from numgrade.records.result import Note
 from numgrade.records.suite import Question, Suite
+from numgrade.text import decode
 
 # An alias of itself, as in `node = node.left`, would otherwise grow for ever.
 _MAX_ATTRIBUTES = 6
@@ -83,9 +85,9 @@ class _Search:
 
     def from_question(self, question: Question, suite: Suite) -> dict[str, tuple[str, int]]:
         for case in question.cases:
-            test = suite.tests.get(case.test.partition("::")[0], b"") if case.test else b""
             self._mentioned.update(WORD.findall(" ".join([case.call, *case.compare])))
-            self._mentioned.update(WORD.findall(test.decode("ascii", "replace")))
+            if case.test and (test := suite.tests.get(case.test.partition("::")[0])):
+                self._mentioned.update(_words_of(test))
         main = self._modules.main
         for name in question.needs:
             self._name(name, (), Place(main, "", LOADED), None)
@@ -207,6 +209,11 @@ class _Search:
 
     def _matches(self, dotted: str) -> list[str]:
         return [name for name in self._forbidden if f"{dotted}.".startswith(f"{name}.")]
+
+
+@lru_cache(maxsize=64)
+def _words_of(test: bytes) -> frozenset[str]:
+    return frozenset(WORD.findall(decode(test, "A test file")[0]))
 
 
 def _line_of(place: Place) -> tuple[str, int]:

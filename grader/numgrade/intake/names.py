@@ -78,13 +78,17 @@ def is_archive(path: str) -> bool:
     return path.lower().endswith(ARCHIVES)
 
 
+def may_hold_work(path: str) -> bool:
+    return is_code(path) or is_archive(path)
+
+
 def folders_of(path: str) -> list[str]:
     """Every folder that holds `path`, outermost first."""
     parts = path.split("/")
     return ["/".join(parts[:end]) for end in range(1, len(parts))]
 
 
-class Layout:
+class Tree:
     """Paths that can all be written to one folder, even where letter case is ignored."""
 
     def __init__(self, paths: Iterable[str] = ()) -> None:

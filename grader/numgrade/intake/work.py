@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from numgrade.intake import answers
 from numgrade.intake.choice import SHIPPED, choose, needed, own_paths
 from numgrade.intake.library import Library, Unit
-from numgrade.intake.names import Layout, folder, is_archive, is_code, is_notebook, stem
+from numgrade.intake.names import Tree, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake.notes import abridged
 from numgrade.intake.program import assemble, module_name
 from numgrade.intake.source import Source
@@ -18,13 +18,18 @@ from numgrade.records.submission import Work
 from numgrade.records.suite import Suite
 
 
-def take_in(files: dict[str, bytes], suite: Suite, choice: str | None = None) -> Work:
-    """Picks the main file, or takes `choice`, and makes a program of it."""
+def take_in(
+    files: dict[str, bytes], suite: Suite, choice: str | None = None, key: str = ""
+) -> Work:
+    """Picks the main file, or takes `choice`, and makes a program of it.
+
+    `key` is the submission's: a lone file named after it has the name that it was meant to have.
+    """
     library = Library(files, frozenset(suite.files))
     # The parser warns of things such as "\d" in a string, which is no concern of the TA's.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        work = choose(library, suite, choice)
+        work = choose(library, suite, choice, key)
         main = library.parsed(work.main) if work.status == "graded" else None
         return _completed(work, main, library, suite) if main else work
 
@@ -69,11 +74,11 @@ def _working_files(library: Library, suite: Suite, units: list[Unit]) -> dict[st
     home = folder(units[0].source.path)
     modules = {unit.path: library.files[unit.source.path] for unit in units}
     beside = {p.removeprefix(home): data for p, data in library.files.items() if p.startswith(home)}
-    layout = Layout((*suite.files, *suite.tests, *SHIPPED))
+    tree = Tree((*suite.files, *suite.tests, *SHIPPED))
     return {
         path: data
         for path, data in (modules | beside).items()
-        if not is_notebook(path) and not is_archive(path) and layout.claim(path)
+        if not is_notebook(path) and (data or not is_archive(path)) and tree.claim(path)
     }
 
 

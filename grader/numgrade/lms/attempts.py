@@ -36,7 +36,7 @@ class Attempt(Struct):
         self.entries[name] = path
 
 
-def settle(attempts: Iterable[Attempt]) -> tuple[list[Student], list[Submission]]:
+def latest_attempts(attempts: Iterable[Attempt]) -> tuple[list[Student], list[Submission]]:
     """Each student with their latest attempt, and those attempts."""
     by_student: dict[str, list[tuple[Student, Attempt]]] = {}
     for attempt in attempts:

@@ -4,13 +4,11 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from numgrade.errors import InputError
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt
 from numgrade.lms.entries import Entry
 from numgrade.lms.times import parse_time
 from numgrade.records.submission import Student
-from numgrade.text import decode
 
 _NAME = re.compile(
     r"(?P<source>(?P<owner>.+?_.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d))"
@@ -25,7 +23,9 @@ def claim(entries: list[Entry]) -> list[Entry]:
 
 def read(entries: list[Entry]) -> list[Attempt]:
     found = [(entry, match) for entry in entries if (match := _NAME.fullmatch(entry.name))]
-    receipts = {match["source"]: _lines(entry) for entry, match in found if not match["file"]}
+    receipts = {
+        match["source"]: entry.text().splitlines() for entry, match in found if not match["file"]
+    }
     people = _people({match["source"]: match["owner"] for _, match in found}, receipts)
 
     attempts: dict[str, Attempt] = {}
@@ -41,13 +41,6 @@ def read(entries: list[Entry]) -> list[Attempt]:
         if not attempt.entries:
             attempt.problem = "unreadable", f"{attempt.source} has a receipt but no file."
     return list(attempts.values())
-
-
-def _lines(receipt: Entry) -> list[str]:
-    try:
-        return decode(receipt.path.read_bytes(), receipt.name)[0].strip().splitlines()
-    except (InputError, OSError):
-        return []
 
 
 def _people(owners: dict[str, str], receipts: dict[str, list[str]]) -> dict[str, Student]:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from numgrade.intake.names import may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt
 from numgrade.lms.entries import Entry
@@ -64,6 +65,8 @@ def _attempt(files: list[tuple[Entry, _Name]]) -> Attempt:
             attempt.add(name.file, entry.path)
         else:
             attempt.add(original, entry.path)
+            if not may_hold_work(original):  # code may well open fold-1.csv by that name
+                attempt.add(name.file, entry.path)
             attempt.notes.append(Note(f"Read {name.file} as {original}: Canvas numbers repeats."))
     return attempt
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from numgrade.errors import InputError
-from numgrade.intake.names import is_archive, is_code
+from numgrade.intake.names import may_hold_work
 from numgrade.lms import ids
-from numgrade.lms.attempts import Attempt, settle
+from numgrade.lms.attempts import Attempt, latest_attempts
 from numgrade.lms.entries import contents, list_folder
 from numgrade.lms.layouts import Layout, read_layout
 from numgrade.lms.roster import enrol
@@ -45,7 +45,7 @@ def read_download(
             "subfolder, zip, .py or .ipynb for each student."
         )
 
-    students, submissions = settle(layout.attempts)
+    students, submissions = latest_attempts(layout.attempts)
     seen = {student.id for student in students}
     students += [student for student in layout.absent if student.id not in seen]
     download = Download(layout.kind, tuple(students), tuple(submissions), tuple(layout.notes))
@@ -76,7 +76,7 @@ def _blame(attempts: list[Attempt], damage: dict[Path, str]) -> None:
     owners = {path: attempt for attempt in attempts for path in attempt.entries.values()}
     for path, message in damage.items():
         attempt = next((owners[place] for place in (path, *path.parents) if place in owners), None)
-        if attempt and (is_code(path.name) or is_archive(path.name)):
+        if attempt and may_hold_work(path.name):
             attempt.problem = "unreadable", message
         elif attempt:
             attempt.notes.append(Note(f"Left out: {message}"))

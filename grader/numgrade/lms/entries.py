@@ -6,7 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from numgrade.errors import InputError
 from numgrade.intake.names import is_litter
+from numgrade.text import decode
 
 _PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".ods")
 
@@ -24,6 +26,13 @@ class Entry(Struct, frozen=True):
         return not self.is_folder and (
             name.endswith(_PAPERWORK) or name in ("index.html", "readme", "readme.md", "readme.txt")
         )
+
+    def text(self) -> str:
+        """Trimmed; empty for a link, and for what cannot be read as text."""
+        try:
+            return "" if self.is_link else decode(self.path.read_bytes(), self.name)[0].strip()
+        except (InputError, OSError):
+            return ""
 
 
 def list_folder(folder: Path, ignore: Collection[Path] = ()) -> list[Entry]:

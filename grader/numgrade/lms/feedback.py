@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from numgrade.errors import InputError
 from numgrade.lms import ids, moodle
-from numgrade.lms.fill import Remark, label
+from numgrade.lms.fill import Remark
+from numgrade.lms.matching import label
 from numgrade.records.grade import Grade
 
 _TAKE_FEEDBACK = ("Canvas", "Moodle", "Brightspace")

@@ -7,13 +7,14 @@ from msgspec import Struct
 from numgrade.errors import InputError
 from numgrade.lms import ids
 from numgrade.lms.column import Column, column_headed, parse_number
-from numgrade.lms.matching import groups_of, match, members_of, nobody_matches
+from numgrade.lms.matching import groups_of, label, match, members_of, nobody_matches
 from numgrade.lms.sheet import Identity, Person, Sheet
 from numgrade.records.grade import Grade
 from numgrade.records.submission import Student
 
 # What the systems show in a cell that waits for a grade.
 _WAITING = ("", "needsgrading", "needsmarking", "inprogress")
+_GROUP = "Is a group. Its members get the grade when `grade batch` has --roster."
 _STATUSES = {
     "missing": "Handed nothing in.",
     "unreadable": "The work is unreadable.",
@@ -85,10 +86,6 @@ def fill(
     return Filled(data, list(exported.values()), held, warnings)
 
 
-def label(student: Student) -> str:
-    return f"{student.id} ({student.name})" if student.name else student.id
-
-
 def _label_of(person: Person) -> str:
     return label(Student(next(iter(person.ids.values())), person.name))
 
@@ -103,7 +100,7 @@ def _claims(
     lost = []
     for grade, hit in zip(grades, match(students, sheet), strict=True):
         if members_of(grade.student, hit, groups, sheet):
-            reason = "Is a group. Its members get the grade when `grade batch` has --roster."
+            reason = _GROUP
         elif hit.people:
             claims.setdefault(hit.people[0].identity, []).append(grade)
             continue
@@ -112,7 +109,7 @@ def _claims(
         else:
             reason = hit.doubt or f"Is not on {sheet.name}."
         lost.append(Remark(label(grade.student), reason))
-    if not claims and any(remark.text.startswith("Is a group") for remark in lost):
+    if not claims and any(remark.text == _GROUP for remark in lost):
         raise InputError(
             f"The work is by groups. Run `grade batch` again with --roster {sheet.name}, which "
             "says who is in each."

@@ -55,8 +55,8 @@ def members_of(
     student: Student, hit: Match, groups: dict[str, list[Person]], sheet: Sheet
 ) -> list[Person]:
     """The members, if the work bears a group's name. Being in a group is never enough."""
-    label = student.lms.get(ids.LABEL) or student.lms.get(ids.STEM, "")
-    members = groups.get(ids.squashed(label), []) if student.submission else []
+    name = student.lms.get(ids.LABEL) or student.lms.get(ids.STEM, "")
+    members = groups.get(ids.squashed(name), []) if student.submission else []
     # Canvas adds one member's id to a group's name. Moodle adds a number that may be anyone's.
     if hit.people and ids.STEM in student.lms:
         return []
@@ -64,15 +64,19 @@ def members_of(
         return []
     if len(names := sorted({member.group.casefold() for member in members})) > 1:
         raise InputError(
-            f'{sheet.name}: "{label}" could be any of the groups {", ".join(names)}. '
+            f'{sheet.name}: "{name}" could be any of the groups {", ".join(names)}. '
             "Give them names that differ in a letter or a digit."
         )
     return members
 
 
+def label(student: Student) -> str:
+    return f"{student.id} ({student.name})" if student.name else student.id
+
+
 def nobody_matches(kind: str, students: Sequence[Student], sheet: Sheet) -> InputError:
     """The error for a sheet on which no student was found. `kind` is the download's."""
-    shown = ", ".join(f"{s.id} ({s.name})" if s.name else s.id for s in students[:3])
+    shown = ", ".join(map(label, students[:3]))
     columns = ", ".join(f'"{sheet.headings[sheet.columns[k]]}"' for k in sheet.kinds)
     fix = (
         "Check that it is this course's sheet. If so, give `grade batch` a --roster that has both "

@@ -9,7 +9,6 @@ from numgrade.lms.attempts import Attempt
 from numgrade.lms.entries import Entry, contents
 from numgrade.lms.times import parse_time, unreadable_time
 from numgrade.records.submission import Student
-from numgrade.text import decode
 
 _TIMESTAMP = "timestamp.txt"
 _SAMPLE = 20
@@ -55,7 +54,7 @@ def _choose(names: set[str], assignment: str) -> str:
 def _attempt(student: str, folder: Entry) -> Attempt:
     files = {child.name: child for child in contents(folder)}
     stamp = files.pop(_TIMESTAMP, None)
-    written = _read_stamp(stamp) if stamp else ""
+    written = stamp.text() if stamp else ""
     at = parse_time(written)
     if at and at.tzinfo is None:
         at = at.replace(tzinfo=timezone.utc)
@@ -66,10 +65,3 @@ def _attempt(student: str, folder: Entry) -> Attempt:
         {name: child.path for name, child in files.items()},
         at,
     )
-
-
-def _read_stamp(stamp: Entry) -> str:
-    try:
-        return "" if stamp.is_link else decode(stamp.path.read_bytes(), stamp.name)[0].strip()
-    except (InputError, OSError):
-        return ""

@@ -1,6 +1,6 @@
 """A plain folder: each subfolder, zip, script or notebook is one student, named by its stem."""
 
-from numgrade.intake.names import ARCHIVES, code_name, is_archive, is_code
+from numgrade.intake.names import ARCHIVES, code_name, is_archive, is_code, may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt, Problem
 from numgrade.lms.entries import Entry
@@ -36,6 +36,6 @@ def _problem(entries: list[Entry], source: str) -> Problem | None:
     for entry in entries:
         if entry.is_link:
             return "unreadable", f"{entry.name} is a link. Put the work itself in its place."
-    if any(e.is_folder or is_code(e.name) or is_archive(e.name) for e in entries):
+    if any(e.is_folder or may_hold_work(e.name) for e in entries):
         return None
     return "unreadable", f"{source} is not a folder, a zip, a Python file or a notebook."

@@ -15,6 +15,7 @@ _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 30
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MAX_BOM = 4
+_BYTE_ORDERS = {"utf_16": ("utf-16-le", "utf-16-be"), "utf_32": ("utf-32-le", "utf-32-be")}
 
 
 class Row(Struct, frozen=True):
@@ -46,8 +47,8 @@ class Table(Struct, frozen=True):
             self._respelt(row, column, values[row.line]) if row.line in values else row.text
             for row in self.rows
         )
-        # The name of an encoding leaves open the byte order, and whether a mark comes first.
-        for encoding in (self.encoding, "utf-8", "utf-16-le", "utf-16-be"):
+        # The encoding's name leaves open the byte order, and whether a mark comes first.
+        for encoding in _BYTE_ORDERS.get(self.encoding, (self.encoding,)):
             body = old.encode(encoding, "replace")
             if self.data.endswith(body) and len(self.data) - len(body) <= _MAX_BOM:
                 return self.data.removesuffix(body) + new.encode(encoding)
@@ -78,6 +79,8 @@ def read_table(path: Path, likeness: Callable[[list[str]], int]) -> Table:
     text, encoding = decode(data, path.name)
     if "\0" in text:
         raise InputError(f"{path.name} is not a text file. Save it as CSV UTF-8.")
+    if not text.strip():
+        raise InputError(f"{path.name} is empty. Download it again.")
     lines = io.StringIO(text, newline="").readlines()
     # Moodle's worksheet can hold a whole essay in one cell.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
@@ -87,8 +90,6 @@ def read_table(path: Path, likeness: Callable[[list[str]], int]) -> Table:
         for separator in _SEPARATORS
         for index, row in enumerate(_rows(lines[:_MAX_TITLE_ROWS], separator))
     ]
-    if not text.strip():
-        raise InputError(f"{path.name} is empty. Download it again.")
     _, separator, header = max(ratings, key=lambda rating: rating[0])
     rows = _rows(lines, separator)
     for row in rows:

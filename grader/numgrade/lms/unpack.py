@@ -5,34 +5,46 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from numgrade.errors import InputError
-from numgrade.intake.archive import MEGABYTE, ArchiveLimits, Member, members
+from numgrade.intake.archive import ArchiveLimits, Member, open_archive
+from numgrade.intake.disk import IS_LINK, MEGABYTE
 from numgrade.intake.files import MAX_TOTAL
 
 _LIMITS = ArchiveLimits(files=150_000, size=50 * 1024 * MEGABYTE)
 _MAX_NAME_BYTES = 240
 _MAX_DEPTH = 20
+_STUDENT_DEPTH = 5
+"""How far down a student's own folder can be, under wrappers and in nbgrader's tree."""
 _MACHINE_FAULTS = (errno.ENOSPC, errno.EIO, errno.EROFS, errno.EMFILE)
 
 
-def unpack(archive: Path, folder: Path) -> dict[Path, str]:
+def unpack(path: Path, folder: Path) -> dict[Path, str]:
     """Returns what went wrong, by path. Such a file is left empty, so its owner is still found."""
     damage = {}
     folder.mkdir(parents=True)
-    for member in members(archive, archive.name, _LIMITS):
-        parts = [_shortened(part) for part in member.name.split("/")]
-        target = folder.joinpath(*parts[:-1][:_MAX_DEPTH], parts[-1])
-        if problem := _write(member, target):
-            damage[target] = f"{parts[-1]} {problem}"
+    with open_archive(path, path.name) as archive:
+        for member in archive.within(_LIMITS):
+            target = _target(folder, member.name)
+            if problem := _write(member, target):
+                damage[target] = f"{target.name} {problem}"
+                with suppress(OSError):
+                    target.write_bytes(b"")
+        # A student whose folder is empty must be reported, as from an unpacked download.
+        for name in sorted(archive.folders(_STUDENT_DEPTH))[: _LIMITS.files]:
             with suppress(OSError):
-                target.write_bytes(b"")
+                _target(folder, name).mkdir()
     return damage
+
+
+def _target(folder: Path, name: str) -> Path:
+    parts = [_shortened(part) for part in name.split("/")]
+    return folder.joinpath(*parts[:-1][:_MAX_DEPTH], parts[-1])
 
 
 def _write(member: Member, target: Path) -> str:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         if member.is_link:
-            return "is a link or a special file. Hand in the file itself."
+            return IS_LINK
         if member.size > MAX_TOTAL:
             return f"is larger than the limit of {MAX_TOTAL // MEGABYTE} MB."
         with target.open("xb") as stream:

@@ -60,11 +60,10 @@ def blocks(name: str, data: bytes) -> list[Block]:
 
 def _as_text(name: str, data: bytes) -> Iterator[Block]:
     head = data if len(data) <= _MOST_CHARACTERS else data[:_MOST_CHARACTERS].rpartition(b"\n")[0]
-    try:
+    text = None
+    with suppress(InputError):
         text = plain(decode(head, name)[0])
-    except InputError:
-        text = "\0"
-    if "\0" in text or data.startswith(b"%PDF-"):
+    if text is None or "\0" in text or data.startswith(b"%PDF-"):
         yield Block("remark", "This is not text. Download the file to open it.")
         return
     shown = list(_cells([Cell("", "code", text, ())], python=False))
