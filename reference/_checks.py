@@ -84,13 +84,6 @@ def labelled(X: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
     return X, labels
 
 
-def row_weights(value: ArrayLike, rows: int) -> Array:
-    weights = vector("weights", value, rows)
-    if weights.min() < 0 or weights.max() == 0:
-        raise ValueError("weights must be zero or positive, and at least one must be positive")
-    return weights
-
-
 def distinct(name: str, value: ArrayLike) -> Array:
     array = filled(name, vector(name, value))
     if len(np.unique(array)) < len(array):

@@ -32,7 +32,7 @@ def by_qr(A: Array, exponents: Indices) -> tuple[Array, float]:
     n, d = A.shape
     triangle = triangle_of(A) if n > d else A
     _, values, directions = np.linalg.svd(triangle, full_matrices=False)
-    noise = 4 * ROUNDING * (min(n, d) + math.sqrt(max(n, d))) * values[0]
+    noise = noise_floor(n, d) * values[0]
     rank = int(np.count_nonzero(values > noise))
     if rank == 0:
         return np.zeros((d, 1)), 0.0
@@ -46,6 +46,11 @@ def by_qr(A: Array, exponents: Indices) -> tuple[Array, float]:
             return whitener, shortest_rate
     # Those answers would cancel so heavily as to spoil the fit. The shortest scaled ones do not.
     return directions[:rank].T / values[:rank], rate
+
+
+def noise_floor(n: int, d: int) -> float:
+    """A singular value below this fraction of the largest is only rounding error."""
+    return 4 * ROUNDING * (min(n, d) + math.sqrt(max(n, d)))
 
 
 def triangle_of(A: Array) -> Array:

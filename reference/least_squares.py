@@ -7,6 +7,7 @@ from . import _checks as check
 from ._checks import Array
 from ._planes import rebase
 from ._solver import solve
+from ._weights import usable_weights
 
 
 def add_bias(X: ArrayLike) -> Array:
@@ -76,10 +77,11 @@ def fit_weighted(X: ArrayLike, y: ArrayLike, weights: ArrayLike) -> Array:
     Notes
     -----
     This solves X^T W X w = X^T W y with W = diag(weights). A row of weight zero has no effect.
-    Among equally good fits the shortest w is returned. Negative or all-zero weights are refused.
+    Among equally good fits the shortest w is returned. Negative or all-zero weights are refused,
+    and so are weights so far apart that rows which the fit needs would be lost to rounding.
     """
     X, y = check.data(X, y)
-    return solve(X, y, weights=check.row_weights(weights, len(X)))
+    return solve(X, y, weights=usable_weights(weights, X))
 
 
 def gaussian_regression(X: ArrayLike, y: ArrayLike, X_new: ArrayLike) -> Array:

@@ -135,3 +135,32 @@ def test_each_slice_of_a_matrix_adds_bits_to_its_products(rng, depth, bits):
     found = _exact.add_product((np.zeros(1), np.zeros(1)), _exact.slices(A, depth), (v, 0 * v))
     true = rational(A) @ rational(v)
     assert abs(sum(map(rational, found)) / true - 1) < 2.0**-bits
+
+
+@pytest.mark.parametrize("ratio", [1e12, 1e40, 1e250])
+def test_weights_in_any_ratio_are_fitted_if_the_heavy_rows_determine_the_fit(rng, ratio):
+    X, y = rng.normal(size=(12, 4)), rng.normal(size=12)
+    weights = np.repeat([0, 1, ratio], [1, 5, 6])
+    assert digits(fit_weighted(X, y, weights), exact_solution(rational(X), y, weights)) >= 13
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_weights_that_would_drown_needed_rows_are_refused_before_digits_are_lost(rng, copies):
+    X, y = rng.normal(size=(10, 4)), rng.normal(size=10)
+    X[:copies] = X[0]
+
+    def weights(ratio):
+        return np.where(np.arange(10) < copies, ratio, 1)
+
+    true = exact_solution(rational(X), y, weights(1e15))
+    assert digits(fit_weighted(X, y, weights(1e15)), true) >= 13
+    for ratio in (1e22, 1e40, 1e300):
+        with pytest.raises(ValueError, match="too light to survive rounding"):
+            fit_weighted(X, y, weights(ratio))
+
+
+def test_dependent_columns_are_not_blamed_on_weights_far_apart(rng):
+    X, y = rng.normal(size=(12, 2)), rng.normal(size=12)
+    weights = np.repeat([1e-30, 1], 6)
+    a, b = fit_weighted(X, y, weights)
+    assert_allclose(fit_weighted(X[:, [0, 1, 1]], y, weights), [a, b / 2, b / 2], rtol=1e-12)
