@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from numgrade.errors import InputError
 from numgrade.images import image_type
+from numgrade.intake.characters import plain
 from numgrade.intake.exports import CELL_MARKER
 from numgrade.intake.names import folder, is_archive
-from numgrade.intake.notebook import plain
 from numgrade.intake.source import Source
 from numgrade.intake.syntax import assigned_names
 from numgrade.records.result import Answer, Note

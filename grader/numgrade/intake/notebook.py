@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from numgrade.errors import InputError
+from numgrade.intake.characters import plain
 
 
 class Cell(Struct, frozen=True):
@@ -59,10 +60,3 @@ def _joined(value: object) -> str:
     if isinstance(value, list):
         return "".join([part for part in value if isinstance(part, str)])
     return value if isinstance(value, str) else ""
-
-
-def plain(text: str) -> str:
-    """With Python's line ends, and without half characters, which cannot be stored."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from numgrade.errors import InputError
 from numgrade.intake import exports
+from numgrade.intake.characters import plain
 from numgrade.intake.magics import tidy_cell
 from numgrade.intake.names import is_notebook
-from numgrade.intake.notebook import Cell, plain, read_cells
+from numgrade.intake.notebook import Cell, read_cells
 from numgrade.intake.recovery import Loss, Parsed, parse
 from numgrade.intake.syntax import DEFINITIONS
 from numgrade.records.result import Note

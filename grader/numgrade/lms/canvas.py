@@ -67,7 +67,8 @@ def _attempt(files: list[tuple[Entry, _Name]]) -> Attempt:
             attempt.add(original, entry.path)
             if not may_hold_work(original):  # code may well open fold-1.csv by that name
                 attempt.add(name.file, entry.path)
-            attempt.notes.append(Note(f"Read {name.file} as {original}: Canvas numbers repeats."))
+            cause = "Canvas adds a number to a repeated file name"
+            attempt.notes.append(Note(f"Read {name.file} as {original}: {cause}."))
     return attempt
 
 

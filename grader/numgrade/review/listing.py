@@ -13,8 +13,9 @@ from pygments.lexers.python import PythonLexer
 
 from numgrade.errors import InputError
 from numgrade.images import image_type
+from numgrade.intake.characters import plain
 from numgrade.intake.names import is_code
-from numgrade.intake.notebook import Cell, plain
+from numgrade.intake.notebook import Cell
 from numgrade.intake.source import read_source
 from numgrade.records.result import Result
 from numgrade.records.suite import Suite
