@@ -1,5 +1,6 @@
 """The other ways to confine, and the self-test that guards them all."""
 
+import json
 import os
 import shutil
 import site
@@ -143,3 +144,20 @@ def test_without_landlock_an_unprivileged_uid_and_file_modes_do_the_work(
     assert (rows["right"]["score"], rows["spy"]["score"]) == ("10", "6")
     assert "skipped" not in (home / "uid/out/feedback/litter.html").read_text()
     assert not litter.exists()
+
+
+def test_grade_local_needs_nothing_that_windows_lacks(grade, compiled, write, tmp_path):
+    lacking = """
+        import os, select, socket, sys
+        del os.fork, os.sched_getaffinity, select.poll, socket.send_fds, socket.AF_UNIX
+        sys.modules.update(dict.fromkeys(["termios", "landlock", "pyseccomp"]))
+    """
+    write(tmp_path, {"windows/sitecustomize.py": lacking})
+    source = with_centre("while True: pass")
+    write(
+        tmp_path / "work", {"suite.numgrade": compiled(FILES).public().dump(), "moments.py": source}
+    )
+    env = {"PYTHONPATH": str(tmp_path / "windows"), "NUMGRADE_NO_FORK": "1"}
+    done = grade("local", "--json", cwd=tmp_path / "work", env=env, code=1)
+    centre, spread = json.loads(done.stdout)["questions"]
+    assert (centre["cases"][0]["verdict"], spread["passed"]) == ("out of time", True)
