@@ -101,7 +101,7 @@ def ta_grades(installed, home, gradebook):
 
     batch = "grade batch signals download.zip --roster sheet.csv --out graded"
     summary = installed.run(batch, home)
-    assert "from Canvas" in summary and "1 marked late" in summary
+    assert "from Canvas" in summary and "1 student marked late" in summary
     assert standings() == ["12", "9", "9", "unreadable", "missing"]
 
     with installed.start("grade review graded", home) as server:
@@ -141,7 +141,7 @@ def ridge_tells_right_from_wrong(installed, root, home, write, gradebook):
         shutil.copytree(root / part, home / part)
     installed.run("grade build assignments/ridge --out dist", home)
     shutil.unpack_archive(home / "dist" / "ridge.zip", home)
-    right = (HERE / "ridge_by_hand.py").read_text(encoding="utf-8")
+    right = (HERE / "ridge_centred.py").read_text(encoding="utf-8")
     work = {
         "starter/ridge.py": (home / "ridge" / "ridge.py").read_bytes(),
         "right/ridge.py": right,

@@ -86,6 +86,8 @@ def _progress(finished: Any, count: int) -> Any:
 
 
 def _print_summary(summary: "Summary", seconds: float) -> None:
+    from numgrade.report.wording import counted
+
     students = summary.students
     kind = "a plain folder" if summary.kind == "folder" else f"a download from {summary.kind}"
     click.echo(f"Read {kind}. Students: {len(students)}.")
@@ -105,7 +107,7 @@ def _print_summary(summary: "Summary", seconds: float) -> None:
         ],
     )
     late = sum(student.marked_late and student.submitted_at is None for student in students)
-    untimed = f"{late} marked late by the LMS, which gives no time. No penalty was applied."
+    untimed = f"{counted(late, 'student')} marked late by the LMS, with no time and so no penalty."
     _print_list(
         "Need attention:",
         [f"{student}: {status}. {reason}".rstrip() for student, status, reason in summary.unscored]
