@@ -237,3 +237,13 @@ def test_installing_what_a_student_imports_regrades_them(grade, batch, course, w
     env = {"PYTHONPATH": str(course / "site-packages")}
     output = grade("batch", "a", "class", "--out", "out", cwd=course, env=env).stdout
     assert "needy: 6 -> 10" in output
+
+
+def test_a_student_taken_off_the_roster_leaves_no_feedback_page(batch, course, write):
+    write(course, {"roster.csv": "id\nright\nleaver\n"})
+    batch("--roster", "roster.csv")
+    assert (course / "out/feedback/leaver.html").exists()
+    write(course, {"roster.csv": "id\nright\n", "out/feedback/notes.html": "A TA's own file"})
+    batch("--roster", "roster.csv")
+    pages = {path.stem for path in (course / "out/feedback").iterdir()}
+    assert pages == {"right", "median", "empty", "notes"}

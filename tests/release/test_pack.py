@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from numgrade.release.archive import zipped
+
 PNG = b"\x89PNG\r\n\x1a\nmine"
 ZIP = "scaling-submission.zip"
 
@@ -27,7 +29,7 @@ def test_the_zip_holds_only_the_work_and_batch_grades_it(
     assert members(folder / ZIP).keys() == files.keys()
 
     (tmp_path / "class").mkdir()
-    shutil.copy(folder / ZIP, tmp_path / "class" / "ada.zip")
+    shutil.copy(folder / ZIP, tmp_path / "class" / "student-1.zip")
     grade("batch", built.source, tmp_path / "class", "--out", tmp_path / "out", "--unconfined")
     with open(tmp_path / "out" / "gradebook.csv", encoding="utf-8-sig") as stream:
         [row] = csv.DictReader(stream)
@@ -74,3 +76,13 @@ def test_work_that_needs_a_file_which_would_be_left_out_is_refused(folder, grade
         {"notes.md": right, "scaling.py": "exec(open('notes.md').read())\ndef spread(x): return 0"},
     )
     assert "different results" in grade("pack", cwd=folder, code=2).stderr
+
+
+def test_a_zip_of_data_is_packed_and_an_old_attempt_is_not(folder, grade, write, members, right):
+    archives = {
+        "data.zip": zipped({"x.csv": b"1"}),
+        "old.zip": zipped({"old.py": b"", "a.txt": b""}),
+    }
+    write(folder, {"scaling.py": right, **archives})
+    grade("pack", cwd=folder)
+    assert members(folder / ZIP).keys() == {"scaling.py", "data.zip"}

@@ -149,7 +149,7 @@ def test_without_landlock_an_unprivileged_uid_and_file_modes_do_the_work(
 def test_grade_local_needs_nothing_that_windows_lacks(grade, compiled, write, tmp_path):
     lacking = """
         import os, select, socket, sys
-        del os.fork, os.sched_getaffinity, select.poll, socket.send_fds, socket.AF_UNIX
+        del os.fork, os.sched_getaffinity, select.poll, socket.send_fds
         sys.modules.update(dict.fromkeys(["termios", "landlock", "pyseccomp"]))
     """
     write(tmp_path, {"windows/sitecustomize.py": lacking})

@@ -1,6 +1,5 @@
 """`grade export`: fill in the grade sheet that the TA downloaded from the LMS."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -10,13 +9,11 @@ from numgrade.lms.column import find_column
 from numgrade.lms.feedback import Views, feedback_zip
 from numgrade.lms.fill import Remark, fill, scale_factor
 from numgrade.lms.sheet import read_sheet
-from numgrade.records.grade import Grade
 from numgrade.records.suite import Suite
 from numgrade.report.feedback import Feedback, student_part
 from numgrade.report.files import replacing
-from numgrade.report.marking import adjustments, staff_remarks, written_account
-from numgrade.report.text import notes_text, question_text
-from numgrade.report.wording import counted, decimal, one_line
+from numgrade.report.letter import feedback_lines
+from numgrade.report.wording import counted, one_line
 from numgrade.store.database import DATABASE, open_store
 from numgrade.store.grades import grades
 from numgrade.store.lateness import caveats
@@ -110,24 +107,5 @@ def _views(suite: Suite) -> Views:
     pages = Feedback(suite)
     return Views(
         html=lambda grade: pages.page(student_part(grade)),
-        text=lambda grade: "\n".join(_feedback_lines(suite, student_part(grade))),
+        text=lambda grade: "\n".join(feedback_lines(suite, student_part(grade))),
     )
-
-
-def _feedback_lines(suite: Suite, grade: Grade) -> Iterator[str]:
-    staff = staff_remarks(grade)
-    yield f"Feedback on {suite.title}: {decimal(grade.score or 0)} of {decimal(grade.max_score)}"
-    yield from (*adjustments(grade), *staff.get("", ()))
-    if grade.result is None or grade.result.status != "graded":
-        return
-    if grade.result.notes:
-        yield notes_text(grade.result.notes)
-    for question, result in zip(suite.questions, grade.result.questions, strict=True):
-        yield f"\n{question_text(question, result)}"
-        yield f"Score: {decimal(grade.scores[question.name] or 0)} of {decimal(question.points)}"
-        yield from staff.get(question.name, ())
-    for written in suite.written:
-        account = written_account(written, grade)
-        yield f"\n{written.name}: {account.headline}"
-        yield f"Score: {decimal(account.score or 0)} of {decimal(written.points)}"
-        yield from (*account.met, *staff.get(written.name, ()))

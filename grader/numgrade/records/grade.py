@@ -8,6 +8,9 @@ from msgspec import Struct
 from numgrade.records.result import Result, Status
 from numgrade.records.submission import Student
 
+COLUMNS = ("student", "status", "score", "max_score", "unmarked")
+"""The gradebook's first columns, which no question may be named after."""
+
 
 class Policy(Struct, frozen=True):
     """The late policy. Times are wall-clock times in `zone`."""

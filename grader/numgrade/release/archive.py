@@ -4,7 +4,6 @@ import io
 import stat
 import zipfile
 from collections.abc import Mapping
-from pathlib import Path
 
 _UNIX = 3
 
@@ -20,13 +19,3 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
             member.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
-
-
-def files_under(folder: Path) -> dict[str, bytes]:
-    """By relative POSIX path, without what Python, editors and file managers leave behind."""
-    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    return {
-        path.as_posix(): (folder / path).read_bytes()
-        for path in paths
-        if not any(p.startswith(".") or p.endswith("~") or p == "__pycache__" for p in path.parts)
-    }

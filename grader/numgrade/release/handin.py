@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from numgrade.engine.grader import Grader
+from numgrade.engine.local import PACKED
 from numgrade.errors import InputError
 from numgrade.intake.files import read_files
 from numgrade.intake.names import is_archive, is_code
@@ -14,31 +15,33 @@ from numgrade.records.suite import Suite
 from numgrade.release.archive import zipped
 from numgrade.release.markdown import image_paths
 from numgrade.sandbox.pool import Sandbox
+from numgrade.text import decode
 
 _PAGES = (".html", ".md")
 
 
 def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
     """`main`, the modules it imports, written answers and the student's own data."""
-    entries = {path.name: path for path in folder.iterdir() if not is_archive(path.name)}
+    entries = {path.name: path for path in folder.iterdir() if not path.name.endswith(PACKED)}
     files, _ = read_files(Submission("", entries))
     work = take_in(files, suite, main)
     if work.program is None or work.main != main:
         raise InputError(f"{main} must be an ordinary file in {folder}. Put it there first.")
     labels = [*work.program.sources, *(answer.source for answer in work.answers.values())]
     used = {label.partition(", cell ")[0] for label in labels}
-    handout = files.get("handout.md", b"").decode(errors="replace")
+    handout = decode(files.get("handout.md", b""), "handout.md")[0]
     given = {*suite.files, *image_paths(handout)}
     return {
         name: data
         for name, data in files.items()
-        if name in used or (name not in given and _is_data(name))
+        if name in used or (name not in given and _is_data(name, data))
     }
 
 
-def _is_data(name: str) -> bool:
-    """Hidden folders, such as pytest's cache, belong to tools."""
-    return not (is_code(name) or name.endswith(_PAGES) or "/." in f"/{name}")
+def _is_data(name: str, content: bytes) -> bool:
+    """An archive that intake opened holds other attempts; one that it kept whole is data."""
+    opened = ".zip/" in name.lower() or (is_archive(name) and not content)
+    return not (opened or is_code(name) or name.endswith(_PAGES))
 
 
 def checked_zip(suite: Suite, files: dict[str, bytes], result: Result) -> bytes:

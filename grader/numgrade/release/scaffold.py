@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 
 from numgrade.errors import InputError
-from numgrade.release.archive import files_under
+from numgrade.folders import files_under
 from numgrade.release.schema import schema_text
 from numgrade.spec.assignment import SPEC_FILE
 from numgrade.templating import TEMPLATES, render

@@ -7,7 +7,8 @@ from importlib import metadata
 
 from numgrade import __version__
 from numgrade.errors import GraderError
-from numgrade.release.archive import files_under, zipped
+from numgrade.folders import files_under
+from numgrade.release.archive import zipped
 from numgrade.templating import PACKAGE, TEMPLATES
 
 _NAME = "numgrade"

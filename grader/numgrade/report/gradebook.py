@@ -5,11 +5,10 @@ import csv
 import re
 from typing import BinaryIO
 
-from numgrade.records.grade import Grade
+from numgrade.records.grade import COLUMNS, Grade
 from numgrade.records.suite import Suite
 from numgrade.report.wording import decimal, one_line
 
-_FIXED = ("student", "status", "score", "max_score", "unmarked")
 _FURTHER = ("name", "submitted_at", "days_late", "penalty", "attention")
 # Where the decimal mark is a comma, a spreadsheet starts a new cell at each semicolon.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
@@ -19,7 +18,7 @@ class Gradebook:
     def __init__(self, suite: Suite, file: BinaryIO) -> None:
         self._questions = [q.name for q in suite.questions] + [w.name for w in suite.written]
         self._write = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n").writerow
-        header = [*_FIXED, *self._questions]
+        header = [*COLUMNS, *self._questions]
         for column in _FURTHER:
             while column in header:  # a question keeps its name, even "penalty"
                 column += "_"

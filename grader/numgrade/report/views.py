@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import re
 import tempfile
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,6 +28,7 @@ __all__ = ["GRADEBOOK", "INDEX", "feedback_path", "write_views"]
 
 GRADEBOOK = "gradebook.csv"
 INDEX = "index.html"
+_STAMP = re.compile(rb"<!-- [0-9a-f]{32} -->\n\Z")
 
 
 def write_views(store: Store, students: Iterable[Student] | None = None) -> None:
@@ -47,6 +50,7 @@ def write_views(store: Store, students: Iterable[Student] | None = None) -> None
                 report.add(grade, pages.write(grade))
             with replacing(store.folder / INDEX, mode=0o600) as index:
                 report.write(index)
+    pages.remove_others()
     for folder in (store.folder, store.folder / FEEDBACK):
         remove_abandoned_drafts(folder)
 
@@ -58,10 +62,9 @@ class _FeedbackFolder:
         self._folder = store.folder / FEEDBACK
         self._folder.mkdir(exist_ok=True)
         self._feedback = Feedback(suite)
+        self._current: set[str] = set()
         self._twins = filenames.twins(student.id for student in everyone)
-        self._basis = hashlib.sha256(
-            f"{grader_version()}{store.setting('suite_hash', str)}".encode()
-        )
+        self._basis = hashlib.sha256(f"{grader_version()}{store.suite_hash()}".encode())
         for template in sorted((TEMPLATES / "report").glob("*.*")):
             self._basis.update(template.read_bytes())
 
@@ -81,7 +84,19 @@ class _FeedbackFolder:
         if not _ends_with(path, stamp):
             with replacing(path) as file:
                 file.write(self._feedback.page(shown).encode() + stamp)
+        self._current.add(_comparable(name))
         return name
+
+    def remove_others(self) -> None:
+        """Pages of students who are no longer in the class would hand out old scores."""
+        for path in self._folder.glob("*.html"):
+            if _comparable(path.name) not in self._current and _STAMP.search(path.read_bytes()):
+                path.unlink()
+
+
+def _comparable(name: str) -> str:
+    """A disk may list a name in another case or Unicode form than it was given in."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _ends_with(path: Path, stamp: bytes) -> bool:

@@ -7,12 +7,12 @@ import math
 import posixpath
 
 from numgrade.errors import did_you_mean
+from numgrade.records.grade import COLUMNS
 from numgrade.spec.assignment import SPEC_FILE, Assignment
 from numgrade.spec.plan import CasePlan
 from numgrade.spec.problems import Place, Problems
 from numgrade.spec.schema import AssignmentSpec, DeadlineSpec, QuestionSpec
 
-_COLUMNS = ("student", "status", "score", "max_score", "unmarked")
 _EXCEPTIONS = [
     *(n for n, v in vars(builtins).items() if isinstance(v, type) and issubclass(v, Exception)),
     "LinAlgError",
@@ -48,7 +48,7 @@ def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -
     problems, source = assignment.problems, assignment.source
     place: Place = ("questions", name)
     cases = [*question.public.values(), *question.hidden.values()]
-    if name in _COLUMNS:
+    if name in COLUMNS:
         problems.add(
             place, f'"{name}" is a column of the gradebook. Give the question another name.'
         )
@@ -100,7 +100,7 @@ def _check_written(spec: AssignmentSpec, problems: Problems) -> None:
             problems.add(
                 place, f'"{name}" should be a Python name: students assign their answer to it'
             )
-        if name in spec.questions or name in _COLUMNS:
+        if name in spec.questions or name in COLUMNS:
             problems.add(place, f'"{name}" is already a column of the gradebook')
         total = sum(item.points for item in written.rubric)
         if written.rubric and written.points and not math.isclose(total, written.points):

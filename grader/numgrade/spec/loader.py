@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from numgrade.errors import InputError, did_you_mean
+from numgrade.folders import files_under
 from numgrade.records.grade import Policy
 from numgrade.records.suite import Reference
 from numgrade.spec.assignment import SPEC_FILE, Assignment
@@ -20,7 +21,6 @@ from numgrade.spec.schema import AssignmentSpec
 from numgrade.text import decode
 
 MAX_SPEC_BYTES = 2_000_000
-_LITTER = ("__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def load_assignment(path: Path) -> Assignment:
@@ -100,9 +100,7 @@ def _read(folder: Path, name: str, place: Place, problems: Problems) -> dict[str
         problems.add(place, _missing(path, name))
         return {}
     base = folder if path.is_relative_to(folder) else path.parent
-    found = {file.relative_to(base): file for file in [path, *sorted(path.rglob("*"))]}
-    return {
-        key.as_posix(): file.read_bytes()
-        for key, file in found.items()
-        if file.is_file() and not any(p.startswith(".") or p in _LITTER for p in key.parts)
-    }
+    key = path.relative_to(base)
+    if path.is_file():
+        return {key.as_posix(): path.read_bytes()}
+    return {(key / name).as_posix(): content for name, content in files_under(path).items()}
