@@ -42,7 +42,9 @@ _mark = msgspec.msgpack.Decoder(Mark).decode
 
 def pack_files(files: dict[str, bytes]) -> bytes:
     """A submission's files as `Store.save_result` takes them."""
-    return zlib.compress(_encode(files), 1)
+    data = _encode(files)
+    # Large submissions are mostly pictures, which take long to shrink and shrink little.
+    return zlib.compress(data, 1 if len(data) < 2**20 else 0)
 
 
 def unpack_files(archive: bytes) -> dict[str, bytes]:
