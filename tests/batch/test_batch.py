@@ -247,3 +247,13 @@ def test_a_student_taken_off_the_roster_leaves_no_feedback_page(batch, course, w
     batch("--roster", "roster.csv")
     pages = {path.stem for path in (course / "out/feedback").iterdir()}
     assert pages == {"right", "median", "empty", "notes"}
+
+
+def test_a_reference_that_cannot_work_in_the_sandbox_gives_no_zeros(
+    batch, course, write, gradebook
+):
+    write(course, {"elsewhere.txt": ""})
+    reference = with_centre(f"open({str(course / 'elsewhere.txt')!r})\nreturn x - x.mean()")
+    write(course / "a", {"moments.py": reference})
+    assert "The reference itself fails centre" in batch(code=3).stdout
+    assert {row["status"] for row in gradebook(course / "out").values()} == {"grader-error"}

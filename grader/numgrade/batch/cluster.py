@@ -12,6 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from numgrade.batch.jobs import Done, Job, do_job, provenance_of
+from numgrade.engine.canary import require_gradable
 from numgrade.engine.grader import Grader, read_submission
 from numgrade.errors import GraderError, InputError, NumgradeError
 from numgrade.records.result import Result
@@ -62,6 +63,7 @@ class _Setup(distributed.WorkerPlugin):
                 raise GraderError(f"A worker has numgrade {grader_version()}, not {self.grader}.")
             sandbox = Sandbox() if self.unconfined else confined(self.protected)
             try:
+                require_gradable(self._loaded, sandbox)
                 self._graders[thread] = Grader(self._loaded, sandbox)
             except GraderError:
                 sandbox.close()

@@ -12,8 +12,8 @@ from numgrade.batch.changes import jobs_to_do, merge_students, roster_for
 from numgrade.batch.jobs import Done, Job, provenance_of, save
 from numgrade.batch.workers import cores, run_locally
 from numgrade.compiler.build import compile_suite, outline, source_hash
-from numgrade.engine.requirements import MissingPackage, check_requirements
-from numgrade.errors import InputError
+from numgrade.engine.canary import require_gradable
+from numgrade.errors import GraderError, InputError
 from numgrade.lms.download import read_download
 from numgrade.records.result import Result, Status
 from numgrade.records.submission import Download, Student
@@ -75,7 +75,7 @@ def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
             batch.out.chmod(0o700)
         if not (batch.unconfined or batch.scheduler):
             self_test(sandbox, batch.protected())
-        suite, fault = _suite(assignment, store, sandbox)
+        suite, fault = _suite(batch, store, sandbox)
         students = merge_students(store, download)
         provenance = provenance_of(suite, store.suite_hash(), sandbox.mode)
         jobs = list(jobs_to_do(store, students, download, provenance))
@@ -134,23 +134,25 @@ def _score_or_status(result: Result) -> str:
     return f"{result.score:g}" if result.status == "graded" else result.status
 
 
-def _suite(assignment: Assignment, store: Store, sandbox: Sandbox) -> tuple[Suite, str | None]:
+def _suite(batch: Batch, store: Store, sandbox: Sandbox) -> tuple[Suite, str | None]:
     """The stored suite if its sources are unchanged, and why it cannot be run, if it cannot."""
+    assignment = batch.assignment
     stored_hash, current_hash = store.setting("source_hash", str), source_hash(assignment)
     stored = None if stored_hash is None else store.suite()
     if stored and stored.name != assignment.name and stored.title != assignment.spec.title:
         raise InputError(f'{store.folder} holds the grades of "{stored.name}". Give another --out.')
     try:
-        if stored and stored_hash == current_hash:
-            check_requirements(stored)
-            return stored, None
-        suite = compile_suite(assignment, sandbox)
-    except MissingPackage as error:
+        unchanged = stored if stored_hash == current_hash else None
+        suite = unchanged or compile_suite(assignment, sandbox)
+        if not batch.scheduler:  # there each worker checks its own machine
+            require_gradable(suite, sandbox)
+    except GraderError as error:
         if stored_hash:  # the grades that are there must not give way to errors
             raise
         store.save_suite(outline(assignment))
         return store.suite(), str(error)
-    store.save_suite(suite, current_hash)
+    if not unchanged:
+        store.save_suite(suite, current_hash)
     return suite, None
 
 

@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
-
 from numgrade.compiler.evaluator import Evaluator
-from numgrade.engine.follow_through import reference_program
+from numgrade.engine.canary import grade_reference
 from numgrade.engine.grader import Grader
 from numgrade.intake.work import take_in
 from numgrade.judge.mistakes import matching_mistakes
 from numgrade.judge.verdicts import Judged, judge_case
 from numgrade.records.result import Result
-from numgrade.records.submission import Work
 from numgrade.records.suite import Case, Mistake, Question, Suite
 from numgrade.release.starter import starter_source
 from numgrade.sandbox.pool import Sandbox
@@ -60,10 +57,7 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
                     text = f"{name} fails ({one.verdict}). {one.message or one.diagnosis}"
                     findings.errors.append(about(question.name, case, text))
 
-    reference = Work("graded", program=reference_program(suite))
-    require_full_marks(
-        "the reference, run again,", Grader(unrestricted(suite), sandbox).trial(reference)[0]
-    )
+    require_full_marks("the reference, run again,", grade_reference(suite, sandbox))
     accepted = []
     for name, content in assignment.accepted().items():
         result, judged = grader.trial(take_in({suite.filename: content}, suite))
@@ -94,12 +88,6 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
             about(margin.question, margin.case, f"thin margin: {margin.advice()}")
         )
     return findings
-
-
-def unrestricted(suite: Suite) -> Suite:
-    """The suite as the reference faces it: nothing is forbidden, and nothing is tried twice."""
-    questions = tuple(replace(q, forbid=(), builds_on=(), mistakes=()) for q in suite.questions)
-    return replace(suite, questions=questions, forbid=())
 
 
 def _mistake_faults(question: Question) -> Iterator[tuple[Place, str]]:

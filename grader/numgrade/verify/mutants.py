@@ -8,6 +8,7 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
+from numgrade.engine.canary import unrestricted
 from numgrade.engine.follow_through import reference_program
 from numgrade.engine.grader import Grader
 from numgrade.engine.student import student_runner
@@ -15,7 +16,6 @@ from numgrade.engine.tests import TestHost
 from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.pool import Sandbox
 from numgrade.text import decode
-from numgrade.verify.checks import unrestricted
 
 _OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
     ast.Add: (ast.Sub,),
