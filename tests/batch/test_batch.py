@@ -257,3 +257,10 @@ def test_a_reference_that_cannot_work_in_the_sandbox_gives_no_zeros(
     write(course / "a", {"moments.py": reference})
     assert "The reference itself fails centre" in batch(code=3).stdout
     assert {row["status"] for row in gradebook(course / "out").values()} == {"grader-error"}
+
+
+def test_a_student_whose_id_is_a_modules_name_can_import_it(batch, course, write, gradebook):
+    source = "import statistics\n" + with_centre("return x - statistics.mean(x)")
+    write(course / "class", {"statistics.py": source})
+    batch()
+    assert gradebook(course / "out")["statistics"]["score"] == "10"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from numgrade.intake import answers
 from numgrade.intake.choice import SHIPPED, choose, needed, own_paths
-from numgrade.intake.library import Library, Unit
+from numgrade.intake.library import LIBRARIES, Library, Unit
 from numgrade.intake.names import Tree, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake.notes import abridged
 from numgrade.intake.program import assemble, module_name
@@ -74,7 +74,9 @@ def _working_files(library: Library, suite: Suite, units: list[Unit]) -> dict[st
     home = folder(units[0].source.path)
     modules = {unit.path: library.files[unit.source.path] for unit in units}
     beside = {p.removeprefix(home): data for p, data in library.files.items() if p.startswith(home)}
-    tree = Tree((*suite.files, *suite.tests, *SHIPPED))
+    # In a plain folder the main file bears the student's id, which may be "math" or "random".
+    shadow = [units[0].path] if stem(units[0].path) in LIBRARIES else []
+    tree = Tree((*suite.files, *suite.tests, *SHIPPED, *shadow))
     return {
         path: data
         for path, data in (modules | beside).items()
