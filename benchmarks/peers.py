@@ -38,14 +38,14 @@ def imports(bench: Bench) -> Iterator[Row]:
 def notebooks(bench: Bench) -> Iterator[Row]:
     """`grade batch` on notebooks, beside nbgrader and Otter."""
     students = classroom(bench.count(CLASS_SIZE))
-    few, more = students[:WORKERS], students[: 6 * WORKERS]
+    few, more = students[:WORKERS], students[: 20 * WORKERS]
     otter_few = students[: 2 * WORKERS]
     ours, first, longer, otter_seconds = bench.medians(
         numgrade.batch(bench.folder / "numgrade", students, write_notebooks).afresh,
         _warmed(nbgrader.batch, bench.folder / "nbgrader", few),
         partial(nbgrader.batch, bench.folder / "nbgrader", more),
         _warmed(otter.batch, bench.folder / "otter", otter_few),
-        budget=60,
+        budget=120,
     )
     # nbgrader starts once for the whole class, so its start must not be multiplied.
     each = (longer - first) / (len(more) - len(few))
