@@ -14,7 +14,9 @@ from numgrade import __version__
 def grader_version() -> str:
     """The release plus a hash of the code, since installs from git share a release number."""
     digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.glob("*/*.py")):
+    package = Path(__file__).parent
+    # Not rglob: only some installations hold the templates, and with them the example's code.
+    for path in sorted((*package.glob("*.py"), *package.glob("*/*.py"))):
         digest.update(path.read_bytes())
     return f"{__version__}+{digest.hexdigest()[:10]}"
 
