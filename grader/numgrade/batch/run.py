@@ -93,11 +93,9 @@ def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
             for job, done in shown:
                 before = store.result(job.submission.key, outdated_too=True)
                 save(store, job, done, provenance)
-                if before and _score_or_status(before) != _score_or_status(done.result):
-                    moved[job.submission.key] = (
-                        _score_or_status(before),
-                        _score_or_status(done.result),
-                    )
+                new = _score_or_status(done.result)
+                if before and (old := _score_or_status(before)) != new:
+                    moved[job.submission.key] = (old, new)
         write_views(store)
         notes = [*download.notes, *caveats(students, assignment.policy)]
         return Summary(

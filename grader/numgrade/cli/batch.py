@@ -56,6 +56,8 @@ def batch(
     # The sandbox warms up while the rest is imported.
     with Sandbox("limits" if unconfined or scheduler else best_mode()) as sandbox:
         from numgrade.batch.run import Batch, grade_class
+        from numgrade.report.filenames import FEEDBACK
+        from numgrade.report.views import GRADEBOOK, INDEX
         from numgrade.spec.loader import load_assignment
 
         request = Batch(
@@ -67,9 +69,9 @@ def batch(
             click.echo("\nStopped. What finished is saved; the same command resumes.", err=True)
             raise SystemExit(130) from None
     _print_summary(summary, time.monotonic() - started)
-    click.echo(f"\nClass report  {out / 'index.html'}")
-    click.echo(f"Gradebook     {out / 'gradebook.csv'}")
-    click.echo(f"Feedback      {out / 'feedback'}")
+    click.echo(f"\nClass report  {out / INDEX}")
+    click.echo(f"Gradebook     {out / GRADEBOOK}")
+    click.echo(f"Feedback      {out / FEEDBACK}")
     if any(status == "grader-error" for _, status, _ in summary.unscored):
         raise SystemExit(3)
 
@@ -106,7 +108,7 @@ def _print_summary(summary: "Summary", seconds: float) -> None:
             if s.submission in summary.moved
         ],
     )
-    late = sum(student.marked_late and student.submitted_at is None for student in students)
+    late = sum(student.late_without_a_time for student in students)
     untimed = f"{counted(late, 'student')} marked late by the LMS, with no time and so no penalty."
     _print_list(
         "Need attention:",

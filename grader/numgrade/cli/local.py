@@ -98,7 +98,7 @@ def _report(checker: "Checker", result: "Result", as_json: bool, page: Path | No
         print_result(checker.suite, result)
         if page is not None:
             click.echo(f"The full report is in {page}.")
-    return result.status == "graded" and all(question.passed for question in result.questions)
+    return result.passed
 
 
 def _watch(check: Callable[[], bool], folder: Path, file: Path | None, as_json: bool) -> bool:

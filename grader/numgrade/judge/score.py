@@ -16,7 +16,7 @@ from numgrade.wire.values import unpack
 def score(question: Question, passed: Sequence[bool]) -> float:
     """A public suite's cases share only the points that hidden cases do not hold."""
     holds_hidden = any(case.hidden for case in question.cases)
-    points = question.points if holds_hidden else question.points - question.hidden_points
+    points = question.points if holds_hidden else question.public_points
     total = sum(case.weight for case in question.cases)
     earned = sum(case.weight for case, ok in zip(question.cases, passed, strict=True) if ok)
     if earned == total:

@@ -113,3 +113,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     @property
     def score(self) -> float:
         return round(sum(question.score for question in self.questions), 6)
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "graded" and all(question.passed for question in self.questions)

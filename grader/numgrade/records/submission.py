@@ -24,6 +24,10 @@ class Student(Struct, frozen=True, omit_defaults=True):
     lms: dict[str, str] = {}
     """Whatever export needs later, such as other ids and the download's file prefix."""
 
+    @property
+    def late_without_a_time(self) -> bool:
+        return self.marked_late and self.submitted_at is None
+
 
 class Submission(Struct, frozen=True):
     """One whole attempt, on disk."""

@@ -99,6 +99,10 @@ class Question(Struct, frozen=True):
     hidden_points: float = 0.0
     """With `hidden_count`, all that a public suite says of the hidden cases."""
 
+    @property
+    def public_points(self) -> float:
+        return round(self.points - self.hidden_points, 6)
+
 
 class RubricItem(Struct, frozen=True):
     points: float

@@ -51,7 +51,7 @@ class Account(Struct, frozen=True):
 def points_at_stake(question: Question, result: QuestionResult) -> float:
     if any(case.hidden for case in result.cases):
         return question.points
-    return round(question.points - question.hidden_points, 6)
+    return question.public_points
 
 
 def for_student(question: Question, result: QuestionResult) -> Account:

@@ -71,7 +71,7 @@ def combine(
         unmarked = sum(w.points for w in suite.written if scores[w.name] is None)
         if policy and days:
             penalty = min(max(earned, 0.0), lateness.penalty(days, policy, suite.max_score))
-        if student.marked_late and student.submitted_at is None:
+        if student.late_without_a_time:
             attention += ("The LMS marks this late but gives no time, so no penalty was applied.",)
         final = round(earned - penalty, 6)
     return Grade(
@@ -96,7 +96,7 @@ def _concerns(suite: Suite, result: Result | None, marks: tuple[Mark, ...]) -> I
         yield result.reason
         if any(mark.kind == "override" and mark.question for mark in marks):
             yield "Overrides of single questions do not count until the work is graded."
-    elif result.absent and not all(question.passed for question in result.questions):
+    elif result.absent and not result.passed:
         yield f"Lost marks and imports {', '.join(result.absent)}, which this machine lacks."
     if result is not _PENDING and any(m.basis and m.basis != basis(result) for m in marks):
         yield "The work has changed since it was marked."
