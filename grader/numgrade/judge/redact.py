@@ -13,6 +13,7 @@ def redact(result: Result) -> Result:
         result,
         reason=_GRADER_ERROR if result.status == "grader-error" else result.reason,
         questions=tuple(map(_redact_question, result.questions)),
+        doubts=(),
     )
 
 

@@ -108,6 +108,8 @@ class Result(Struct, frozen=True, omit_defaults=True):
     notes: tuple[Note, ...] = ()
     absent: tuple[str, ...] = ()
     """Modules that the submission imports and the grading machine lacks."""
+    doubts: tuple[str, ...] = ()
+    """Why lost marks may not be the student's doing, as sentences. Staff only."""
     provenance: Provenance = Provenance()
 
     @property

@@ -98,6 +98,7 @@ def _concerns(suite: Suite, result: Result | None, marks: tuple[Mark, ...]) -> I
             yield "Overrides of single questions do not count until the work is graded."
     elif result.absent and not result.passed:
         yield f"Lost marks and imports {', '.join(result.absent)}, which this machine lacks."
+    yield from result.doubts
     if result is not _PENDING and any(m.basis and m.basis != basis(result) for m in marks):
         yield "The work has changed since it was marked."
     names = {"", *(q.name for q in suite.questions), *(w.name for w in suite.written)}
