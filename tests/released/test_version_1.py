@@ -107,9 +107,10 @@ def test_the_record_is_exported(home, grade):
 def test_a_regrade_keeps_the_roster_marks_choices_and_penalties(
     home, assignments, grade, gradebook, released
 ):
-    done = grade(
-        "batch", assignments / "signals", "class", "--out", "graded", "--jobs", 1, cwd=home
-    )
+    changed = shutil.copytree(assignments / "signals", home / "signals")
+    with open(changed / "signals.py", "a", encoding="utf-8") as reference:
+        reference.write("# Any change to the reference regrades everyone.\n")
+    done = grade("batch", "signals", "class", "--out", "graded", "--jobs", 1, cwd=home)
     assert "Submissions graded: 7" in done.stdout
     as_released(gradebook(home / "graded"), released)
 
