@@ -128,7 +128,7 @@ def test_a_lone_file_with_misspelt_names_is_graded(take):
         ("ridge.py", b"{\\rtf1 def fit(x):}", "rich text"),
         ("ridge.py", b"# to do", "no Python"),
         ("ridge.py", b"Sorry, I ran out of time.\nThanks", "no Python"),
-        ("ridge.py", bytes(range(256)) * 4, "not a text file"),
+        ("ridge.py", bytes(range(256)) * 4, "not UTF-8 text"),
         ("ridge.py", b"x = 1\n" * 90_000, "limit of 500 kB"),
         ("report.pdf", b"%PDF-", "only report.pdf"),
     ],

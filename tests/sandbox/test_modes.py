@@ -78,9 +78,7 @@ def public_python():
     shutil.copytree(TEMPLATES, home / "code/numgrade/templates", dirs_exist_ok=True)
     packages = home / "site-packages"
     packages.mkdir()
-    wanted = (
-        "numpy msgspec yaml click jinja2 markupsafe charset_normalizer psutil landlock pyseccomp"
-    )
+    wanted = "numpy msgspec yaml click jinja2 markupsafe chardet psutil landlock pyseccomp"
     for name in wanted.split():
         for path in Path(site.getsitepackages()[0]).glob(f"{name}*"):
             (shutil.copytree if path.is_dir() else shutil.copy)(path, packages / path.name)

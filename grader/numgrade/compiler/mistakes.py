@@ -14,7 +14,7 @@ from numgrade.spec.expressions import call_names
 from numgrade.spec.plan import relative_name
 from numgrade.spec.problems import Place
 from numgrade.spec.schema import MistakeSpec
-from numgrade.text import decode
+from numgrade.text import python_text
 from numgrade.wire.messages import Call, Outcome
 from numgrade.wire.program import marshalled
 
@@ -53,7 +53,7 @@ def compile_mistake(
 def mistake_source(assignment: Assignment, file: str) -> str:
     name = relative_name(file)
     content = assignment.mistakes.get(name) or assignment.mistakes.get(name.rpartition("/")[2], b"")
-    return decode(content, file)[0]
+    return python_text(content, file)
 
 
 def _prelude(assignment: Assignment, file: str, place: Place) -> bytes:

@@ -10,7 +10,7 @@ from numgrade.errors import InputError
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import free_names
 from numgrade.spec.schema import MistakeSpec
-from numgrade.text import decode
+from numgrade.text import python_text
 
 _SLIPS = (
     "def {name}(*arguments, **keywords):\n    raise NotImplementedError",
@@ -23,7 +23,7 @@ _CHANCE_OF_MISTAKE, _CHANCE_OF_SLIP, _CHANCE_OF_HABIT, _CHANCE_OF_NOTEBOOK = 0.1
 
 
 def simulate(assignment: Assignment, folder: Path, count: int) -> None:
-    solutions = [decode(content, name)[0] for name, content in assignment.accepted().items()]
+    solutions = [python_text(content, name) for name, content in assignment.accepted().items()]
     if not solutions:
         raise InputError(f"A demo needs a solution in {assignment.folder / 'accepted'}.")
     mistakes = {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from numgrade.errors import GraderError
 from numgrade.records.suite import Suite
-from numgrade.text import decode
+from numgrade.text import python_text
 from numgrade.version import installed, library_versions
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _imports_of_provided(files: dict[str, bytes]) -> Iterator[str]:
     """A provided module that cannot load would fail every student who uses it."""
     for name in (name for name in files if name.endswith(".py")):
         with contextlib.suppress(SyntaxError, ValueError):
-            for node in ast.parse(decode(files[name], name)[0]).body:
+            for node in ast.parse(python_text(files[name], name)).body:
                 if isinstance(node, ast.Import):
                     yield from (alias.name for alias in node.names)
                 elif isinstance(node, ast.ImportFrom) and node.module and not node.level:

@@ -20,7 +20,6 @@ from numgrade.intake.names import (
     is_litter,
     safe_path,
 )
-from numgrade.text import decode
 
 # About 150,000 entries. zipfile parses the whole index before any entry can be counted.
 _MAX_INDEX = 16 * MEGABYTE
@@ -141,10 +140,8 @@ def _listed(
 def _name(info: zipfile.ZipInfo) -> str:
     # macOS writes UTF-8 names without saying so, and zipfile then reads them as code page 437.
     if not (info.flag_bits & _UTF8_NAME or info.filename.isascii()):
-        with suppress(UnicodeError, InputError):
-            name, encoding = decode(info.filename.encode("cp437"), info.filename)
-            if encoding == "utf_8":
-                return name
+        with suppress(UnicodeError):
+            return info.filename.encode("cp437").decode()
     return info.filename
 
 

@@ -13,7 +13,7 @@ from numgrade.intake.suspects import WORD, harmless
 from numgrade.intake.syntax import FUNCTIONS, IMPORTS
 from numgrade.records.result import Note
 from numgrade.records.suite import Question, Suite
-from numgrade.text import decode
+from numgrade.text import python_text
 
 # An alias of itself, as in `node = node.left`, would otherwise grow for ever.
 _MAX_ATTRIBUTES = 6
@@ -213,7 +213,7 @@ class _Search:
 
 @lru_cache(maxsize=64)
 def _words_of(test: bytes) -> frozenset[str]:
-    return frozenset(WORD.findall(decode(test, "A test file")[0]))
+    return frozenset(WORD.findall(python_text(test, "A test file")))
 
 
 def _line_of(place: Place) -> tuple[str, int]:

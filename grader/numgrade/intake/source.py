@@ -15,7 +15,7 @@ from numgrade.intake.notebook import Cell, read_cells
 from numgrade.intake.recovery import Loss, Parsed, parse
 from numgrade.intake.syntax import DEFINITIONS
 from numgrade.records.result import Note
-from numgrade.text import decode
+from numgrade.text import python_text
 
 MAX_CODE = 500_000
 """The size of a script, or of a notebook's code cells."""
@@ -62,11 +62,7 @@ def read_source(path: str, data: bytes) -> Source:
         _check_size(path, sum(map(len, texts.values())))
     else:
         _check_size(path, len(data))
-        text, encoding = decode(data, path)
-        source = Source(path, {path: exports.without_drive_link(plain(text))})
-        if not text.isascii() and not encoding.startswith("utf"):
-            guess = f"This file was read as {encoding}. If letters look wrong, save it as UTF-8."
-            source.notes.append(Note(guess, path))
+        source = Source(path, {path: exports.without_drive_link(plain(python_text(data, path)))})
     if source.texts and named_notebook != bool(source.cells):
         kind = "notebook" if source.cells else "script"
         source.notes.append(Note(f"This file holds a {kind}, and was read as one.", path))

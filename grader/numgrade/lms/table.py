@@ -15,7 +15,11 @@ _SEPARATORS = ",;\t|"
 _MAX_TITLE_ROWS = 30
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _MAX_BOM = 4
-_BYTE_ORDERS = {"utf_16": ("utf-16-le", "utf-16-be"), "utf_32": ("utf-32-le", "utf-32-be")}
+_BYTE_ORDERS = {
+    "utf-8-sig": ("utf-8",),
+    "utf-16": ("utf-16-le", "utf-16-be"),
+    "utf-32": ("utf-32-le", "utf-32-be"),
+}
 
 
 class Row(Struct, frozen=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from numgrade.errors import InputError
 from numgrade.records.suite import Reference
-from numgrade.text import decode
+from numgrade.text import python_text
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Source:
 
 def parse(path: Path) -> ast.Module:
     try:
-        return ast.parse(decode(path.read_bytes(), str(path))[0], str(path))
+        return ast.parse(python_text(path.read_bytes(), str(path)), str(path))
     except SyntaxError as error:
         raise InputError(f"{path}:{error.lineno}: {error.msg}") from None
 

@@ -15,7 +15,7 @@ from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
 from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.pool import Sandbox
-from numgrade.text import decode
+from numgrade.text import python_text
 
 _OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
     ast.Add: (ast.Sub,),
@@ -52,7 +52,7 @@ def surviving_mutants(suite: Suite, sandbox: Sandbox) -> tuple[int, list[str]]:
     """How many mutants were tried, and a diff for each that still gets full marks."""
     assert suite.reference
     main, files = suite.reference.main, suite.reference.files
-    source = decode(files[main], main)[0].replace("\r\n", "\n")
+    source = python_text(files[main], main)
     grader = Grader(unrestricted(suite), sandbox)
     count, survivors = 0, []
     for name, mutant in mutants(source, {name for q in suite.questions for name in q.needs}):
