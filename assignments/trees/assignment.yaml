@@ -345,7 +345,7 @@ questions:
       - file: mistakes/min_leaf_at_root_only.py
         hint: Only your first split respects min_leaf. What do you pass down to the children?
       - file: mistakes/stops_at_twice_min_leaf.py
-        hint: You never split a node of exactly twice min_leaf rows. Would best_split allow it?
+        hint: You stop one row too soon. How few rows can a node have, and still be split by best_split?
       - file: mistakes/median_leaves.py
         hint: Your leaves predict the median. Which constant has the least squared error?
       - file: mistakes/leaves_without_intercept.py

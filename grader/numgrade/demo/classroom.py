@@ -1,5 +1,6 @@
 """Submissions made from an assignment's accepted solutions and mistakes."""
 
+import base64
 import builtins
 import json
 import random
@@ -10,6 +11,7 @@ from numgrade.errors import InputError
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import free_names
 from numgrade.spec.schema import MistakeSpec
+from numgrade.templating import TEMPLATES
 from numgrade.text import python_text
 
 _SLIPS = (
@@ -31,6 +33,8 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
         for name, spec in assignment.spec.questions.items()
     }
     written = [name for name, spec in assignment.spec.written.items() if not spec.figure]
+    picture = (TEMPLATES / "demo/figure.png").read_bytes()
+    figures = {name: picture for name, spec in assignment.spec.written.items() if spec.figure}
     functions = assignment.source.signatures.keys() - assignment.source.classes
     rng = random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
@@ -47,9 +51,14 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
             parts.append(rng.choice(_HABITS))
         parts += (f'{name} = "A simulated answer."' for name in written)
         if rng.random() < _CHANCE_OF_NOTEBOOK:
-            (folder / f"{student}.ipynb").write_text(_notebook(parts), encoding="utf-8")
+            (folder / f"{student}.ipynb").write_text(_notebook(parts, figures), encoding="utf-8")
         else:
-            (folder / f"{student}.py").write_text("\n\n\n".join(parts) + "\n", encoding="utf-8")
+            # A script's figures lie beside it, so they need a folder.
+            home = folder / student if figures else folder
+            home.mkdir(exist_ok=True)
+            (home / f"{student}.py").write_text("\n\n\n".join(parts) + "\n", encoding="utf-8")
+            for name, png in figures.items():
+                (home / f"{name}.png").write_bytes(png)
 
 
 def mistake_source_after(assignment: Assignment, question: str, mistake: MistakeSpec) -> str | None:
@@ -65,7 +74,7 @@ def mistake_source_after(assignment: Assignment, question: str, mistake: Mistake
     return f"def {header}:\n    return {mistake.like}"
 
 
-def _notebook(cells: list[str]) -> str:
+def _notebook(cells: list[str], figures: dict[str, bytes]) -> str:
     blank: dict[str, object] = {
         "cell_type": "code",
         "metadata": {},
@@ -73,4 +82,8 @@ def _notebook(cells: list[str]) -> str:
         "execution_count": None,
     }
     listed = [blank | {"source": source} for source in cells]
+    for name, png in figures.items():
+        data = {"image/png": base64.b64encode(png).decode()}
+        output = {"output_type": "display_data", "metadata": {}, "data": data}
+        listed.append(blank | {"source": f"# figure: {name}", "outputs": [output]})
     return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": listed})
