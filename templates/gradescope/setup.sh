@@ -25,4 +25,4 @@ fi
 python3 -m venv "$root/venv"
 cd "$root/source"
 "$root/venv/bin/python" -m pip install --no-cache-dir "./{{ wheel }}[plots]" -r requirements.txt
-"$root/venv/bin/python" -I -c 'import numgrade.release.autograder'
+"$root/venv/bin/python" -I -c 'import numgrade.gradescope.autograder'

@@ -1,6 +1,6 @@
 import pytest
 
-from numgrade.intake import library
+from numgrade.analysis import library
 
 STARTER = '''\
 import numpy as np

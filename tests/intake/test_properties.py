@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from numgrade.errors import InputError
 from numgrade.intake.files import read_files
-from numgrade.intake.recovery import parse
+from numgrade.parsing.recovery import parse
 from numgrade.records.submission import Submission
 from numgrade.records.suite import Written
 

@@ -1,6 +1,6 @@
 import pytest
 
-from numgrade.intake.recovery import MAX_STATEMENT
+from numgrade.parsing.recovery import MAX_STATEMENT
 
 BEFORE = 'import math\n\ndef before():\n    """One."""\n    return 1\n\n'
 AFTER = '\nLIMIT = 2\n\ndef after():\n    """\n    Two, it\'s.\n    """\n    return LIMIT\n'

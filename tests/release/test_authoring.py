@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from numgrade.errors import InputError
-from numgrade.release.scaffold import create
-from numgrade.release.schema import schema_text
+from numgrade.spec.jsonschema import schema_text
 from numgrade.spec.loader import load_assignment
+from numgrade.spec.scaffold import create
 
 
 def test_a_new_assignment_builds_cleanly_and_its_solution_stays_out_of_the_zip(

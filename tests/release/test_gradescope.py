@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from numgrade.gradescope.bundle import cautions
+from numgrade.gradescope.results import results_json
 from numgrade.records.result import CaseResult, QuestionResult, Result
 from numgrade.records.suite import Case, Limits, Question, Suite, load_suite
-from numgrade.release.gradescope import cautions
-from numgrade.release.results import results_json
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs on Linux")
 

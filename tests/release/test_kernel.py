@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from numgrade.release.kernel import grade_check, still_in_force
+from numgrade.student.kernel import grade_check, still_in_force
 
 OLD = "import math\ndef f():\n    while True: pass\nf()"
 NEW = "%%time\ndef f(): return math.pi"

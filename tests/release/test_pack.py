@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from numgrade.release.archive import zipped
+from numgrade.zips import zipped
 
 PNG = b"\x89PNG\r\n\x1a\nmine"
 ZIP = "scaling-submission.zip"

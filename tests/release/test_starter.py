@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from numgrade.records.suite import Question, Reference, Suite, Written
-from numgrade.release.starter import starter_source
+from numgrade.starter.stubs import starter_source
 
 
 def starter(source, *needs, written=(), signature="", **modules):

@@ -19,7 +19,7 @@ import click
 def build(folder: Path, out: Path, notebook: bool, gradescope: bool) -> None:
     """Verify an assignment and write the zip for students."""
     from numgrade.compiler.build import compile_suite
-    from numgrade.release.gradescope import cautions, gradescope_zip
+    from numgrade.gradescope.bundle import cautions, gradescope_zip
     from numgrade.release.student import student_zip
     from numgrade.release.wheel import own_wheel
     from numgrade.report.files import replacing

@@ -28,8 +28,8 @@ _MARKER = ".numgrade-demo"
 def demo(context: click.Context, folder: Path | None, out: Path) -> None:
     """Build an assignment, simulate a class and grade it."""
     from numgrade.demo.classroom import simulate
-    from numgrade.release.scaffold import create
     from numgrade.spec.loader import load_assignment
+    from numgrade.spec.scaffold import create
 
     if out.is_dir() and any(out.iterdir()) and not (out / _MARKER).exists():
         raise InputError(f"{out} holds other files. Give a new folder with --out.")

@@ -11,8 +11,8 @@ import click
 from numgrade.errors import InputError
 
 if TYPE_CHECKING:
-    from numgrade.engine.local import Checker
     from numgrade.records.result import Result
+    from numgrade.student.check import Checker
 
 _PAGE = "feedback.html"
 _WORK = (".py", ".ipynb")
@@ -70,7 +70,7 @@ def local(
 
 def checker_for(file: Path | None) -> "Checker":
     """For the assignment that `file` lies in, or else the current folder's."""
-    from numgrade.engine.local import Checker
+    from numgrade.student.check import Checker
 
     if file is not None:
         with suppress(InputError):

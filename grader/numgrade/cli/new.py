@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from numgrade.release.scaffold import create
+from numgrade.spec.scaffold import create
 
 
 @click.command()

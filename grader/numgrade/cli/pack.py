@@ -17,11 +17,11 @@ def pack(file: Path | None) -> None:
 
     Run it in the assignment's folder. Name FILE only if several files could be your work.
     """
-    from numgrade.engine.local import PACKED
-    from numgrade.release.handin import checked_zip, work_files
     from numgrade.report.files import replacing
     from numgrade.report.terminal import print_result
     from numgrade.report.wording import one_line
+    from numgrade.student.check import PACKED
+    from numgrade.student.pack import checked_zip, work_files
 
     with checker_for(file) as checker:
         result = checker.check(file)

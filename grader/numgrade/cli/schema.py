@@ -2,7 +2,7 @@
 
 import click
 
-from numgrade.release.schema import schema_text
+from numgrade.spec.jsonschema import schema_text
 
 
 @click.command()

@@ -1,1 +1,1 @@
-"""From what a student handed in to a program that a sandbox can load. Nothing here runs it."""
+"""Turns the files that were handed in into a program, without running any of them."""

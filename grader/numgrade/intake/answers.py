@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from numgrade.errors import InputError
+from numgrade.filenames import folder, is_archive
 from numgrade.images import image_type
-from numgrade.intake.characters import plain
-from numgrade.intake.exports import CELL_MARKER
-from numgrade.intake.names import folder, is_archive
-from numgrade.intake.source import Source
-from numgrade.intake.syntax import assigned_names
+from numgrade.parsing.characters import plain
+from numgrade.parsing.exports import CELL_MARKER
+from numgrade.parsing.source import Source
+from numgrade.parsing.syntax import assigned_names
 from numgrade.records.result import Answer, Note
 from numgrade.records.suite import Written
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from numgrade.errors import InputError
-from numgrade.intake.disk import MEGABYTE
-from numgrade.intake.names import (
+from numgrade.filenames import (
     ENVIRONMENT_MARKS,
     ENVIRONMENT_PARTS,
     folders_of,
     is_litter,
     safe_path,
 )
+from numgrade.intake.disk import MEGABYTE
 
 # About 150,000 entries. zipfile parses the whole index before any entry can be counted.
 _MAX_INDEX = 16 * MEGABYTE

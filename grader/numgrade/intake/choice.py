@@ -5,10 +5,10 @@ import re
 
 from msgspec import Struct
 
-from numgrade.intake.library import Library, Unit
-from numgrade.intake.names import is_archive, is_code, is_notebook, stem
-from numgrade.intake.source import Source
-from numgrade.intake.syntax import DEFINITIONS, assigned_names, is_stub, statements
+from numgrade.analysis.library import Library, Unit
+from numgrade.filenames import is_archive, is_code, is_notebook, stem
+from numgrade.parsing.source import Source
+from numgrade.parsing.syntax import DEFINITIONS, assigned_names, is_stub, statements
 from numgrade.records.result import Note
 from numgrade.records.submission import Work
 from numgrade.records.suite import Suite

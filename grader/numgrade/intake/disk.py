@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from numgrade.intake.names import (
+from numgrade.filenames import (
     ENVIRONMENT_MARKS,
     ENVIRONMENT_PARTS,
     is_litter,

@@ -5,8 +5,8 @@ import posixpath
 from contextlib import suppress
 
 from numgrade.errors import InputError
+from numgrade.filenames import Tree, folder, is_archive, is_code, is_too_long, may_hold_work
 from numgrade.intake.disk import IS_LINK, MEGABYTE, Found, walk
-from numgrade.intake.names import Tree, folder, is_archive, is_code, is_too_long, may_hold_work
 from numgrade.intake.notes import abridged
 from numgrade.records.result import Note
 from numgrade.records.submission import Submission

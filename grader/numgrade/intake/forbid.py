@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from numgrade.intake.library import Unit
-from numgrade.intake.scopes import LOADED, Binding, Place, children, import_targets, module_scope
-from numgrade.intake.suspects import WORD, harmless
-from numgrade.intake.syntax import FUNCTIONS, IMPORTS
+from numgrade.analysis.library import Unit
+from numgrade.analysis.scopes import LOADED, Binding, Place, children, import_targets, module_scope
+from numgrade.analysis.suspects import WORD, harmless
+from numgrade.parsing.syntax import FUNCTIONS, IMPORTS
 from numgrade.records.result import Note
 from numgrade.records.suite import Question, Suite
 from numgrade.text import python_text

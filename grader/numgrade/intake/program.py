@@ -5,10 +5,10 @@ import re
 import warnings
 from collections.abc import Container
 
+from numgrade.analysis.library import LIBRARIES, Library, Unit, imported
 from numgrade.errors import InputError
-from numgrade.intake.library import LIBRARIES, Library, Unit, imported
-from numgrade.intake.names import folder, stem
-from numgrade.intake.steps import compile_steps
+from numgrade.filenames import folder, stem
+from numgrade.parsing.steps import compile_steps
 from numgrade.wire.program import Module, Program
 
 

@@ -4,15 +4,15 @@ import warnings
 
 from msgspec.structs import replace
 
+from numgrade.analysis.library import LIBRARIES, Library, Unit
+from numgrade.analysis.suspects import mentioned
+from numgrade.filenames import Tree, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake import answers
 from numgrade.intake.choice import SHIPPED, choose, needed, own_paths
-from numgrade.intake.library import LIBRARIES, Library, Unit
-from numgrade.intake.names import Tree, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake.notes import abridged
 from numgrade.intake.program import assemble, module_name
-from numgrade.intake.source import Source
-from numgrade.intake.suspects import mentioned
-from numgrade.intake.syntax import DEFINITIONS, is_main_guard, is_stub
+from numgrade.parsing.source import Source
+from numgrade.parsing.syntax import DEFINITIONS, is_main_guard, is_stub
 from numgrade.records.result import Note
 from numgrade.records.submission import Work
 from numgrade.records.suite import Suite

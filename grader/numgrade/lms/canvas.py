@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
-from numgrade.intake.names import may_hold_work
+from numgrade.filenames import may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt
 from numgrade.lms.entries import Entry

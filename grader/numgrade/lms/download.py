@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from numgrade.errors import InputError
-from numgrade.intake.names import may_hold_work
+from numgrade.filenames import may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt, latest_attempts
 from numgrade.lms.entries import contents, list_folder

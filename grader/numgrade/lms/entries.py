@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from numgrade.errors import InputError
-from numgrade.intake.names import is_litter
+from numgrade.filenames import is_litter
 from numgrade.text import decode
 
 _PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".ods")

@@ -1,6 +1,6 @@
 """A plain folder: each subfolder, zip, script or notebook is one student, named by its stem."""
 
-from numgrade.intake.names import ARCHIVES, code_name, is_archive, is_code, may_hold_work
+from numgrade.filenames import ARCHIVES, code_name, is_archive, is_code, may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt, Problem
 from numgrade.lms.entries import Entry

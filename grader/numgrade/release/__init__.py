@@ -1,1 +1,1 @@
-"""What leaves the instructor's hands: the student's zip, the Gradescope zip and the scaffold."""
+"""The zip that students are given: the handout, the starter and a wheel of the grader."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from numgrade.records.suite import Case, Question, Suite, Written
-from numgrade.release.declarations import Declaration, declarations
 from numgrade.release.markdown import read_images, to_html
-from numgrade.release.starter import outline
 from numgrade.report.wording import counted
 from numgrade.spec.assignment import Assignment
+from numgrade.starter.declarations import Declaration, declarations
+from numgrade.starter.stubs import outline
 from numgrade.templating import environment, render
 from numgrade.text import decode
 

@@ -9,7 +9,7 @@ import nbformat
 
 from numgrade.release.handout import Handout
 from numgrade.release.markdown import media_type, relinked
-from numgrade.release.starter import IMPORTS, stub
+from numgrade.starter.stubs import IMPORTS, stub
 from numgrade.templating import render
 
 # nbformat's cell makers carry no annotations.

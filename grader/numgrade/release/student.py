@@ -4,12 +4,12 @@ from pathlib import PurePosixPath
 
 from numgrade.errors import InputError
 from numgrade.records.suite import SUITE_FILE, Suite
-from numgrade.release.archive import zipped
 from numgrade.release.handout import HANDOUT, make_handout
-from numgrade.release.starter import starter_source
 from numgrade.release.wheel import Wheel
 from numgrade.spec.assignment import Assignment
+from numgrade.starter.stubs import starter_source
 from numgrade.templating import render
+from numgrade.zips import zipped
 
 _RUNNER = "test_public.py"
 

@@ -8,8 +8,8 @@ from importlib import metadata
 from numgrade import __version__
 from numgrade.errors import GraderError
 from numgrade.folders import files_under
-from numgrade.release.archive import zipped
 from numgrade.templating import PACKAGE, TEMPLATES
+from numgrade.zips import zipped
 
 _NAME = "numgrade"
 _FIELDS = ("Summary", "Requires-Python", "Requires-Dist", "Provides-Extra")

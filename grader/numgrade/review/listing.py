@@ -12,11 +12,11 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from numgrade.errors import InputError
+from numgrade.filenames import is_code
 from numgrade.images import image_type
-from numgrade.intake.characters import plain
-from numgrade.intake.names import is_code
-from numgrade.intake.notebook import Cell
-from numgrade.intake.source import read_source
+from numgrade.parsing.characters import plain
+from numgrade.parsing.notebook import Cell
+from numgrade.parsing.source import read_source
 from numgrade.records.result import Result
 from numgrade.records.suite import Suite
 from numgrade.report.wording import visible

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from numgrade.errors import InputError
-from numgrade.intake.names import is_code
+from numgrade.filenames import is_code
 from numgrade.records.grade import Grade, Mark
 from numgrade.records.suite import Suite, Written
 from numgrade.store.grades import basis

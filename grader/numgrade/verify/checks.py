@@ -11,10 +11,10 @@ from numgrade.judge.mistakes import matching_mistakes
 from numgrade.judge.verdicts import Judged, judge_case
 from numgrade.records.result import Result
 from numgrade.records.suite import Case, Mistake, Question, Suite
-from numgrade.release.starter import starter_source
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.problems import Place
+from numgrade.starter.stubs import starter_source
 from numgrade.verify.margins import Margin, margins, zero_would_pass
 from numgrade.verify.stability import unstable_cases
 from numgrade.wire.messages import Failure, Outcome

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from numgrade.records.suite import Suite
-from numgrade.release.names import Function, Names
+from numgrade.starter.names import Function, Names
 
 _NOTES = re.compile(r"^[ \t]*Notes[ \t]*\n[ \t]*-{3,}[ \t]*$", re.MULTILINE)
 _DECORATORS = re.compile(r"property|staticmethod|classmethod|\w+\.(setter|deleter)")

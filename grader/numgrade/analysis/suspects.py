@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from numgrade.intake.library import Unit
-from numgrade.intake.syntax import DEFINITIONS, statements
+from numgrade.analysis.library import Unit
+from numgrade.parsing.syntax import DEFINITIONS, statements
 from numgrade.records.suite import Suite
 
 WORD = re.compile(r"\w+")

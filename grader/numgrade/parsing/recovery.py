@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from numgrade.intake.lines import Line, logical_lines, opens_block
-from numgrade.intake.magics import translate
+from numgrade.parsing.lines import Line, logical_lines, opens_block
+from numgrade.parsing.magics import translate
 from numgrade.records.result import Note
 
 MAX_STATEMENT = 50_000

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from numgrade.engine.grader import Grader
 from numgrade.errors import GraderError, NumgradeError
+from numgrade.gradescope.results import results_json
 from numgrade.records.result import Result
 from numgrade.records.submission import Submission
 from numgrade.records.suite import SUITE_FILE, Suite, load_suite
-from numgrade.release.results import results_json
 from numgrade.report.files import replacing
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import confined

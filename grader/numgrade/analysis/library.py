@@ -10,9 +10,9 @@ from functools import cached_property
 from msgspec import Struct
 
 from numgrade.errors import InputError
-from numgrade.intake.names import folder, is_code, is_notebook, stem
-from numgrade.intake.source import Source, parse_source, read_source
-from numgrade.intake.syntax import IMPORTS, never_runs, statements
+from numgrade.filenames import folder, is_code, is_notebook, stem
+from numgrade.parsing.source import Source, parse_source, read_source
+from numgrade.parsing.syntax import IMPORTS, never_runs, statements
 
 MAX_PARSED = 2_000_000
 """Characters of code in all the files that have to be looked into."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from numgrade.intake.magics import COMMAND, WRAPPED
+from numgrade.parsing.magics import COMMAND, WRAPPED
 
 _INDENT = re.compile(r"[^\S\n]*")
 _TOKEN = re.compile(

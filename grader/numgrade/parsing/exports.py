@@ -3,8 +3,8 @@
 import ast
 import re
 
-from numgrade.intake.lines import Line, logical_lines, opens_block
-from numgrade.intake.magics import COMMAND, WRAPPED, holds_python, without_foreign_body
+from numgrade.parsing.lines import Line, logical_lines, opens_block
+from numgrade.parsing.magics import COMMAND, WRAPPED, holds_python, without_foreign_body
 
 CELL_MARKER = re.compile(r"^[ \t]*# ?(?:%%+(?:[ \t].*)?|In\[[\d ]*\]:?|<codecell>)$", re.MULTILINE)
 _COLAB_MARKER = "# Commented out IPython magic"

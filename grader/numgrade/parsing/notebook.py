@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from numgrade.errors import InputError
-from numgrade.intake.characters import plain
+from numgrade.parsing.characters import plain
 
 
 class Cell(Struct, frozen=True):

@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from numgrade.records.suite import Suite, Written
-from numgrade.release.declarations import Declaration, declarations
+from numgrade.starter.declarations import Declaration, declarations
 
 IMPORTS = "import numpy as np"
 _INDENT = "    "

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from numgrade.errors import InputError
 from numgrade.folders import files_under
-from numgrade.release.schema import schema_text
 from numgrade.spec.assignment import SPEC_FILE
+from numgrade.spec.jsonschema import schema_text
 from numgrade.templating import TEMPLATES, render
 
 _SCHEMA = "assignment.schema.json"

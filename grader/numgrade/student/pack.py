@@ -4,18 +4,18 @@ import tempfile
 from pathlib import Path
 
 from numgrade.engine.grader import Grader
-from numgrade.engine.local import PACKED
 from numgrade.errors import InputError
+from numgrade.filenames import is_archive, is_code
 from numgrade.intake.files import read_files
-from numgrade.intake.names import is_archive, is_code
 from numgrade.intake.work import take_in
 from numgrade.records.result import Result
 from numgrade.records.submission import Submission
 from numgrade.records.suite import Suite
-from numgrade.release.archive import zipped
 from numgrade.release.markdown import image_paths
 from numgrade.sandbox.pool import Sandbox
+from numgrade.student.check import PACKED
 from numgrade.text import decode
+from numgrade.zips import zipped
 
 _PAGES = (".html", ".md")
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from numgrade.errors import InputError
-from numgrade.intake import exports
-from numgrade.intake.characters import plain
-from numgrade.intake.magics import tidy_cell
-from numgrade.intake.names import is_notebook
-from numgrade.intake.notebook import Cell, read_cells
-from numgrade.intake.recovery import Loss, Parsed, parse
-from numgrade.intake.syntax import DEFINITIONS
+from numgrade.filenames import is_notebook
+from numgrade.parsing import exports
+from numgrade.parsing.characters import plain
+from numgrade.parsing.magics import tidy_cell
+from numgrade.parsing.notebook import Cell, read_cells
+from numgrade.parsing.recovery import Loss, Parsed, parse
+from numgrade.parsing.syntax import DEFINITIONS
 from numgrade.records.result import Note
 from numgrade.text import python_text
 

@@ -8,9 +8,9 @@ import marshal
 from collections.abc import Container, Iterator
 from itertools import islice
 
-from numgrade.intake.recovery import REJECTIONS, loss, stand_in
-from numgrade.intake.source import Source, Statement
-from numgrade.intake.syntax import DEFINITIONS, IMPORTS, inside, is_script, never_runs, statements
+from numgrade.parsing.recovery import REJECTIONS, loss, stand_in
+from numgrade.parsing.source import Source, Statement
+from numgrade.parsing.syntax import DEFINITIONS, IMPORTS, inside, is_script, never_runs, statements
 from numgrade.wire.program import Step
 
 # An annotation may name a package that is missing here, and must not cost its function.

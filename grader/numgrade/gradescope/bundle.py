@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from numgrade.gradescope.results import results_json
 from numgrade.records.suite import SUITE_FILE, Limits, Suite
-from numgrade.release.archive import zipped
-from numgrade.release.results import results_json
 from numgrade.release.wheel import Wheel
 from numgrade.templating import render
+from numgrade.zips import zipped
 
 MEMORY = 450
 """Megabytes for a case: the default container's 768, less the grader's own two processes."""

@@ -11,10 +11,9 @@ from pathlib import Path
 import click
 from msgspec.structs import replace
 
-from numgrade.engine.local import Checker
 from numgrade.errors import NumgradeError
-from numgrade.intake.source import parse_source, read_source
-from numgrade.intake.syntax import (
+from numgrade.parsing.source import parse_source, read_source
+from numgrade.parsing.syntax import (
     ASSIGNMENTS,
     DEFINITIONS,
     IMPORTS,
@@ -23,6 +22,7 @@ from numgrade.intake.syntax import (
     statements,
 )
 from numgrade.report.terminal import print_result
+from numgrade.student.check import Checker
 
 _NOTEBOOK = "session.ipynb"
 

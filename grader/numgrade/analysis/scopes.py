@@ -6,8 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from typing import NamedTuple
 
-from numgrade.intake.library import Unit, absolute
-from numgrade.intake.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, is_main_guard
+from numgrade.analysis.library import Unit, absolute
+from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, is_main_guard
 
 LOADED = sys.maxsize
 """The moment at which functions look up their globals: after every top-level statement."""

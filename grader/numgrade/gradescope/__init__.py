@@ -1,0 +1,1 @@
+"""The autograder zip for Gradescope, what runs there, and the results that it writes."""

@@ -1,0 +1,1 @@
+"""Makes the files that a student begins from, out of the reference."""
