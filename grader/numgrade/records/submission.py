@@ -23,6 +23,12 @@ class Student(Struct, frozen=True, omit_defaults=True):
     """What staff should look at, as sentences."""
     lms: dict[str, str] = {}
     """Whatever export needs later, such as other ids and the download's file prefix."""
+    extended_to: datetime | None = None
+    """A deadline of their own that the LMS granted."""
+    roster_time: datetime | None = None
+    """When the roster says that they handed in, whether or not the download has their work."""
+    timed_work: str = ""
+    """A hash of the files that were there when `roster_time` was first given."""
 
     @property
     def late_without_a_time(self) -> bool:
@@ -38,6 +44,8 @@ class Submission(Struct, frozen=True):
     notes: tuple[Note, ...] = ()
     problem: tuple[Status, str] | None = None
     """Set when it cannot be graded as found, with the reason."""
+    earlier: dict[str, dict[str, Path]] = {}
+    """The entries of the attempts before this one, by when each was made, latest first."""
 
 
 class Download(Struct, frozen=True):

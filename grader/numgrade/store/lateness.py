@@ -22,7 +22,8 @@ def days_late(student: Student, policy: Policy) -> int | None:
     submitted = _in_zone(student.submitted_at, zone)
     # An extension still only extends once the whole class's deadline has moved past it.
     extension = policy.extensions.get(student.id, policy.due)
-    due = max(_in_zone(policy.due, zone), _in_zone(extension, zone))
+    deadlines = (policy.due, extension, student.extended_to or policy.due)
+    due = max(_in_zone(deadline, zone) for deadline in deadlines)
     if (due.minute, due.second) == (59, 0):  # an LMS shows 23:59:30 as 23:59, and on time
         due = due.replace(second=59, microsecond=999_999)
     if submitted.timestamp() - due.timestamp() <= policy.grace_minutes * 60:
