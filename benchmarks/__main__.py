@@ -17,7 +17,7 @@ _TARGET_COLUMNS = ("Work", "numgrade", "Beside", "Target", "Measured", "Result")
 _TABLES: dict[tuple[str, Row], tuple[Section, ...]] = {
     ("Against the targets", _TARGET_COLUMNS): (
         *(peers.batch, peers.notebooks, peers.imports, peers.local),
-        *(growth.scale, growth.rerun, growth.hanging, peers.reference),
+        *(growth.scale, growth.rerun, growth.hanging),
     ),
     ("Every command on the bundled assignments", course.COLUMNS): (course.assignments,),
     ("Features and large inputs", features.COLUMNS): (

@@ -19,9 +19,8 @@ _PACKAGES = {
     "pytest": ("pytest", "numpy"),
     "nbgrader": ("nbgrader", "numpy"),
     "otter-grader": ("otter-grader", "ipykernel", "numpy"),
-    "scikit-learn": ("scikit-learn", "statsmodels", "numpy", "scipy"),
 }
-_REPORTED = {*_PACKAGES, *_STUDENT_LIBRARIES, "statsmodels"}
+_REPORTED = {*_PACKAGES, *_STUDENT_LIBRARIES}
 
 # The versions of the tools and libraries that this run has used.
 versions: dict[str, str] = {}

@@ -1,13 +1,10 @@
 """The sections that put numgrade beside another tool."""
 
-import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from benchmarks.bench import Bench, Row, speedup, verdict
-from benchmarks.environments import CHECKOUT, program
+from benchmarks.bench import Bench, Row, speedup
 from benchmarks.students import (
     LIBRARIES,
     Student,
@@ -16,7 +13,7 @@ from benchmarks.students import (
     write_notebooks,
     write_scripts,
 )
-from benchmarks.timing import WORKERS, Command
+from benchmarks.timing import WORKERS
 from benchmarks.tools import gradescope, nbgrader, numgrade, otter, pytest
 from benchmarks.work import CASES_EACH, FULL_MARKS, MODULE
 
@@ -73,17 +70,6 @@ def local(bench: Bench) -> Iterator[Row]:
     work = f"`grade local`, {FULL_MARKS} cases"
     yield speedup(work, "pytest", ours, pytest_seconds, 1.5)
     yield speedup(work, "`otter check`", ours, otter_seconds, 15)
-
-
-def reference(bench: Bench) -> Iterator[Row]:
-    """The reference methods, beside scikit-learn and statsmodels."""
-    code = "import json, benchmarks.reference_speed as speed; print(json.dumps(speed.rows()))"
-    output = Command(program("scikit-learn"), ("-c", code), CHECKOUT).run()
-    for work, target, measured in json.loads(output):
-        ratio, peer = measured.split(maxsplit=1)
-        wanted = re.fullmatch(r"([\d.]+)x", target)
-        met = verdict(float(ratio.rstrip("x")) >= float(wanted[1])) if wanted else ""
-        yield f"reference: {work}", "", peer, target, ratio, met
 
 
 def _scripts(bench: Bench, library: str, sample: int, budget: float) -> Row:
