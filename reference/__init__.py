@@ -1,5 +1,5 @@
-"""The answer key of the bundled course, which is also a small regression library.
+"""The model solutions of the bundled course, which are also a small regression library.
 
-Each public module holds the formulas of one assignment as they are taught. The private modules hold
-the input checks and the numerical care. docs/methods.md states the rules that they all share.
+Each public module holds the methods of one assignment. The private modules check input and guard
+against rounding. docs/methods.md states the rules that they all share.
 """

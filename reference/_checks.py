@@ -14,8 +14,14 @@ Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
+class Decimals(np.ndarray):
+    """Marks an array of Decimals that the reference made itself. The checks let it through."""
+
+
 def floats(name: str, value: ArrayLike, *, infinite: bool = False) -> Array:
     """Real numbers in any shape."""
+    if isinstance(value, Decimals):
+        return value
     try:
         array = np.asarray(value)
         if array.dtype.kind not in "biufO":
@@ -84,6 +90,13 @@ def labelled(X: ArrayLike, labels: ArrayLike) -> tuple[Array, Array]:
     return X, labels
 
 
+def weights(value: ArrayLike, rows: int) -> Array:
+    array = vector("weights", value, rows)
+    if array.min() < 0 or not array.any():
+        raise ValueError("weights must be zero or positive, and at least one must be positive")
+    return array
+
+
 def distinct(name: str, value: ArrayLike) -> Array:
     array = filled(name, vector(name, value))
     if len(np.unique(array)) < len(array):
@@ -105,14 +118,20 @@ def count(name: str, value: object, most: float = math.inf) -> int:
     return integer(name, value, 1, most)
 
 
-def integers(name: str, values: Iterable[int], least: int = 0, most: float = math.inf) -> list[int]:
+def integers(name: str, values: Iterable[int], least: int, most: float) -> list[int]:
     if not np.iterable(values):
         raise ValueError(f"{name} must be a sequence of integers, got {values!r}")
     return [integer(f"each of {name}", value, least, most) for value in values]
 
 
-def counts(name: str, values: Iterable[int], most: float) -> list[int]:
-    return integers(name, values, 1, most)
+def sizes(values: Iterable[int], rows: int) -> list[int]:
+    return integers("sizes", values, 1, rows)
+
+
+def degrees(values: Iterable[int]) -> list[int]:
+    if not (result := integers("degrees", values, 0, math.inf)):
+        raise ValueError("degrees is empty; expected at least one degree")
+    return result
 
 
 def folds(n: object, k: object) -> tuple[int, int]:

@@ -5,9 +5,8 @@ from numpy.typing import ArrayLike
 
 from . import _checks as check
 from ._checks import Array
-from ._planes import rebase
-from ._solver import solve
-from ._weights import usable_weights
+from ._rounding import Mean
+from ._solver import Design, refuse_drowned_rows, solve
 
 
 def add_bias(X: ArrayLike) -> Array:
@@ -52,7 +51,8 @@ def fit_least_squares(X: ArrayLike, y: ArrayLike) -> Array:
     returned. Whether columns count as dependent does not depend on their units.
     """
     X, y = check.data(X, y)
-    return solve(X, y)
+    A = Design(X)
+    return solve(A.T @ A, A.T @ y)
 
 
 def fit_with_intercept(X: ArrayLike, y: ArrayLike) -> Array:
@@ -76,12 +76,14 @@ def fit_weighted(X: ArrayLike, y: ArrayLike, weights: ArrayLike) -> Array:
 
     Notes
     -----
-    This solves X^T W X w = X^T W y with W = diag(weights). A row of weight zero has no effect.
     Among equally good fits the shortest w is returned. Negative or all-zero weights are refused,
     and so are weights so far apart that rows which the fit needs would be lost to rounding.
     """
     X, y = check.data(X, y)
-    return solve(X, y, weights=usable_weights(weights, X))
+    weights = check.weights(weights, len(X))
+    refuse_drowned_rows(X, weights)
+    A = Design(X)
+    return solve(A.T * weights @ A, A.T * weights @ y)
 
 
 def gaussian_regression(X: ArrayLike, y: ArrayLike, X_new: ArrayLike) -> Array:
@@ -96,8 +98,8 @@ def gaussian_regression(X: ArrayLike, y: ArrayLike, X_new: ArrayLike) -> Array:
     in which X does not vary.
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
-    X, X_new = rebase(X, X_new)
-    mean_x, mean_y = X.mean(axis=0), y.mean()
-    # The normal equations of the centred data are cov_xx @ slope = cov_xy.
-    slope = solve(X - mean_x, y - mean_y)
-    return np.asarray(mean_y + (X_new - mean_x) @ slope)
+    mean_x, mean_y = Mean(X), Mean(y)
+    A = Design(mean_x.deviations(X))
+    # Both covariances would be divided by n, which cancels.
+    cov_xx, cov_xy = A.T @ A, A.T @ mean_y.deviations(y)
+    return mean_y.value + mean_x.deviations(X_new) @ solve(cov_xx, cov_xy)

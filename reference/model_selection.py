@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _checks as check
 from ._checks import Array, Indices
-from ._ties import simplest_best
+from ._rounding import first_least
 from .polynomial import PolynomialRegression
 
 
@@ -51,9 +51,9 @@ def select_degree(x: ArrayLike, y: ArrayLike, degrees: Iterable[int], k: int) ->
     lie exactly on a parabola select 2, not some higher degree that fits them as well.
     """
     x, y = check.curve(x, y)
-    degrees = check.integers("degrees", degrees)
-    errors = {degree: cross_validate(x, y, degree, k) for degree in degrees}
-    return simplest_best(errors, y)
+    degrees = sorted(check.degrees(degrees))
+    errors = [cross_validate(x, y, degree, k) for degree in degrees]
+    return degrees[first_least(errors, size=float(np.linalg.norm(y, np.inf)))]
 
 
 def learning_curve(
@@ -78,7 +78,7 @@ def learning_curve(
     x, y = check.curve(x, y)
     x_test, y_test = check.curve(x_test, y_test, "_test")
     train_mse, test_mse = [], []
-    for m in check.counts("sizes", sizes, len(x)):
+    for m in check.sizes(sizes, len(x)):
         model = PolynomialRegression(degree).fit(x[:m], y[:m])
         train_mse.append(_mean_squared_error(model, x[:m], y[:m]))
         test_mse.append(_mean_squared_error(model, x_test, y_test))

@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 from . import _checks as check
 from ._checks import Array
-from ._distances import blocks, excess_squared_distances
-from ._nearest import mean_of_coinciding, nearest
-from ._planes import local_planes
+from ._distances import excess_squared_distances, nearby_rows, without_negligible
+from ._rounding import Mean
+from ._solver import Design, solve
 
 
 def knn_predict(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -> Array:
@@ -21,10 +21,11 @@ def knn_predict(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -> Array:
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
     k = check.count("k", k, len(X))
-    predictions = np.empty(len(X_new))
-    for queries, neighbors, _ in nearest(X, X_new, k):
-        predictions[queries] = y[neighbors].mean(axis=1)
-    return predictions
+    predictions = []
+    for rows, distances in nearby_rows(X, X_new, k):
+        nearest = np.argsort(distances, kind="stable")[:k]
+        predictions.append(y[rows[nearest]].mean())
+    return np.array(predictions)
 
 
 def weighted_knn_predict(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -> Array:
@@ -40,14 +41,14 @@ def weighted_knn_predict(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
     k = check.count("k", k, len(X))
-    predictions = np.empty(len(X_new))
-    for queries, neighbors, distances in nearest(X, X_new, k):
-        with np.errstate(divide="ignore", invalid="ignore"):
-            weights = 1 / distances
-            predictions[queries] = (weights * y[neighbors]).sum(axis=1) / weights.sum(axis=1)
-    on_a_row = np.isnan(predictions)  # an infinite weight gave inf / inf
-    predictions[on_a_row] = mean_of_coinciding(X, y, X_new[on_a_row])
-    return predictions
+    predictions = []
+    for rows, distances in nearby_rows(X, X_new, k):
+        if distances.min() == 0:
+            predictions.append(y[rows[distances == 0]].mean())
+        else:
+            nearest = np.argsort(distances, kind="stable")[:k]
+            predictions.append(np.average(y[rows[nearest]], weights=1 / distances[nearest]))
+    return np.array(predictions)
 
 
 def nadaraya_watson(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, bandwidth: float) -> Array:
@@ -62,11 +63,11 @@ def nadaraya_watson(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, bandwidth: flo
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
     bandwidth = check.width("bandwidth", bandwidth)
-    predictions = np.empty(len(X_new))
-    for queries in blocks(len(X_new), len(X)):
-        weights = _kernel(X, X_new[queries], bandwidth)
-        predictions[queries] = weights @ y / weights.sum(axis=1)
-    return predictions
+    predictions = []
+    for query in X_new:
+        weights = _kernel(X, query, bandwidth)
+        predictions.append(weights @ y / weights.sum())
+    return np.array(predictions)
 
 
 def locally_linear(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, bandwidth: float) -> Array:
@@ -84,17 +85,21 @@ def locally_linear(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, bandwidth: floa
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
     bandwidth = check.width("bandwidth", bandwidth)
-    predictions = np.empty(len(X_new))
-    for queries in blocks(len(X_new), X.size):
-        weights = _kernel(X, X_new[queries], bandwidth)
-        predictions[queries] = local_planes(X, y, weights, X_new[queries])
-    return predictions
+    predictions = []
+    for query in X_new:
+        weights = without_negligible(_kernel(X, query, bandwidth), X)
+        # The best fit passes through the weighted means, which leaves only its slope to find.
+        mean_x, mean_y = Mean(X, weights), Mean(y, weights)
+        A = Design(mean_x.deviations(X))
+        slope = solve(A.T * weights @ A, A.T * weights @ mean_y.deviations(y))
+        predictions.append(mean_y.value + mean_x.deviations(query) @ slope)
+    return np.array(predictions)
 
 
-def _kernel(X: Array, queries: Array, bandwidth: float) -> Array:
-    """Gaussian weights, one row per query, scaled so that the nearest row of X has weight 1.
+def _kernel(X: Array, query: Array, bandwidth: float) -> Array:
+    """The Gaussian weight of each row of X, scaled so that the nearest row has weight 1.
 
     A common factor changes no weighted fit, and this one keeps the weights from all underflowing.
     """
     with np.errstate(over="ignore"):
-        return np.exp(excess_squared_distances(queries, X) / (-2 * bandwidth**2))
+        return np.exp(-excess_squared_distances(X, query) / (2 * bandwidth**2))

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks as check
-from ._centred import CentredPolynomial
 from ._checks import Array
-from ._distances import squared_distances_at_scale
+from ._rounding import Rescaling, fifty_digits
+from ._solver import Design, solve
 
 
 def poly_basis(X: ArrayLike, degree: int) -> Array:
@@ -21,12 +21,8 @@ def poly_basis(X: ArrayLike, degree: int) -> Array:
     Integers become floats first, so their powers do not wrap around.
     """
     X, degree = check.matrix("X", X), check.integer("degree", degree)
-    columns = [np.ones(len(X))]
-    power = np.ones_like(X.T)
-    for _ in range(degree):
-        power = power * X.T
-        columns.extend(power)
-    return np.array(columns).T
+    powers = [X**power for power in range(1, degree + 1)]
+    return np.column_stack([np.ones(len(X), X.dtype), *powers])
 
 
 def lagrange_basis(x: ArrayLike, nodes: ArrayLike) -> Array:
@@ -58,9 +54,10 @@ def rbf_basis(X: ArrayLike, centers: ArrayLike, sigma: float) -> Array:
     """
     X, sigma = check.matrix("X", X), check.width("sigma", sigma)
     centers = check.matrix("centers", centers, X.shape[1])
-    exponents = squared_distances_at_scale(X, centers, sigma)
-    exponents *= -0.5 / sigma**2
-    return np.exp(exponents, out=exponents)
+    basis = np.empty((len(X), len(centers)))
+    for j, center in enumerate(centers):
+        basis[:, j] = np.exp(-((X - center) ** 2).sum(axis=1) / (2 * sigma**2))
+    return basis
 
 
 class PolynomialRegression:
@@ -70,10 +67,9 @@ class PolynomialRegression:
 
     Notes
     -----
-    The basis is evaluated on features shifted and scaled to about [-1, 1], and coef_ is converted
-    back exactly. So predict stays accurate where poly_basis(X, degree) @ coef_ would cancel, as it
-    does for calendar years. With too few distinct points, the best fit with the shortest
-    coefficients in those shifted features is used.
+    Powers of features such as calendar years are nearly dependent, so the fit is made on features
+    rescaled to about [-1, 1], and coef_ is converted back. With too few distinct points, the best
+    fit with the shortest coefficients in the rescaled features is used.
     """
 
     def __init__(self, degree: int) -> None:
@@ -83,11 +79,17 @@ class PolynomialRegression:
     def fit(self, X: ArrayLike, y: ArrayLike) -> "PolynomialRegression":
         """Set coef_ from X of shape (n, d) and y of shape (n,). Return self."""
         X, y = check.data(X, y)
-        self._polynomial = CentredPolynomial(poly_basis, X, y, self.degree)
-        self.coef_ = self._polynomial.coefficients()
+        self._features = X.shape[1]
+        with fifty_digits():
+            self._rescale = Rescaling(X)
+            A = Design(poly_basis(self._rescale(X), self.degree))
+            self._w = solve(A.T @ A, A.T @ y)
+            self.coef_ = self._rescale.coefficients_of_x(self._w, self.degree)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
         """The fitted polynomial at each row of X, which has shape (m, d). Return shape (m,)."""
         check.fitted(self, "coef_")
-        return self._polynomial(check.matrix("X", X, self._polynomial.features))
+        X = check.matrix("X", X, self._features)
+        with fifty_digits():
+            return np.asarray(poly_basis(self._rescale(X), self.degree) @ self._w, float)

@@ -1,15 +1,13 @@
 """Ridge regression: least squares with a penalty on large coefficients."""
 
 import math
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks as check
 from ._checks import Array
-from ._epochs import epoch_of
-from ._solver import solve
+from ._solver import Design, Diagonal, solve
 from .least_squares import add_bias, squared_error
 
 
@@ -46,13 +44,13 @@ def fit_ridge(X: ArrayLike, y: ArrayLike, lam: float) -> Array:
 
     Notes
     -----
-    This solves (A^T A + diag(penalty)) b = A^T y with A = add_bias(X). A positive lam makes b
-    unique, also for singular or wide X; lam = 0 gives fit_with_intercept.
+    A positive lam makes b unique, also for singular or wide X; lam = 0 gives fit_with_intercept.
     """
-    design, y = check.data(add_bias(X), y)
-    penalty = np.full(design.shape[1], check.non_negative("lam", lam))
+    X, y = check.data(X, y)
+    A = Design(add_bias(X))
+    penalty = np.full(X.shape[1] + 1, check.non_negative("lam", lam))
     penalty[0] = 0
-    return solve(design, y, penalty=penalty)
+    return solve(A.T @ A + Diagonal(penalty), A.T @ y)
 
 
 def sgd_step(b: ArrayLike, x: ArrayLike, y: float, lam: float, alpha: float) -> Array:
@@ -66,7 +64,10 @@ def sgd_step(b: ArrayLike, x: ArrayLike, y: float, lam: float, alpha: float) -> 
     x = check.vector("x", x)
     b = check.vector("b", b, len(x) + 1)
     lam, alpha = check.non_negative("lam", lam), check.non_negative("alpha", alpha)
-    return _step(b, x, check.number("y", y), lam, alpha)
+    error = b[0] + b[1:] @ x - check.number("y", y)
+    intercept = b[0] - alpha * error
+    slopes = (1 - alpha * lam) * b[1:] - alpha * error * x
+    return check.converged(np.concatenate([[intercept], slopes]))
 
 
 def fit_ridge_sgd(X: ArrayLike, y: ArrayLike, lam: float, alpha: float, epochs: int) -> Array:
@@ -86,15 +87,7 @@ def fit_ridge_sgd(X: ArrayLike, y: ArrayLike, lam: float, alpha: float, epochs: 
     lam, alpha = check.non_negative("lam", lam), check.non_negative("alpha", alpha)
     b = np.zeros(X.shape[1] + 1)
     with np.errstate(over="ignore", invalid="ignore"):
-        step_through_rows = epoch_of(partial(_step, lam=lam, alpha=alpha), X, y)
         for _ in range(check.integer("epochs", epochs)):
-            b = step_through_rows(b)
-    return check.converged(b)
-
-
-def _step(b: Array, x: Array, y: Array | float, lam: float, alpha: float) -> Array:
-    """The update of sgd_step. Further axes after the first hold independent descents."""
-    error = b[0] + (b[1:] * x).sum(axis=0) - y
-    intercept = b[0] - alpha * error
-    slopes = (1 - alpha * lam) * b[1:] - alpha * error * x
-    return np.concatenate([[intercept], slopes])
+            for i in range(len(X)):
+                b = sgd_step(b, X[i], y[i], lam, alpha)
+    return b

@@ -1,20 +1,18 @@
 """Penalties that set coefficients exactly to zero: L1 (the lasso) and L0 (best subset)."""
 
-import math
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _checks as check
-from ._checks import Array
-from ._lasso import Lasso
-from ._planes import compressed
-from ._solver import solve
-from ._ties import clearly_less
-from .least_squares import fit_with_intercept, squared_error
+from ._checks import Array, Indices
+from ._rounding import ROUNDING, Mean, first_least
+from .least_squares import fit_least_squares, fit_with_intercept, squared_error
 
 MOST_SUBSET_FEATURES = 15
+# Features that may enter the lasso in one round. Most of a larger batch would only leave again.
+BATCH = 16
 
 
 def fit_lasso(X: ArrayLike, y: ArrayLike, lam: float) -> Array:
@@ -33,16 +31,21 @@ def fit_lasso(X: ArrayLike, y: ArrayLike, lam: float) -> Array:
     lam = check.non_negative("lam", lam)
     if lam == 0:
         return fit_with_intercept(X, y)
-    lasso = Lasso(X, y, lam)
+    A, target = Mean(X).deviations(X), Mean(y).deviations(y)
     w = np.zeros(X.shape[1])
-    for features in lasso.features_to_update(w):
-        for j in features:
+    # Each round ends on the least cost for its signs, so they recur only once nothing changes.
+    seen = set()
+    while (signs := np.sign(w).astype(np.int8).tobytes()) not in seen:
+        seen.add(signs)
+        residual = target - A @ w
+        for j in _wanted_features(A, target, w, lam):
             # With the others fixed, the best w[j] is its least-squares value, shrunk towards 0.
-            column = lasso.gram(j)
-            pull = lasso.xy[j] - column @ w + column[j] * w[j]
-            w[j] = math.copysign(max(abs(pull) - lam, 0), pull) / column[j]
-        lasso.solve_with_signs_of(w)
-    return lasso.with_intercept(w)
+            pull = A[:, j] @ residual
+            w[j] = (pull - np.clip(pull, -lam, lam)) / (A[:, j] @ A[:, j])
+            residual -= w[j] * A[:, j]
+        used = np.flatnonzero(w)
+        w[used] = _best_with_signs(A[:, used], target, w[used], lam)
+    return np.append(y.mean() - X.mean(axis=0) @ w, w)
 
 
 def fit_best_subset(X: ArrayLike, y: ArrayLike, lam: float) -> Array:
@@ -64,21 +67,58 @@ def fit_best_subset(X: ArrayLike, y: ArrayLike, lam: float) -> Array:
             f"X has {d} features, and trying all their subsets is practical only up to "
             f"{MOST_SUBSET_FEATURES}; use fit_lasso"
         )
-    A, target = compressed(X, y)
-
-    def error(subset: list[int]) -> float:
-        return squared_error(solve(A[:, subset], target), A[:, subset], target)
-
-    best: list[int] = []
-    best_cost = worst_error = error(best)
-    least_error = error(list(range(d)))
-    for size in range(1, d + 1):
-        if least_error + lam * size >= best_cost:
+    # On the few rows of R, any slopes have the error that they have on the data with an intercept.
+    table = np.column_stack([X, y])
+    R = np.asarray(np.linalg.qr(Mean(table).deviations(table), mode="r"))
+    A, target = R[:, :-1], R[:, -1]
+    least_error = squared_error(fit_least_squares(A, target), A, target)
+    subsets: list[list[int]] = []
+    costs: list[float] = []
+    for size in range(d + 1):
+        if costs and least_error + lam * size >= min(costs):
             break
         for subset in map(list, combinations(range(d), size)):
-            cost = error(subset) + lam * size
-            if clearly_less(cost, best_cost, worst_error):
-                best, best_cost = subset, cost
+            w = fit_least_squares(A[:, subset], target)
+            subsets.append(subset)
+            costs.append(squared_error(w, A[:, subset], target) + lam * size)
+    best = subsets[first_least(costs, size=4 * float(np.linalg.norm(target)))]
     b = np.zeros(d + 1)
     b[[0, *(j + 1 for j in best)]] = fit_with_intercept(X[:, best], y)
     return b
+
+
+def _wanted_features(A: Array, y: Array, w: Array, lam: float) -> Indices:
+    """The unused features whose pull on the errors most exceeds lam, beyond rounding error."""
+    lengths, y_length = np.linalg.norm(A, axis=0), np.linalg.norm(y)
+    if not np.isfinite(lengths.sum() * y_length):
+        raise ValueError("the squares of X or y overflow; rescale the data")
+    excess = np.abs((y - A @ w) @ A) - lam
+    noise = 16 * ROUNDING * (y_length + np.abs(w) @ lengths) * lengths
+    wanted = np.flatnonzero((excess > noise) & (w == 0) & (lengths > 0))
+    return wanted[np.argsort(-excess[wanted] / lengths[wanted], kind="stable")[:BATCH]]
+
+
+def _best_with_signs(A: Array, y: Array, w: Array, lam: float) -> Array:
+    """Move w to the least lasso cost that it can reach with no coefficient changing sign.
+
+    With the signs fixed the cost is quadratic, so a Newton step lands on its minimum. If the step
+    would take a coefficient through zero, it stops there and that feature drops out.
+    """
+    gram, xy = A.T @ A, A.T @ y
+    while len(used := np.flatnonzero(w)):
+        lengths, signs = np.sqrt(gram.diagonal()[used]), np.sign(w[used])
+        values, vectors = np.linalg.eigh(gram[np.ix_(used, used)] / np.outer(lengths, lengths))
+        vectors /= lengths[:, None]
+        if values[0] > 16 * ROUNDING * len(used):
+            descent = xy[used] - gram[used] @ w - lam * signs
+            step, limit = vectors @ (descent @ vectors / values), 1.0
+        else:  # Dependent features: this direction leaves the fit alone and lowers the penalty.
+            step, limit = vectors[:, 0] * (-1 if vectors[:, 0] @ signs > 0 else 1), np.inf
+        shrinking = np.flatnonzero(step * signs < 0)
+        to_zero = -w[used[shrinking]] / step[shrinking]
+        if not (to_zero <= limit).any():
+            w[used] += step
+            break
+        w[used] += to_zero.min() * step
+        w[used[shrinking[to_zero.argmin()]]] = 0
+    return w

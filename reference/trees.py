@@ -1,14 +1,12 @@
 """Regression trees: divide the rows by thresholds, and fit something simple to each part."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _checks as check
-from ._checks import Array, Indices
-from ._planes import Plane, fit_plane
-from ._ties import first_best, midpoint, standardised
+from ._checks import Array
+from ._rounding import Mean, first_greatest, midpoint, standardised
+from .least_squares import fit_least_squares
 
 
 def best_split(X: ArrayLike, y: ArrayLike, min_leaf: int = 1) -> tuple[int, float] | None:
@@ -40,7 +38,7 @@ def best_split(X: ArrayLike, y: ArrayLike, min_leaf: int = 1) -> tuple[int, floa
 
     # A side's squared error is sum(y^2) - sum(y)^2 / rows, and no cut changes the total of y^2.
     gain = left_sum**2 / left_rows + right_sum**2 / right_rows
-    feature, i = first_best(gain, allowed)
+    feature, i = first_greatest(np.where(allowed, gain, -np.inf))
     return feature, midpoint(values[feature, i], values[feature, i + 1])
 
 
@@ -74,13 +72,14 @@ class RegressionTree:
         while pending:
             node, X, y, depth = pending.pop()
             may_split = depth < self.max_depth and np.ptp(y)
-            split = best_split(X, y, self.min_leaf) if may_split else None
-            if split is None:
-                node.content = fit_plane(X, y) if self.leaf == "linear" else float(y.mean())
+            node.split = best_split(X, y, self.min_leaf) if may_split else None
+            if node.split is None:
+                node.leaf = _LinearLeaf(X, y) if self.leaf == "linear" else _MeanLeaf(y)
                 continue
-            node.content = _Branch(*split, _Node(), _Node())
-            for child, side in node.content.divide(X[:, node.content.feature]):
-                pending.append((child, X.take(side, axis=0), y[side], depth + 1))
+            left = _goes_left(X, *node.split)
+            node.left, node.right = _Node(), _Node()
+            pending.append((node.left, X[left], y[left], depth + 1))
+            pending.append((node.right, X[~left], y[~left], depth + 1))
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -91,28 +90,41 @@ class RegressionTree:
         pending = [(self._root, np.arange(len(X)))]
         while pending:
             node, rows = pending.pop()
-            if isinstance(node.content, _Branch):
-                sides = node.content.divide(X[rows, node.content.feature])
-                pending.extend((child, rows[side]) for child, side in sides if len(side))
-            elif isinstance(node.content, Plane):
-                predictions[rows] = node.content(X[rows])
-            else:
-                predictions[rows] = node.content
+            if node.split is None:
+                predictions[rows] = node.leaf.predict(X[rows])
+            elif len(rows):
+                left = _goes_left(X[rows], *node.split)
+                pending += [(node.left, rows[left]), (node.right, rows[~left])]
         return predictions
 
 
+def _goes_left(X: Array, feature: int, threshold: float) -> NDArray[np.bool_]:
+    return X[:, feature] <= threshold
+
+
 class _Node:
-    content: "_Branch | Plane | float"
+    """A split with its two children or, if split is None, a leaf."""
+
+    split: tuple[int, float] | None
+    left: "_Node"
+    right: "_Node"
+    leaf: "_MeanLeaf | _LinearLeaf"
 
 
-@dataclass
-class _Branch:
-    feature: int
-    threshold: float
-    left: _Node
-    right: _Node
+class _MeanLeaf:
+    def __init__(self, y: Array) -> None:
+        self.mean_y = float(y.mean())
 
-    def divide(self, values: Array) -> list[tuple[_Node, Indices]]:
-        """Each child, with the positions of those values of the feature that go to it."""
-        goes_left = values <= self.threshold
-        return [(self.left, np.flatnonzero(goes_left)), (self.right, np.flatnonzero(~goes_left))]
+    def predict(self, X: Array) -> float:
+        return self.mean_y
+
+
+class _LinearLeaf:
+    """The least-squares fit, which passes through the means of X and y."""
+
+    def __init__(self, X: Array, y: Array) -> None:
+        self.mean_x, self.mean_y = Mean(X), Mean(y)
+        self.slope = fit_least_squares(self.mean_x.deviations(X), self.mean_y.deviations(y))
+
+    def predict(self, X: Array) -> Array:
+        return self.mean_y.value + self.mean_x.deviations(X) @ self.slope

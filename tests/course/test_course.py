@@ -12,8 +12,6 @@ ASSIGNMENTS = sorted((Path(__file__).parents[2] / "assignments").iterdir())
 each = pytest.mark.parametrize("folder", ASSIGNMENTS, ids=lambda folder: folder.name)
 
 EQUIVALENT = {
-    # X is centred, so a constant added to y changes nothing.
-    "least-squares": 1,
     # An input check, for an infinite z.
     "classification": 1,
     # The weights are normalised, so doubling them all changes nothing.

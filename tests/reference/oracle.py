@@ -5,7 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-rational = np.vectorize(lambda value: Fraction(float(value)), otypes=[object])
+rational = np.vectorize(
+    lambda v: v if isinstance(v, Fraction) else Fraction(float(v)), otypes=[object]
+)
 
 
 def exact_solution(A, y, weights=None, penalty=None):

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from reference import _exact
 from reference.least_squares import (
     add_bias,
     fit_least_squares,
@@ -14,7 +13,7 @@ from reference.least_squares import (
     gaussian_regression,
 )
 from reference.neighbors import locally_linear
-from reference.polynomial import PolynomialRegression
+from reference.polynomial import PolynomialRegression, poly_basis
 from reference.ridge import fit_ridge
 from reference.trees import RegressionTree
 
@@ -40,6 +39,42 @@ def test_thirteen_digits_of_the_values_that_nist_certifies(root, name):
     else:
         found = PolynomialRegression(len(certified) - 1).fit(X, y).coef_
     assert digits(found, certified) >= 13
+
+
+def shaped_like_nist(kind, rng):
+    """(X, y, degree) with the difficulty of one of NIST's problems. Degree None has no ones."""
+    steps = np.arange(21.0)
+    if kind == "Filip":  # a high degree on one side of zero
+        x = rng.uniform(-9, -3, 82)
+        return x, 0.85 + np.tanh(x + 6) / 15 + rng.normal(size=82) / 300, 10
+    if kind == "Longley":  # six trends in different units, one of them the year
+        X = steps[:16, None] * [2, 2e4, 90, 30, 1400, 1] + [83, 2e5, 2300, 1600, 1e5, 1947]
+        X += rng.normal(size=(16, 6)) * [1, 9e3, 600, 500, 700, 0]
+        return X, 6e4 + 700 * steps[:16] + 300 * rng.normal(size=16), 1
+    if kind == "NoInt":  # a line that is forced through the origin
+        return steps[:, None] + 60, steps + 130, None
+    if kind == "Norris":  # an intercept that is small beside y
+        x = rng.uniform(0, 1000, 36)
+        return x, x - 0.3 + rng.normal(size=36), 1
+    if kind == "Pontius":  # huge x, and a tiny curvature
+        x = np.tile(1.5e5 * steps[1:], 2)
+        return x, 7e-4 + 7e-7 * x - 3e-15 * x**2 + 2e-4 * rng.normal(size=40), 2
+    # Wampler: a quintic, under errors of growing size that no quintic can explain
+    errors = np.convolve(rng.integers(-9, 10, 15), [1, -6, 15, -20, 15, -6, 1])
+    ratio, size = {"1": (1, 0), "2": (0.1, 0), "3": (1, 10), "4": (1, 1e3), "5": (1, 1e5)}[kind[-1]]
+    return steps, np.polyval(np.ones(6), ratio * steps) + size * errors, 5
+
+
+@pytest.mark.parametrize("kind", sorted({name.rstrip("12") for name in NIST[:6]}) + NIST[6:])
+def test_thirteen_digits_of_the_exact_answer_to_problems_like_those(rng, kind):
+    X, y, degree = shaped_like_nist(kind, rng)
+    if degree is None:
+        assert digits(fit_least_squares(X, y), exact_solution(rational(X), y)) >= 13
+        return
+    true = exact_solution(exact_basis(X, degree), y)
+    assert digits(PolynomialRegression(degree).fit(X, y).coef_, true) >= 13
+    powers = poly_basis(X, degree)[:, 1:]
+    assert digits(fit_with_intercept(powers, y), exact_solution(exact_basis(powers), y)) >= 13
 
 
 AWKWARD_X = {
@@ -121,20 +156,6 @@ def test_linear_predictions_lose_nothing_to_a_large_offset(rng, predict):
     y = 20 + (X - 1.7e9) @ [1, -2] + rng.normal(size=30)
     true = exact_basis(X) @ exact_solution(exact_basis(X), y)
     assert digits(predict(X, y, X), true) >= 13
-
-
-def test_sums_and_products_report_exactly_what_they_lose(rng):
-    a, b = rng.normal(size=(2, 300)) * 10.0 ** rng.integers(-20, 20, (2, 300))
-    assert (sum(map(rational, _exact.two_sum(a, b))) == rational(a) + rational(b)).all()
-    assert (sum(map(rational, _exact.two_product(a, b))) == rational(a) * rational(b)).all()
-
-
-@pytest.mark.parametrize(("depth", "bits"), [(1, 68), (2, 88), (3, 100)])
-def test_each_slice_of_a_matrix_adds_bits_to_its_products(rng, depth, bits):
-    A, v = rng.uniform(0.5, 1, (1, _exact.MOST_TERMS)), rng.uniform(0.5, 1, _exact.MOST_TERMS)
-    found = _exact.add_product((np.zeros(1), np.zeros(1)), _exact.slices(A, depth), (v, 0 * v))
-    true = rational(A) @ rational(v)
-    assert abs(sum(map(rational, found)) / true - 1) < 2.0**-bits
 
 
 @pytest.mark.parametrize("ratio", [1e12, 1e40, 1e250])

@@ -1,5 +1,6 @@
 """The rules that every public function shares."""
 
+import decimal
 import inspect
 import re
 import subprocess
@@ -133,6 +134,13 @@ def test_predicting_before_fitting_is_refused(model):
 @pytest.mark.parametrize("function", [f for f in FUNCTIONS if "X_new" in arguments(f)])
 def test_no_queries_give_no_predictions(function):
     assert function(**{**arguments(function), "X_new": np.empty((0, 2))}).shape == (0,)
+
+
+def test_the_callers_decimal_settings_change_nothing():
+    given = arguments(fit_polynomial)
+    expected = fit_polynomial(**given)
+    with decimal.localcontext(decimal.Context(prec=3, traps=[decimal.FloatOperation])):
+        assert_equal(fit_polynomial(**given), expected)
 
 
 def test_importing_the_reference_loads_neither_scipy_nor_the_grader(root):

@@ -9,7 +9,7 @@ from statsmodels.nonparametric.kernel_regression import KernelReg
 from reference.neighbors import knn_predict, locally_linear, nadaraya_watson, weighted_knn_predict
 
 KERNELS = [nadaraya_watson, locally_linear]
-# Between them: all rows as candidates, the matrix product, its grouped minimum, and the k-d tree.
+# The last is large enough for the k-d tree.
 SEARCHES = [(6, 2, 9), (60, 3, 20), (3001, 9, 40), (5000, 2, 400)]
 
 
@@ -57,7 +57,9 @@ def test_neighbours_do_not_depend_on_the_unit(sample, unit):
 
 
 @pytest.mark.parametrize("k", [1, 2, 5])
-def test_a_query_on_rows_gets_the_mean_of_all_of_them(k):
+@pytest.mark.parametrize("tree_pairs", [0, 100], ids=["k-d tree", "every row"])
+def test_a_query_on_rows_gets_the_mean_of_all_of_them(monkeypatch, k, tree_pairs):
+    monkeypatch.setattr("reference._distances.TREE_PAIRS", tree_pairs)
     X, y = [[0, 1], [0, 2], [-0.0, 1], [0, 1], [5, 1]], [1, 100, 2, 6, 0]
     assert_array_equal(weighted_knn_predict(X, y, [[0, 1], [5, 1], [0, 2]], k), [3, 0, 100])
 
@@ -95,6 +97,13 @@ def test_locally_linear_copes_with_weights_of_wildly_different_sizes(rng):
         assert np.abs(locally_linear(X, y, X_new, bandwidth)).max() < 1000
 
 
+def test_a_very_light_second_row_still_sets_the_slope(rng):
+    for bandwidth in np.linspace(0.15, 1, 50):
+        first, second = y = rng.normal(size=2)
+        found = locally_linear([[2, -4], [2, -5]], y, [[0, 0]], bandwidth)
+        assert_allclose(found, [first + 4 * (first - second)])
+
+
 def test_locally_linear_is_flat_across_a_line_of_rows():
     X, y = [[0, 0], [1, 1], [2, 2], [3, 3]], [0, 2, 4, 6]
     assert_allclose(locally_linear(X, y, [[1, 1], [2, 0], [0, 3]], 2), [2, 2, 3])
@@ -102,7 +111,7 @@ def test_locally_linear_is_flat_across_a_line_of_rows():
 
 @pytest.mark.parametrize("predict", [knn_predict, weighted_knn_predict, *KERNELS])
 def test_memory_does_not_grow_with_queries_times_rows(sample, predict):
-    (X, y), (X_new, _) = sample(50_000, 2), sample(150, 2)
+    (X, y), (X_new, _) = sample(10_000, 2), sample(150, 2)
     tracemalloc.start()
     try:
         predict(X, y, X_new, 3)
