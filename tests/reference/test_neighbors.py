@@ -97,11 +97,10 @@ def test_locally_linear_copes_with_weights_of_wildly_different_sizes(rng):
         assert np.abs(locally_linear(X, y, X_new, bandwidth)).max() < 1000
 
 
-def test_a_very_light_second_row_still_sets_the_slope(rng):
-    for bandwidth in np.linspace(0.15, 1, 50):
-        first, second = y = rng.normal(size=2)
-        found = locally_linear([[2, -4], [2, -5]], y, [[0, 0]], bandwidth)
-        assert_allclose(found, [first + 4 * (first - second)])
+@pytest.mark.parametrize(("bandwidth", "expected"), [(0.5, 1 - 1 - 1), (0.2, 1 - 1)])
+def test_a_row_sets_a_slope_until_it_has_1e_24_of_the_weight_of_the_second(bandwidth, expected):
+    found = locally_linear([[0, 0], [1, 0], [0, 3]], [1, 3, 7], [[-0.5, -0.5]], bandwidth)
+    assert_allclose(found, [expected], atol=1e-12)
 
 
 def test_locally_linear_is_flat_across_a_line_of_rows():
