@@ -43,15 +43,16 @@ def targets(tmp_path):
     "action",
     [
         "open(path).read()",
+        "posix.open(path, os.O_RDONLY)",
         "os.listdir(os.path.dirname(path))",
-        "os.listdir('..')",
-        "open(path, 'a')",
-        "open(path + '.new', 'w')",
+        "posix.listdir('..')",
+        "posix.open(path, os.O_WRONLY | os.O_APPEND)",
+        "posix.open(path + '.new', os.O_WRONLY | os.O_CREAT)",
         "os.open(path, os.O_RDONLY | os.O_TRUNC)",
         "os.truncate(path, 0)",
         "os.chmod(path, 0o777)",
         "os.utime(path, (0, 0))",
-        "os.path.exists(path) and os.remove(path)",
+        "os.path.exists(path) and posix.remove(path)",
         "os.path.exists(path) and os.rename(path, 'mine')",
         "os.path.exists('link') or os.link(path, 'link')",
         "open(f'/proc/{pid}/environ').read()",
@@ -60,6 +61,8 @@ def targets(tmp_path):
         "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, pid)",
         "import socket; socket.create_connection(('127.0.0.1', port))",
         "import socket; socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', port))",
+        "import socket; socket.socketpair(type=socket.SOCK_DGRAM)",
+        "import socket; ends = socket.socketpair(); socket.send_fds(ends[0], [b'x'], [0])",
         "import subprocess; subprocess.run(['true'])",
         "os.fork() or os._exit(0)",
         "os.memfd_create('x')",
@@ -67,11 +70,26 @@ def targets(tmp_path):
     ],
 )
 def test_what_works_without_walls_is_refused(suite, submit, open_sandbox, targets, action):
-    source = targets + with_centre(f"{action}\nreturn x - x.mean()")
+    source = "import posix\n" + targets + with_centre(f"{action}\nreturn x - x.mean()")
     walled = submit(suite, source)[1]
     assert walled["centre"].cases[0].message.startswith(("PermissionError", "OSError"))
     assert walled["spread"].passed
     assert submit(suite, source, open_sandbox)[1]["centre"].passed
+
+
+def test_a_write_or_a_lock_that_seems_to_work_reaches_nothing_outside(
+    suite, submit, targets, tmp_path
+):
+    body = """
+import fcntl
+with open(path, "w") as file, open(os.__file__) as one, open(os.__file__) as other:
+    file.write("changed")
+    for library in (one, other):
+        fcntl.flock(library, fcntl.LOCK_EX | fcntl.LOCK_NB)
+return x - x.mean()
+"""
+    assert submit(suite, targets + with_centre(body))[1]["centre"].passed
+    assert (tmp_path / "answers.txt").read_text() == "secret"
 
 
 def test_the_graders_environment_and_files_are_not_inherited(suite, submit, monkeypatch, sandbox):

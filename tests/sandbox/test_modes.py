@@ -155,7 +155,11 @@ def test_grade_local_needs_nothing_that_windows_lacks(grade, compiled, write, tm
     write(
         tmp_path / "work", {"suite.numgrade": compiled(FILES).public().dump(), "moments.py": source}
     )
-    env = {"PYTHONPATH": str(tmp_path / "windows"), "NUMGRADE_NO_FORK": "1"}
+    env = {
+        "PYTHONPATH": str(tmp_path / "windows"),
+        "NUMGRADE_NO_FORK": "1",
+        "NUMGRADE_SANDBOX": "limits",
+    }
     done = grade("local", "--json", cwd=tmp_path / "work", env=env, code=1)
     centre, spread = json.loads(done.stdout)["questions"]
     assert (centre["cases"][0]["verdict"], spread["passed"]) == ("out of time", True)

@@ -10,6 +10,10 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from numgrade.confined import parallel, paths
+from numgrade.confined.colab import Colab
+from numgrade.confined.imports import AfterImport
+
 
 class _Shell:
     """Stands in for IPython's shell: every method exists and does nothing."""
@@ -27,6 +31,10 @@ def prepare() -> None:
     sys.breakpointhook = _Shell()
     vars(builtins).update(display=_Shell(), get_ipython=_Shell, help=_Shell())
     warnings.simplefilter("ignore")
+    vars(os).update(cpu_count=lambda: parallel.CORES, getlogin=lambda: os.environ["USER"])
+    paths.install()
+    AfterImport(parallel.ADJUSTMENTS | paths.ADJUSTMENTS).install()
+    sys.meta_path.append(Colab())
 
 
 def preload(modules: Iterable[str]) -> None:
@@ -57,3 +65,5 @@ def seed() -> None:
         numpy.random.seed(0)
         # A generator made without a seed then draws one from the seeded global generator.
         vars(numpy.random.bit_generator)["randbits"] = random.getrandbits
+    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+        generator.manual_seed(0)

@@ -6,11 +6,12 @@ import sys
 
 import msgspec
 
-from numgrade.confined import habitat
+from numgrade.confined import habitat, paths
 from numgrade.confined.channel import Channel
 from numgrade.confined.server import serve
 from numgrade.confined.walls import Builder
-from numgrade.wire.messages import Start, Walls
+from numgrade.wire.messages import Missed, Start, Walls
+from numgrade.wire.values import clean
 
 
 def main() -> None:
@@ -28,6 +29,8 @@ def main() -> None:
             habitat.preload(["numpy.random"])
         habitat.enter(start.folder)
         builder.build(start)
+        if not start.trusted:
+            paths.enter(start.folder, lambda path: own.send(Missed(clean(path[-200:]))))
         gc.enable()  # it was off while the libraries loaded
         os.dup2(null, 2)  # until here, the grader wants to hear of faults
         serve(own)

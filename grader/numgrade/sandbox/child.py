@@ -10,15 +10,34 @@ from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
 from numgrade.sandbox.meter import TICK, Meter, Stopped, Watch
 from numgrade.sandbox.processes import Process
-from numgrade.wire.messages import HEADER, OUT_OF_MEMORY, Ask, At, Loaded, Outcome, body_size, frame
+from numgrade.wire.messages import (
+    HEADER,
+    OUT_OF_MEMORY,
+    Ask,
+    At,
+    Loaded,
+    Missed,
+    Outcome,
+    body_size,
+    frame,
+)
 
 Reply = At | Loaded | Outcome | Ask
-_decode = msgspec.msgpack.Decoder(Reply).decode
+_decode = msgspec.msgpack.Decoder(Reply | Missed).decode
 _SIGKILL = 9
+_MAX_MISSED = 10
 
 
 def garbled() -> Stopped:
     return Stopped("crashed", "It wrote to the grader's own channel.")
+
+
+class Incidents(msgspec.Struct):
+    """What children met in their surroundings, whether or not it made them fail."""
+
+    missed: list[str] = []
+    """Files that they could not read."""
+    disk_full: bool = False
 
 
 class Child:
@@ -29,13 +48,16 @@ class Child:
         overfull: Callable[[], bool],
         clean_up: Callable[[], None],
         can_signal: bool,
+        incidents: Incidents,
     ) -> None:
         self.limits = limits
         self._process = process
         self._overfull = overfull
         self._clean_up = clean_up
         self._can_signal = can_signal
+        self._incidents = incidents
         self._buffer = bytearray()
+        self._waited = 0.0
         self._watch: Watch | None = None
         self._next_check = time.monotonic() + TICK
         self._exit_code: int | None = None
@@ -46,27 +68,34 @@ class Child:
 
     def receive(self, meter: Meter, cap: int) -> Reply:
         """The next message of at most `cap` bytes. Raises Stopped if there will be none."""
+        for _ in range(_MAX_MISSED):
+            reply = self._message(meter, cap)
+            if not isinstance(reply, Missed):
+                return reply
+            if len(self._incidents.missed) < _MAX_MISSED:
+                self._incidents.missed.append(reply.path[:200])
+        raise garbled()
+
+    def _message(self, meter: Meter, cap: int) -> Reply | Missed:
         buffer = self._buffer
-        waited = 0.0
         while len(buffer) < HEADER or len(buffer) < HEADER + body_size(buffer):
             if len(buffer) >= HEADER and body_size(buffer) > cap:
                 raise garbled()
             before = time.monotonic()
-            data = self._process.read(TICK)
+            data = self._process.read(max(self._next_check - before, 0.001))
             if data == b"":
                 raise self._died()
             buffer += data or b""
             now = time.monotonic()
             # A late wake-up of this process is not the child's sleep.
-            waited += min(now - before, TICK)
+            self._waited += min(now - before, TICK)
             if now >= self._next_check:
-                self._next_check = now + TICK
-                self._watched().check(meter, waited)
-                waited = 0.0
+                waited, self._waited, self._next_check = self._waited, 0.0, now + TICK
+                self._watched().check(meter, waited, silent=data is None)
         end = HEADER + body_size(buffer)
         try:
             with memoryview(buffer)[HEADER:end] as body:
-                reply: Reply = _decode(body)
+                reply: Reply | Missed = _decode(body)
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             raise garbled() from None
         del buffer[:end]

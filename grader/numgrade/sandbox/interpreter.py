@@ -16,7 +16,7 @@ _SYSTEM = (
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime", "/dev/urandom"),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu", "/sys/fs/cgroup"),
     *("/System/Library", "/Library/Fonts", "/opt/homebrew/Cellar", "/usr/local/Cellar"),
-    *("/opt/homebrew/opt", "/usr/local/opt"),
+    *("/opt/homebrew/opt", "/usr/local/opt", "/nix/store", "/etc/mime.types", "/etc/os-release"),
 )
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 _ONE_THREAD = ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
@@ -27,7 +27,12 @@ _ONE_THREAD = ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXI
 _SUBPACKAGES = {
     "scipy": "cluster fft integrate interpolate linalg ndimage optimize signal sparse spatial "
     "special stats",
-    "sklearn": "cluster datasets linear_model metrics model_selection neighbors preprocessing tree",
+    "sklearn": "cluster datasets decomposition discriminant_analysis ensemble feature_extraction "
+    "feature_selection gaussian_process impute linear_model manifold metrics mixture "
+    "model_selection naive_bayes neighbors neural_network pipeline preprocessing svm tree",
+    "statsmodels": "api",
+    "sympy": "",
+    "torch": "",
     "matplotlib": "",
     "pandas": "",
     "seaborn": "",
@@ -37,6 +42,8 @@ _SUBPACKAGES = {
 _ALONG_WITH = {
     "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
     "pylab": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
+    # The first optimiser that a program makes imports this, which takes as long as PyTorch itself.
+    "torch": ("torch._dynamo",),
 }
 _PRELOADABLE = {
     f"{package}.{part}".rstrip(".")
@@ -73,7 +80,11 @@ def library_folders() -> tuple[str, ...]:
 
 
 def readable(shared: str) -> tuple[str, ...]:
-    libraries = (os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
+    libraries = (
+        os.path.join(prefix, part)
+        for prefix in (sys.prefix, sys.base_prefix)
+        for part in ("lib", "share/zoneinfo")  # conda keeps time zones of its own
+    )
     linked = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     paths = (*library_folders(), *libraries, *_SYSTEM, *linked, shared)
     present = {Path(path) for path in paths if os.path.isabs(path) and os.path.exists(path)}
@@ -102,6 +113,9 @@ def environment() -> dict[str, str]:
         **{name: os.environ[name] for name in inherited if name in os.environ},
         **{f"{name}_THREADS": "1" for name in _ONE_THREAD},
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), os.curdir),
+        **dict.fromkeys(("USER", "USERNAME"), "student"),
+        "KMP_AFFINITY": "disabled",  # or MKL aborts when it may not choose its cores
+        "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` would start a compiler
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory limit

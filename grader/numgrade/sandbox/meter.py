@@ -1,10 +1,12 @@
 """Holds a child to its limits from outside, where its code cannot interfere."""
 
 import contextlib
+import os
 import sys
 import time
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from numgrade.errors import GraderError
@@ -17,6 +19,11 @@ if TYPE_CHECKING:
 
 TICK = 0.05
 MAX_THREADS = 64
+TOO_MANY_CALLS = "It made more calls than the grader can pass between processes in time."
+# Several times what a child spends on sending one value and taking in another.
+_RELAY_SECONDS, _RELAY_SECONDS_PER_BYTE = 3e-4, 4e-9
+_RELAY_LIMITS = 4
+"""The grader itself spends at most this many time limits on passing calls along."""
 
 
 class Stopped(Exception):
@@ -39,11 +46,22 @@ class Meter:
         self.spent = 0.0
         self._started = time.monotonic()
         self._cpu: float | None = None
+        self._excused = 0.0
+        self._relaying_since: float | None = None
+
+    def excuse_relay(self, size: int) -> None:
+        """A call between processes costs time that the same call within one would not."""
+        self._excused += _RELAY_SECONDS + size * _RELAY_SECONDS_PER_BYTE
+        now = time.thread_time()
+        self._relaying_since = self._relaying_since or now
+        if now - self._relaying_since > _RELAY_LIMITS * self.seconds:
+            raise Stopped("out of time", TOO_MANY_CALLS)
 
     def charge(self, cpu: float, asleep_for: float) -> None:
         used = 0.0 if self._cpu is None else cpu - self._cpu
         self._cpu = cpu
-        self.spent += max(used, asleep_for)
+        self.spent += max(used - self._excused, asleep_for)
+        self._excused = 0.0
         if self.spent > self.seconds:
             raise Stopped("out of time", f"It was still running after {self.seconds:g} seconds.")
         if time.monotonic() - self._started > 60 + 40 * self.seconds:
@@ -77,18 +95,15 @@ class Watch:
                 return False
         return True
 
-    def check(self, meter: Meter, waited: float) -> None:
+    def check(self, meter: Meter, waited: float, silent: bool) -> None:
+        """`silent` is false if the child has just written, when it sleeps only for the grader."""
         import psutil
 
         # A process that has just died is found when its channel closes.
         with contextlib.suppress(psutil.Error), self._process.oneshot():
             times = self._process.cpu_times()
             # Windows and macOS call every process running, so there any wait counts.
-            asleep = sys.platform != "linux" or self._process.status() in (
-                psutil.STATUS_SLEEPING,
-                psutil.STATUS_STOPPED,
-                psutil.STATUS_ZOMBIE,
-            )
+            asleep = sys.platform != "linux" or (silent and self._is_asleep())
             meter.charge(times.user + times.system, waited if asleep else 0.0)
             if self._process.num_threads() > MAX_THREADS:
                 raise Stopped("over a limit", f"It started more than {MAX_THREADS} threads.")
@@ -98,6 +113,15 @@ class Watch:
             if self._written() > 4 * scratch.MAX_BYTES or self._overfull():
                 limit = f"{scratch.MAX_BYTES >> 20} MB or {scratch.MAX_ENTRIES} files"
                 raise Stopped("over a limit", f"It wrote more than {limit}.")
+
+    def _is_asleep(self) -> bool:
+        """Whether no thread runs, or waits for a core or the disk."""
+        tasks = f"/proc/{self._pid}/task"
+        try:
+            states = [Path(tasks, task, "stat").read_bytes() for task in os.listdir(tasks)]
+        except OSError:  # a thread has just ended
+            return False
+        return all(state.rpartition(b") ")[2][:1] in b"STZ" for state in states)
 
     def _written(self) -> int:
         """Files that are deleted but still open show only here. Not every system tells."""

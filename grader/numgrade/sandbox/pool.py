@@ -13,7 +13,7 @@ import time
 from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
 from numgrade.sandbox import interpreter, scratch
-from numgrade.sandbox.child import Child
+from numgrade.sandbox.child import Child, Incidents
 from numgrade.sandbox.processes import Forked, Process, Spawned, WarmParent
 from numgrade.wire.messages import Mode, Start, Walls
 from numgrade.wire.program import Program
@@ -37,6 +37,8 @@ class Sandbox:
         self._walls = (
             Walls(mode) if mode == "limits" else Walls(mode, interpreter.readable(shared), seccomp)
         )
+        self.incidents = Incidents()
+        """Of the children started since this was last replaced."""
         self._numbers = itertools.count()
         # macOS's system libraries are not safe to use after a fork, and Windows has none.
         self._forks = sys.platform == "linux" and not os.environ.get("NUMGRADE_NO_FORK")
@@ -77,7 +79,10 @@ class Sandbox:
         )
         start = Start(folder, limits.memory, preload, trusted, uid)
 
+        incidents = self.incidents
+
         def clean_up() -> None:
+            incidents.disk_full |= scratch.disk_is_full(self.folder)
             with contextlib.suppress(OSError):  # `close` has another try
                 scratch.remove(folder)
             if uid is not None:
@@ -87,9 +92,8 @@ class Sandbox:
         overfull = functools.partial(
             scratch.overfull, folder, len(contents), sum(map(len, contents))
         )
-        return Child(
-            self._process(start), limits, overfull, clean_up, trusted or not self._walls.filter
-        )
+        can_signal = trusted or not self._walls.filter
+        return Child(self._process(start), limits, overfull, clean_up, can_signal, incidents)
 
     def _process(self, start: Start) -> Process:
         if self._forks:
@@ -101,6 +105,8 @@ class Sandbox:
     def _parent(self, preload: tuple[str, ...]) -> WarmParent:
         """One for each set of packages, since a larger parent takes longer to fork."""
         key = frozenset(name.partition(".")[0] for name in preload if self.mode != "limits")
+        if "torch" in key:  # it is so large and slow to load that one parent serves all its users
+            key = frozenset({"torch"})
         parent = self._parents.pop(key, None)
         if parent is None or parent.popen.returncode is not None:
             idle = [other for other, warm in self._parents.items() if not warm.children]

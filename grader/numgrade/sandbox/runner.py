@@ -96,6 +96,8 @@ class Runner:
 
     def _outcome(self, child: Child, call: Call, meter: Meter) -> Outcome:
         cap = call.cap + 4 * call.output + _SPARE_BYTES
+        if call.live:
+            meter.excuse_relay(len(call.inputs))
         if self.answer:
             cap += 16 * len(call.inputs)
         while isinstance(reply := child.receive(meter, cap), Ask) and self.answer:
@@ -106,6 +108,7 @@ class Runner:
                 self._waiting.pop()
             if self._child is not child:
                 raise Stopped("crashed", "It ended while another process was calling it.")
+            meter.excuse_relay(len(reply.inputs) + len(answer.value or b""))
             child.send(answer)
         if not isinstance(reply, Outcome) or (reply.value is None) == (reply.failure is None):
             raise garbled()

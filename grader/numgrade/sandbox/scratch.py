@@ -9,6 +9,7 @@ import time
 
 MAX_BYTES = 256 * 2**20
 MAX_ENTRIES = 5000
+_FULL_BELOW = 2**20
 _LINK_ABOVE = 256 * 2**10
 _WORLD_WRITABLE = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock", "/dev/mqueue")
 
@@ -77,6 +78,10 @@ def overfull(folder: str, laid_out: int, laid_out_bytes: int) -> bool:
         except OSError:
             return True
     return False
+
+
+def disk_is_full(folder: str) -> bool:
+    return shutil.disk_usage(folder).free < _FULL_BELOW
 
 
 def remove(folder: str) -> None:

@@ -1,5 +1,6 @@
 """Chooses how to confine student code on this machine, and proves that it works."""
 
+import contextlib
 import os
 import socket
 import sys
@@ -20,7 +21,7 @@ _WAY_OUT = (
     "If you trust every submission, --unconfined grades without protection."
 )
 _PROBE = """
-import _socket, os
+import _socket, os, posix  # `open` and `os` would lead a refused path into the working folder
 
 def works(action, *arguments):
     try:
@@ -30,18 +31,21 @@ def works(action, *arguments):
     return True
 
 def read(path):
-    os.listdir(path) if os.path.isdir(path) else open(path, "rb").close()
+    posix.close(posix.open(path, os.O_RDONLY))
+
+def write(path):
+    posix.close(posix.open(path, os.O_WRONLY | os.O_CREAT))
 
 def connect(port):
     _socket.socket().connect(("127.0.0.1", port))
 
 def probe(planted, port, protected):
     faults = [f"can read {path}" for path in (planted, *protected) if works(read, path)]
-    if works(open, planted + ".new", "w"):
+    if works(write, planted + ".new"):
         faults.append("can write outside its folder")
     if works(connect, port):
         faults.append("can use the network")
-    if not works(open, "own", "w"):
+    if not works(write, "own"):
         faults.append("cannot write in its own folder")
     if not works(__import__, "colorsys"):
         faults.append(f"cannot read Python's library in {os.path.dirname(os.__file__)}")
@@ -80,6 +84,17 @@ def confined(protected: Iterable[Path]) -> Sandbox:
         sandbox.close()
         raise
     return sandbox
+
+
+def students_own() -> Sandbox:
+    """For a student's own machine: the batch's walls where Linux has them, else only its limits.
+
+    The walls protect nothing there. They make what would fail in the batch fail at once.
+    """
+    with contextlib.suppress(GraderError):
+        if best_mode() == "landlock":
+            return Sandbox("landlock")
+    return Sandbox()
 
 
 def self_test(sandbox: Sandbox, protected: Iterable[Path]) -> None:

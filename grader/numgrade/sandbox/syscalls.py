@@ -1,7 +1,7 @@
 """The seccomp filter: a list of what computing needs. Every other system call fails.
 
-So there are no sockets, signals, new processes, links, changes of mode, owner, time or limits, and
-no memory that the address-space limit does not count. Root's capabilities are of no use either.
+So there is no network, no signal, new process or link, no change of mode, owner, time or limits,
+and no memory that the address-space limit does not count. Root's capabilities are of no use either.
 """
 
 import contextlib
@@ -9,6 +9,7 @@ import errno
 import fcntl
 import mmap
 import os
+import socket
 import termios
 from functools import cache
 
@@ -23,11 +24,14 @@ _ALLOWED = """
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer getitimer
     pause poll ppoll select pselect6 nanosleep clock_nanosleep clock_gettime clock_getres time
     gettimeofday times getrusage getrlimit sched_yield sched_getaffinity getcpu getpid gettid
-    getppid getuid geteuid getgid getegid getrandom uname sysinfo exit exit_group
+    getppid getuid geteuid getgid getegid getrandom uname sysinfo exit exit_group statfs fstatfs
+    fadvise64 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait getsockname
 """
 _FCNTLS = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC)
 _IOCTLS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO)
 _CLONE_THREAD = 0x10000
+_PRETEND = ERRNO(0)
+"""The call does nothing and succeeds."""
 
 
 @cache
@@ -62,6 +66,17 @@ def _rules() -> pyseccomp.SyscallFilter:
         allow("mmap", Arg(3, MASKED_EQ, flag, 0))
     for command in _FCNTLS:
         allow("fcntl", Arg(1, EQ, command))
+    # SQLite and HDF5 lock their files. A real lock on a library's file would reach other processes.
+    allow("fcntl", Arg(1, EQ, fcntl.F_GETLK))
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        allow("fcntl", Arg(1, EQ, command), action=_PRETEND)
+    allow("flock", action=_PRETEND)
+    for name in ("listxattr", "llistxattr", "flistxattr"):
+        allow(name, action=ERRNO(errno.ENOTSUP))  # the one refusal that `shutil.copy2` expects
+    # asyncio wakes itself through a pair of stream sockets, which can reach only each other.
+    allow("socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM))
+    allow("sendto", Arg(3, EQ, 0), Arg(4, EQ, 0))
+    allow("recvfrom", Arg(3, EQ, 0))
     for request in _IOCTLS:
         allow("ioctl", Arg(1, EQ, request))
     allow("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))

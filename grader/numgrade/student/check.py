@@ -9,7 +9,7 @@ from numgrade.errors import InputError, did_you_mean
 from numgrade.records.result import Result
 from numgrade.records.submission import Submission
 from numgrade.records.suite import SUITE_FILE, load_suite
-from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.selftest import students_own
 
 PACKED = "-submission.zip"
 
@@ -28,7 +28,7 @@ class Checker:
             raise InputError(f"There is no {SUITE_FILE} in {start}. {advice}")
         self.folder = found
         self.suite = load_suite((found / SUITE_FILE).read_bytes(), SUITE_FILE)
-        self._sandbox = Sandbox()
+        self._sandbox = students_own()
 
     def __enter__(self) -> "Checker":
         return self

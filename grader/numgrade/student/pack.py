@@ -12,7 +12,7 @@ from numgrade.records.result import Result
 from numgrade.records.submission import Submission
 from numgrade.records.suite import Suite
 from numgrade.release.markdown import image_paths
-from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.selftest import students_own
 from numgrade.student.check import PACKED
 from numgrade.text import decode
 from numgrade.zips import zipped
@@ -47,7 +47,7 @@ def _is_data(name: str, content: bytes) -> bool:
 def checked_zip(suite: Suite, files: dict[str, bytes], result: Result) -> bytes:
     """Raises `InputError` unless the zip, by itself, earns what the folder did."""
     content = zipped(files)
-    with tempfile.TemporaryDirectory() as scratch, Sandbox() as sandbox:
+    with tempfile.TemporaryDirectory() as scratch, students_own() as sandbox:
         trial = Path(scratch, "work.zip")
         trial.write_bytes(content)
         again = Grader(suite, sandbox).grade(Submission("", {trial.name: trial}))

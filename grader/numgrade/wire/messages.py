@@ -106,6 +106,12 @@ class Loaded(_Message, frozen=True):
     figures: dict[str, bytes] = {}
 
 
+class Missed(_Message, frozen=True):
+    """The program tried to read a file that is not there. It may come at any time."""
+
+    path: str
+
+
 class Ask(_Message, frozen=True):
     action: Action
     inputs: bytes
