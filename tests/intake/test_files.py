@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from numgrade.errors import InputError
-from numgrade.intake import archive, disk, files
+from numgrade.intake import disk, files, zips
 from numgrade.intake.archive import ArchiveLimits, open_archive
 from numgrade.intake.files import file_hashes, read_files
 from numgrade.records.submission import Submission
@@ -126,7 +126,7 @@ def test_a_zip_that_cannot_be_opened_is_refused_with_the_cause(read, zipped):
             read({"a.zip": data})
 
 
-@pytest.mark.parametrize("name", ["a.rar", "a.7z", "a.tar.gz"])
+@pytest.mark.parametrize("name", ["a.rar", "a.7z"])
 def test_other_archives_are_refused(read, name):
     with pytest.raises(InputError, match=r"Hand in a \.zip"):
         read({name: b"Rar!"})
@@ -147,7 +147,7 @@ def test_a_bomb_is_refused_before_any_member_is_given(zipped):
 
 
 def test_an_enormous_index_is_refused_unread(zipped, monkeypatch):
-    monkeypatch.setattr(archive, "_MAX_INDEX", 1_000)
+    monkeypatch.setattr(zips, "_MAX_INDEX", 1_000)
     data = zipped({f".git/{n}": b"" for n in range(100)})
     with pytest.raises(InputError, match="too many files"), open_archive(data, "a.zip") as opened:
         opened.within(ArchiveLimits(files=10, size=10))

@@ -15,14 +15,15 @@ from numgrade.filenames import (
     may_hold_work,
     safe_path,
 )
-from numgrade.records.submission import Submission
 
 MEGABYTE = 2**20
 MAX_LISTED = 20_000
 IS_LINK = "is a link or a special file. Hand in the file itself."
 
 
-class Found(Struct, frozen=True):
+class DiskFile(Struct, frozen=True):
+    """A file of a submission, not yet read."""
+
     name: str
     path: str
     size: int = 0
@@ -36,9 +37,8 @@ class Found(Struct, frozen=True):
             return stream.read(self.size)
 
 
-def walk(submission: Submission) -> Iterator[Found]:
+def walk(entries: dict[str, Path]) -> Iterator[DiskFile]:
     """Shallow files first, so that a huge data folder cannot crowd out the work."""
-    entries = submission.entries
     queue = deque((safe_path(name), os.fspath(entries[name])) for name in _wanted(entries))
     room = MAX_LISTED
     while queue:
@@ -49,13 +49,13 @@ def walk(submission: Submission) -> Iterator[Found]:
                 children = _wanted(os.listdir(path))
                 if len(children) > room:
                     children = [c for c in children if may_hold_work(c)][:room]
-                    yield Found(name or ".", path, problem="there are too many files")
+                    yield DiskFile(name or ".", path, problem="there are too many files")
                 room -= len(children)
                 queue.extend((safe_path(f"{name}/{c}"), os.path.join(path, c)) for c in children)
             elif name:
-                yield Found(name, path, status.st_size, is_link=not stat.S_ISREG(status.st_mode))
+                yield DiskFile(name, path, status.st_size, is_link=not stat.S_ISREG(status.st_mode))
         except OSError as error:
-            yield Found(name or safe_path(Path(path).name), path, problem=str(error.strerror))
+            yield DiskFile(name or safe_path(Path(path).name), path, problem=str(error.strerror))
 
 
 def _wanted(names: Collection[str]) -> list[str]:

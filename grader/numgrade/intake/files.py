@@ -3,10 +3,12 @@
 import hashlib
 import posixpath
 from contextlib import suppress
+from pathlib import Path
 
 from numgrade.errors import InputError
 from numgrade.filenames import Tree, folder, is_archive, is_code, is_too_long, may_hold_work
-from numgrade.intake.disk import IS_LINK, MEGABYTE, Found, walk
+from numgrade.intake.disk import IS_LINK, MEGABYTE, DiskFile, walk
+from numgrade.intake.members import Allowance
 from numgrade.intake.notes import abridged
 from numgrade.records.result import Note
 from numgrade.records.submission import Submission
@@ -14,38 +16,64 @@ from numgrade.records.submission import Submission
 MAX_FILES = 2_000
 MAX_TOTAL = 250 * MEGABYTE
 MAX_OTHER_FILE = 20 * MEGABYTE
-"""For a file that is neither code nor a zip."""
+"""For a file that is neither code nor an archive."""
 MAX_DEPTH = 3
+EARLIER = "earlier attempt: "
+"""Starts the folder of an attempt before the latest. No name of a student's has a colon."""
+_CLOSED = (".rar", ".7z")
 
 
 def file_hashes(submission: Submission) -> dict[str, str]:
     """SHA-256 by name, for each file as it was handed in."""
     hashes = {}
-    for found in walk(submission):
-        if not (found.is_link or found.problem):
+    for file in walk(submission.entries):
+        if not (file.is_link or file.problem):
             with suppress(OSError):
-                hashes[found.name] = _hash(found)
+                hashes[file.name] = _hash(file)
     return hashes
 
 
-def _hash(found: Found) -> str:
-    if found.size > _size_limit(found.name):
+def _hash(file: DiskFile) -> str:
+    if file.size > _size_limit(file.name):
         # It is never read, so its content cannot change the result.
-        return hashlib.sha256(b"%d bytes" % found.size).hexdigest()
-    return hashlib.sha256(found.read()).hexdigest()
+        return hashlib.sha256(b"%d bytes" % file.size).hexdigest()
+    return hashlib.sha256(file.read()).hexdigest()
 
 
 def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ...]]:
     """Every file by safe relative path, and what was left out.
 
-    A zip is opened, unless it lies beside code and holds none: then it is that code's data.
+    An archive is opened, unless it lies beside code and holds none: then it is that code's data.
     What may hold work but could not be read is there with no content, so that an untouched
     starter beside it is not taken for the student's answer. Raises `InputError` if no code
-    could be read because of it.
+    could be read because of it. Earlier attempts come along, each in an `EARLIER` folder.
     """
+    earlier = _read_earlier(submission)
+    try:
+        files, notes = _read_attempt(submission.entries)
+    except InputError as error:
+        if not earlier:
+            raise
+        files, notes = {}, (Note(str(error)),)
+    return files | earlier, notes
+
+
+def _read_earlier(submission: Submission) -> dict[str, bytes]:
+    """As many as fit one submission's limit on size."""
+    found: dict[str, bytes] = {}
+    for when, entries in submission.earlier.items():
+        with suppress(InputError):
+            files, _ = _read_attempt(entries)
+            if sum(map(len, (*found.values(), *files.values()))) > MAX_TOTAL:
+                break
+            found |= {f"{EARLIER}{when}/{name}": data for name, data in files.items()}
+    return found
+
+
+def _read_attempt(entries: dict[str, Path]) -> tuple[dict[str, bytes], tuple[Note, ...]]:
     reader = _Reader()
-    for found in sorted(walk(submission), key=lambda found: _turn(found.name)):
-        reader.take(found)
+    for file in sorted(walk(entries), key=lambda file: _turn(file.name)):
+        reader.take(file)
     if reader.refusals and not any(data and is_code(name) for name, data in reader.files.items()):
         raise InputError(reader.refusals[0])
     if reader.notes and not reader.files:
@@ -57,7 +85,7 @@ def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ..
 
 
 def _turn(name: str) -> tuple[bool, bool]:
-    """Code comes first, so that it is other files that meet the limits, and zips come last."""
+    """Code comes first, so that it is other files that meet the limits, and archives last."""
     return not is_code(name), is_archive(name)
 
 
@@ -80,17 +108,18 @@ class _Reader:
         self._code_folders: set[str] = set()
         self._count = 0
         self._size = 0
+        self._allowance = Allowance(MAX_TOTAL)
 
-    def take(self, found: Found) -> None:
-        if found.problem:
-            self._refuse(found.name, f"could not be read: {found.problem}.")
-        elif self._admits(found.name, found.size, found.is_link):
+    def take(self, file: DiskFile) -> None:
+        if file.problem:
+            self._refuse(file.name, f"could not be read: {file.problem}.")
+        elif self._admits(file.name, file.size, file.is_link):
             try:
-                self._add(found.name, found.read(), depth=0)
+                self._add(file.name, file.read(), depth=0)
             except OSError as error:
-                self._refuse(found.name, f"could not be read: {error.strerror}.")
+                self._refuse(file.name, f"could not be read: {error.strerror}.")
             except InputError as error:
-                self._record(found.name, str(error))
+                self._record(file.name, str(error))
 
     def _admits(self, name: str, size: int, is_link: bool) -> bool:
         limit = _size_limit(name)
@@ -104,7 +133,7 @@ class _Reader:
             self._refuse(name, f"is beyond the limit of {MAX_TOTAL // MEGABYTE} MB in all.")
         elif self._count >= MAX_FILES:
             self._refuse(name, f"is beyond the limit of {MAX_FILES:,} files.")
-        elif is_archive(name) and not name.lower().endswith(".zip"):
+        elif name.lower().endswith(_CLOSED):
             self._refuse(name, "is an archive of a kind that is not opened. Hand in a .zip.")
         else:
             self._count += 1
@@ -114,7 +143,7 @@ class _Reader:
 
     def _add(self, name: str, data: bytes, depth: int) -> None:
         if is_archive(name):
-            self._unzip(name, data, depth + 1)
+            self._unpack(name, data, depth + 1)
         else:
             self._keep(name, data)
 
@@ -126,14 +155,14 @@ class _Reader:
         elif self.files.get(name) != data:
             self._refuse(name, "has the same name as another file or folder.")
 
-    def _unzip(self, name: str, data: bytes, depth: int) -> None:
+    def _unpack(self, name: str, data: bytes, depth: int) -> None:
         # Most submissions hold no zip, and zipfile is slow to import.
         from numgrade.intake.archive import ArchiveLimits, open_archive
 
         label = name.rpartition("/")[2]
         if depth > MAX_DEPTH:
             raise InputError(f"{label} is inside {MAX_DEPTH} other zips. Zip the work only once.")
-        with open_archive(data, label) as archive:
+        with open_archive(data, label, self._allowance) as archive:
             beside_code = name.startswith(tuple(self._code_folders))
             if beside_code and not any(may_hold_work(member.name) for member in archive.members):
                 self._keep(name, data)

@@ -25,7 +25,7 @@ def read_download(
     assignment: str,
     ignore: Collection[Path] = (),
 ) -> Download:
-    """`path` is a folder, or a zip, which is unpacked under `scratch`.
+    """`path` is a folder, or an archive, which is unpacked under `scratch`.
 
     `assignment` picks the folder in nbgrader's tree. `ignore` holds resolved paths that are
     nobody's work.
@@ -36,7 +36,7 @@ def read_download(
         ignored = [*ignore, roster.resolve()] if roster else ignore
         layout = read_layout(path.resolve(), assignment, ignored, known)
     elif path.exists():
-        layout = _read_zip(path, scratch, assignment, known)
+        layout = _read_archive(path, scratch, assignment, known)
     else:
         raise InputError(f"{path} does not exist. Give the folder or zip of submissions.")
     if not layout.attempts:
@@ -54,8 +54,8 @@ def read_download(
     return replace(download, students=tuple(sorted(download.students, key=lambda s: s.id)))
 
 
-def _read_zip(path: Path, scratch: Path, assignment: str, known: set[str]) -> Layout:
-    # Only a zip pays for importing zipfile.
+def _read_archive(path: Path, scratch: Path, assignment: str, known: set[str]) -> Layout:
+    # Only an archive pays for importing zipfile.
     from numgrade.lms.unpack import unpack
 
     folder = scratch / "download"
@@ -64,7 +64,9 @@ def _read_zip(path: Path, scratch: Path, assignment: str, known: set[str]) -> La
     if layout.kind == "folder" and len(top := list_folder(folder)) == 1:
         # Zipping a folder of submissions puts that folder inside the zip.
         (wrapper,) = top
-        if len(contents(wrapper)) > 1 or (wrapper.is_folder and wrapper.name == path.stem):
+        if len(contents(wrapper)) > 1 or (
+            wrapper.is_folder and path.name.startswith(f"{wrapper.name}.")
+        ):
             layout = read_layout(wrapper.path, assignment, (), known)
             layout.notes.append(f"Read each entry of {wrapper.name}/ as one student.")
     _blame(layout.attempts, damage)

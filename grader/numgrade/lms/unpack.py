@@ -1,13 +1,14 @@
-"""A class's zip, written to disk. One student's bad entry costs only that student."""
+"""A class's archive, written to disk. One student's bad entry costs only that student."""
 
 import errno
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from numgrade.errors import InputError
-from numgrade.intake.archive import ArchiveLimits, Member, open_archive
+from numgrade.intake.archive import ArchiveLimits, open_archive
 from numgrade.intake.disk import IS_LINK, MEGABYTE
 from numgrade.intake.files import MAX_TOTAL
+from numgrade.intake.members import Allowance, Member
 
 _LIMITS = ArchiveLimits(files=150_000, size=50 * 1024 * MEGABYTE)
 _MAX_NAME_BYTES = 240
@@ -21,7 +22,7 @@ def unpack(path: Path, folder: Path) -> dict[Path, str]:
     """Returns what went wrong, by path. Such a file is left empty, so its owner is still found."""
     damage = {}
     folder.mkdir(parents=True)
-    with open_archive(path, path.name) as archive:
+    with open_archive(path, path.name, Allowance(_LIMITS.size)) as archive:
         for member in archive.within(_LIMITS):
             target = _target(folder, member.name)
             if problem := _write(member, target):
