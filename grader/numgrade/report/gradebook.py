@@ -23,7 +23,7 @@ class Gradebook:
             while column in header:  # a question keeps its name, even "penalty"
                 column += "_"
             header.append(column)
-        self._write(map(_text, header))
+        self._write(map(as_text, header))
 
     def add(self, grade: Grade) -> None:
         student = grade.student
@@ -35,17 +35,17 @@ class Gradebook:
         ]
         self._write(
             [
-                _text(student.id),
+                as_text(student.id),
                 grade.status,
                 *numbers[:-2],
-                _text(student.name),
+                as_text(student.name),
                 student.submitted_at.isoformat() if student.submitted_at else "",
                 *numbers[-2:],
-                _text(" ".join(grade.attention)),
+                as_text(" ".join(grade.attention)),
             ]
         )
 
 
-def _text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """An apostrophe makes a spreadsheet take what follows as text."""
     return _FORMULA.sub(r"\1'", one_line(cell)) if cell else ""
