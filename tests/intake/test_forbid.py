@@ -132,6 +132,6 @@ def test_a_method_hits_only_the_questions_that_call_it(take):
 
 
 def test_a_search_that_gives_up_says_so(take, monkeypatch):
-    monkeypatch.setattr(forbid, "_MAX_VISITS", 2)
+    monkeypatch.setattr(forbid, "MAX_VISITS", 2)
     work = take("import sklearn\ndef fit(x): return [[[sklearn.svm]]]", forbid=FORBID)
     assert "too tangled" in work.notes[0].text

@@ -107,7 +107,7 @@ def test_helpers_that_the_main_file_reaches_become_modules(take):
 @pytest.mark.parametrize("path", ["util-1.py", "util (2).py", "lib.zip/util.py"])
 def test_a_helper_that_was_renamed_or_moved_is_found(take, path):
     work = take({"ridge.py": f"import util\n{FIT}", path: "k = 1"})
-    assert modules(work)["util"] == "util.py"
+    assert modules(work)["util"] == path
     assert [note.source for note in work.notes] == [path]
 
 
@@ -142,10 +142,10 @@ def test_an_answer_under_the_main_guard_gets_advice(take):
     assert work.program.imports == ()
 
 
-def test_a_reference_in_a_package_leaves_its_siblings_to_python():
+def test_a_reference_in_a_package_loads_as_a_member_of_it():
     files = {"ref/__init__.py": b"", "ref/ridge.py": b"from ._solve import a", "ref/_solve.py": b""}
     program = build_program("ref/ridge.py", files)
-    assert [(m.name, m.path) for m in program.modules] == [("ref.ridge", "ref/ridge.py")]
+    assert [module.name for module in program.modules] == ["ref.ridge", "ref", "ref._solve"]
     assert program.files == files
 
 

@@ -1,18 +1,19 @@
-"""A submission's code files, each read at most once, and how they import one another."""
+"""A folder's code files, each read at most once, and which of them an import means."""
 
-import ast
+import keyword
+import posixpath
 import re
 import sys
+import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Mapping
 from functools import cached_property
 
-from msgspec import Struct
-
+from numgrade.analysis.imports import Unit, imported
 from numgrade.errors import InputError
 from numgrade.filenames import folder, is_code, is_notebook, stem
 from numgrade.parsing.source import Source, parse_source, read_source
-from numgrade.parsing.syntax import IMPORTS, never_runs, statements
+from numgrade.version import installed
 
 MAX_PARSED = 2_000_000
 """Characters of code in all the files that have to be looked into."""
@@ -32,53 +33,9 @@ LIBRARIES = sys.stdlib_module_names | {
 COPY_NUMBER = re.compile(r"(?: ?\(\d+\)|-\d+| \d+)$")
 """What browsers and Canvas add to the name of a second file."""
 
-_DYNAMIC_IMPORT = re.compile(r"""(?:import_module|__import__)\(\s*["']([\w.]+)["']""")
-
-
-class Unit(Struct, frozen=True):
-    """A source in its place as a module."""
-
-    name: str
-    path: str
-    """Relative to the working folder."""
-    source: Source
-
-    @property
-    def package(self) -> str:
-        return self.name if self.path.endswith("/__init__.py") else self.name.rpartition(".")[0]
-
-
-def absolute(node: ast.ImportFrom, package: str) -> str:
-    """The module that `from ... import` reads; empty if it climbs out of `package`."""
-    if not node.level:
-        return node.module or ""
-    parts = package.split(".") if package else []
-    if node.level > len(parts):
-        return ""
-    return ".".join(filter(None, [*parts[: len(parts) - node.level + 1], node.module]))
-
-
-def imported(unit: Unit) -> Iterator[str]:
-    """The dotted names that a module's imports mention, outside its `__main__` block."""
-    source = unit.source
-    top = [node for node, _ in source.statements if not never_runs(node)]
-    found: list[ast.AST] = [node for node in top if isinstance(node, IMPORTS)]
-    # `import a, b` is two statements by now, so count lines.
-    lines = {(node.lineno, label) for node, label in source.statements if isinstance(node, IMPORTS)}
-    if source.losses or sum(text.count("import") for text in source.texts.values()) > len(lines):
-        found = list(statements(top, into_definitions=True))
-        for text in source.texts.values():
-            yield from _DYNAMIC_IMPORT.findall(text)
-    for node in found:
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (module := absolute(node, unit.package)):
-            yield module
-            yield from (f"{module}.{alias.name}" for alias in node.names if alias.name != "*")
-
 
 class Library:
-    def __init__(self, files: dict[str, bytes], provided: frozenset[str] = frozenset()) -> None:
+    def __init__(self, files: Mapping[str, bytes], provided: Container[str] = ()) -> None:
         """`provided` names the files that the assignment puts in the working folder."""
         self.files = files
         self.provided = provided
@@ -108,46 +65,89 @@ class Library:
                     f"{path} is beyond the limit of {MAX_PARSED // 10**6} MB of code in all."
                 )
             self._room -= size
-            parse_source(source)
+            # The parser warns of things such as "\d" in a string, which concerns nobody here.
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                parse_source(source)
         except InputError as error:
             self.failures[path] = str(error)
             return None
         self._parsed.add(path)
         return source
 
-    def helpers(self, main: Unit) -> list[Unit]:
-        """The student's own modules that `main` reaches through its imports."""
+    def helpers(self, main: Unit, home: str | None = None) -> list[Unit]:
+        """The modules here that `main` reaches. Imports start at `home`, by default its folder."""
+        home = folder(main.source.path) if home is None else home
         units = [main]
-        seen = set()
+        paths: dict[str, str | None] = {}
         for unit in units:
-            for dotted in imported(unit) if len(self.files) > 1 else ():
+            for dotted in imported(unit):
                 parts = dotted.split(".")[:20]
-                for name in (".".join(parts[: end + 1]) for end in range(len(parts))):
-                    if name not in seen:
-                        seen.add(name)
-                        units += self._helper(name, main.source.path)
+                for end in range(len(parts)):
+                    name = ".".join(parts[: end + 1])
+                    if name not in paths:
+                        paths[name] = path = self._file_of(name, home)
+                        source = self.parsed(path) if path and path != main.source.path else None
+                        units += [Unit(name, source)] if source else []
+                    if stem(paths[name] or "__init__.py") != "__init__":
+                        break  # the rest are its attributes
         return units[1:]
 
-    def _helper(self, name: str, main: str) -> list[Unit]:
+    def _file_of(self, name: str, home: str) -> str | None:
         base = name.replace(".", "/")
-        paths = (f"{base}/__init__.py", f"{base}.py")
-        if not self.provided.isdisjoint(paths):
-            return []
-        home = folder(main)
-        path = next((path for path in paths if home + path in self.files), paths[1])
-        found = home + path if home + path in self.files else self._astray(name)
-        source = self.parsed(found) if found and found != main else None
-        return [Unit(name, path, source)] if source else []
+        spellings = (f"{base}/__init__.py", f"{base}.py")
+        if any(path in self.provided for path in spellings):
+            return None
+        beside = (home + path for path in spellings if home + path in self.files)
+        return next(beside, None) or self._astray(name, home)
 
-    def _astray(self, name: str) -> str | None:
+    def _astray(self, name: str, home: str) -> str | None:
         """The one script that can be meant, though it was renamed or is in another folder."""
-        matches = [] if name in LIBRARIES else self._scripts_by_name.get(name.lower(), [])
-        return matches[0] if len(matches) == 1 else None
+        *packages, last = name.lower().split(".")
+        wanted = "".join(f"/{package}" for package in packages)
+        matches = [
+            path
+            for parent, path in self._scripts.get(last, ())
+            # The folders around the work may not have been handed in.
+            if parent.endswith(wanted) or wanted.endswith(parent)
+        ]
+        top = name.partition(".")[0]
+        if not matches or top in LIBRARIES or installed(top):
+            return None
+        nearness = [folder(posixpath.commonprefix([home, path])).count("/") for path in matches]
+        best = max(nearness)
+        return matches[nearness.index(best)] if nearness.count(best) == 1 else None
 
     @cached_property
-    def _scripts_by_name(self) -> dict[str, list[str]]:
+    def _scripts(self) -> dict[str, list[tuple[str, str]]]:
+        """By the last part of its name as a module: each script's folder, and its path."""
         scripts = defaultdict(list)
         for path in self.files:
             if is_code(path) and not is_notebook(path):
-                scripts[COPY_NUMBER.sub("", stem(path)).lower()].append(path)
+                module = f"/{folder(path)}{stem(path)}".lower().removesuffix("/__init__")
+                parent, _, last = module.rpartition("/")
+                scripts[COPY_NUMBER.sub("", last)].append((parent, path))
         return scripts
+
+
+def strictly_read(library: Library, main: str) -> list[Unit]:
+    """An instructor's file and the modules it reaches. A syntax error is an `InputError`."""
+    source = library.parsed(main)
+    if source is None:
+        raise InputError(library.failures[main])
+    name = folder(main).replace("/", ".") + stem(main)
+    helpers = library.helpers(Unit(name, source), home="")
+    if not folder(main):
+        name = module_name(main, {helper.name for helper in helpers})
+    units = [Unit(name, source), *helpers]
+    for fault in (*library.failures.values(), *(x.note for u in units for x in u.source.losses)):
+        raise InputError(str(fault))
+    return units
+
+
+def module_name(filename: str, taken: Container[str]) -> str:
+    """An identifier for the main module that hides no library and nothing in `taken`."""
+    name = re.sub(r"\W|^(?=\d)|^$", "_", stem(filename), flags=re.ASCII)
+    while name in LIBRARIES or name in taken or keyword.iskeyword(name) or name == "__main__":
+        name += "_work"
+    return name

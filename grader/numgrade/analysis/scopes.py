@@ -4,10 +4,11 @@ import ast
 import sys
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from numgrade.analysis.library import Unit, absolute
-from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, is_main_guard
+from numgrade.analysis.imports import Unit, import_targets
+from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, is_stub, never_runs
 
 LOADED = sys.maxsize
 """The moment at which functions look up their globals: after every top-level statement."""
@@ -16,7 +17,7 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _NAME_HOLDERS = (ast.ExceptHandler, ast.MatchAs, ast.MatchStar)
 
 
-class Place(NamedTuple):
+class Site(NamedTuple):
     """Where and when an expression is evaluated."""
 
     scope: "Scope"
@@ -28,21 +29,25 @@ class Place(NamedTuple):
 class Binding(NamedTuple):
     value: ast.AST | str | None
     """An expression, a definition, an imported dotted name, or None if nothing is known."""
-    place: Place
+    site: Site
     certain: bool = False
     """Whether it replaces the bindings before it, whatever happens."""
 
 
 def _moment(binding: Binding) -> int:
-    return binding.place.moment
+    return binding.site.moment
 
 
 class Scope:
-    def __init__(self, unit: Unit, parent: "Scope | None" = None, is_class: bool = False) -> None:
+    """The names that one module, function, class or comprehension binds."""
+
+    def __init__(self, unit: Unit, parent: "Scope | None" = None, owner: object = None) -> None:
         self.unit = unit
         self.parent = parent
         self.module: Scope = parent.module if parent else self
-        self.is_class = is_class
+        self.is_class = isinstance(owner, ast.ClassDef)
+        self.name: str = getattr(owner, "name", parent.name if parent else "")
+        """Of the function or class that it lies in."""
         self.bindings: dict[str, list[Binding]] = defaultdict(list)
         self.stars: list[str] = []
         self.globals: set[str] = set()
@@ -69,105 +74,121 @@ class Scope:
         (self.module if name in self.globals else self).bindings[name].append(binding)
 
 
-def module_scope(unit: Unit, clear: set[ast.AST]) -> Scope:
-    """Of the definitions in `clear`, only the names are recorded."""
+class Modules(dict[str, Scope]):
+    """The scopes of modules that import one another, by name. The first is the main one."""
+
+    def __init__(self, units: Iterable[Unit], answers: Container[str] = ()) -> None:
+        """Once one of the `answers` is defined, only another function can replace it."""
+        super().__init__((unit.name, _module_scope(unit, answers)) for unit in units)
+        self.main = next(iter(self.values()))
+
+    def split(self, dotted: str) -> tuple[Scope, list[str]] | None:
+        """The innermost of these modules in a dotted name, and what is then read from it."""
+        parts = dotted.split(".")
+        for end in range(len(parts) - 1, 0, -1):
+            if scope := self.get(".".join(parts[:end])):
+                return scope, parts[end:]
+        return None
+
+    def definition(self, dotted: str, scope: Scope | None = None, hops: int = 20) -> Binding | None:
+        """What a global name stands for in the end, followed through aliases and these modules."""
+        scope = scope or self.main
+        name, dot, rest = dotted.partition(".")
+        # Of an import and its fallback, the first is meant.
+        found = next(iter(scope.lookup(name, LOADED)), None)
+        match found.value if found else None:
+            case str(target):
+                targets = [target + dot + rest]
+            case ast.Name(alias) if hops:
+                return self.definition(alias + dot + rest, scope, hops - 1) or found
+            case _:
+                targets = [] if found else [f"{star}.{dotted}" for star in reversed(scope.stars)]
+        for inner, parts in filter(None, map(self.split, targets if hops else ())):
+            if further := self.definition(".".join(parts), inner, hops - 1):
+                return further
+        return found
+
+
+def _module_scope(unit: Unit, answers: Container[str]) -> Scope:
     scope = Scope(unit)
-    for lost in unit.source.losses:
-        for name in lost.names:
-            scope.bind(name, Binding(None, Place(scope, "", -1)))
-    for moment, (node, label) in enumerate(unit.source.statements):
-        place = Place(scope, label, moment)
-        if node in clear and isinstance(node, DEFINITIONS):
-            scope.bind(node.name, Binding(None, place, certain=True))
+    for moment, statement in enumerate(unit.source.statements):
+        if never_runs(statement.node):
             continue
-        stack: list[tuple[ast.AST, Place]] = [(node, place)]
-        if isinstance(node, ast.If) and is_main_guard(node):
-            # Grading never runs the guarded block, so what it binds stays in a scope of its own.
-            guarded = place._replace(scope=Scope(unit, scope))
-            scope.inner[node] = guarded.scope
-            stack = [(child, place) for child in node.orelse[::-1]]
-            stack += [(child, guarded) for child in node.body[::-1]]
+        stack: list[tuple[ast.AST, Site]] = [(statement.node, Site(scope, statement.label, moment))]
         while stack:
             child, where = stack.pop()
-            _record(child, where, certain=child is node)
+            _record(child, where, certain=child is statement.node)
             stack += reversed(children(child, where))
-    for bindings in scope.bindings.values():
+    for name, bindings in scope.bindings.items():
         bindings.sort(key=_moment)
+        worked = [b for b in bindings if isinstance(b.value, DEFINITIONS) and not is_stub(b.value)]
+        if worked and name in answers:
+            functions = (*DEFINITIONS, ast.Lambda, ast.Name)
+            first = _moment(worked[0])
+            bindings[:] = (
+                b for b in bindings if _moment(b) < first or isinstance(b.value, functions)
+            )
     return scope
 
 
-def children(node: ast.AST, place: Place) -> list[tuple[ast.AST, Place]]:
+def children(node: ast.AST, site: Site) -> list[tuple[ast.AST, Site]]:
     """The parts of `node` that can be evaluated, each in its scope. Annotations never are."""
     outer: list[ast.AST | None]
     if isinstance(node, (*FUNCTIONS, ast.Lambda)):
-        inner = Place(_inner_scope(node, place), place.label, LOADED)
+        inner = Site(_inner_scope(node, site), site.label, LOADED)
         outer = [*node.args.defaults, *node.args.kw_defaults, *getattr(node, "decorator_list", ())]
         body: list[ast.AST] = [node.body] if isinstance(node, ast.Lambda) else [*node.body]
     elif isinstance(node, ast.ClassDef):
-        inner = place._replace(scope=_inner_scope(node, place))
+        inner = site._replace(scope=_inner_scope(node, site))
         outer, body = [*node.bases, *node.keywords, *node.decorator_list], [*node.body]
     elif isinstance(node, _COMPREHENSIONS):
-        inner = place._replace(scope=_inner_scope(node, place))
+        inner = site._replace(scope=_inner_scope(node, site))
         outer, body = [], list(ast.iter_child_nodes(node))
-    elif isinstance(node, ast.If) and node in place.scope.inner:
-        inner = place._replace(scope=place.scope.inner[node])
-        outer, body = [*node.orelse], [*node.body]
     elif isinstance(node, ast.AnnAssign):
-        return [(part, place) for part in (node.target, node.value) if part]
+        return [(part, site) for part in (node.target, node.value) if part]
     elif isinstance(node, ast.Name | ast.Constant):
         return []
     else:
-        return [(part, place) for part in ast.iter_child_nodes(node)]
-    return [(part, place) for part in outer if part] + [(part, inner) for part in body]
+        return [(part, site) for part in ast.iter_child_nodes(node)]
+    return [(part, site) for part in outer if part] + [(part, inner) for part in body]
 
 
-def _inner_scope(node: ast.AST, place: Place) -> Scope:
-    known = place.scope.inner
+def _inner_scope(node: ast.AST, site: Site) -> Scope:
+    known = site.scope.inner
     if node not in known:
-        known[node] = Scope(place.scope.unit, place.scope, isinstance(node, ast.ClassDef))
+        known[node] = Scope(site.scope.unit, site.scope, node)
     return known[node]
 
 
-def import_targets(node: ast.Import | ast.ImportFrom, unit: Unit) -> list[tuple[str, str]]:
-    """Each name that an import binds, with the dotted name that it then stands for."""
-    if isinstance(node, ast.ImportFrom):
-        module = absolute(node, unit.package)
-        return [(alias.asname or alias.name, f"{module}.{alias.name}") for alias in node.names]
-    return [
-        (alias.asname, alias.name) if alias.asname else (alias.name.partition(".")[0],) * 2
-        for alias in node.names
-    ]
-
-
-def _record(node: ast.AST, place: Place, certain: bool) -> None:
-    scope = place.scope
+def _record(node: ast.AST, site: Site, certain: bool) -> None:
+    scope = site.scope
     if isinstance(node, DEFINITIONS):
-        scope.bind(node.name, Binding(node, place, certain))
+        scope.bind(node.name, Binding(node, site, certain))
     if isinstance(node, (*FUNCTIONS, ast.Lambda)):
-        _record_parameters(node.args, _inner_scope(node, place), place)
+        _record_parameters(node.args, _inner_scope(node, site), site)
     elif isinstance(node, IMPORTS):
-        for name, dotted in import_targets(node, scope.unit):
+        for name, dotted in import_targets(node, scope.unit.package):
             if name == "*":
                 scope.stars.append(dotted.removesuffix(".*"))
             else:
-                scope.bind(name, Binding(dotted, place, certain))
+                scope.bind(name, Binding(dotted, site, certain))
     elif isinstance(node, ast.Global):
         scope.globals.update(node.names)
     elif isinstance(node, ast.Assign):
         for target in node.targets:
-            _assign(target, Binding(node.value, place, certain))
+            _assign(target, Binding(node.value, site, certain))
     elif isinstance(node, ast.AnnAssign | ast.AugAssign | ast.NamedExpr) and node.value:
         replaces = certain and isinstance(node, ast.AnnAssign)
-        _assign(node.target, Binding(node.value, place, replaces))
+        _assign(node.target, Binding(node.value, site, replaces))
     elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
-        _assign(node.target, Binding(node.iter, place))
+        _assign(node.target, Binding(node.iter, site))
     elif isinstance(node, ast.withitem) and node.optional_vars:
-        _assign(node.optional_vars, Binding(node.context_expr, place))
+        _assign(node.optional_vars, Binding(node.context_expr, site))
     elif isinstance(node, _NAME_HOLDERS) and node.name:
-        scope.bind(node.name, Binding(None, place))
+        scope.bind(node.name, Binding(None, site))
 
 
-def _record_parameters(arguments: ast.arguments, scope: Scope, outside: Place) -> None:
+def _record_parameters(arguments: ast.arguments, scope: Scope, outside: Site) -> None:
     positional = [*arguments.posonlyargs, *arguments.args]
     defaults: dict[ast.arg, ast.expr | None] = {
         **dict(zip(positional[::-1], arguments.defaults[::-1], strict=False)),
@@ -179,7 +200,7 @@ def _record_parameters(arguments: ast.arguments, scope: Scope, outside: Place) -
 
 
 def _assign(target: ast.expr, binding: Binding) -> None:
-    scope = binding.place.scope
+    scope = binding.site.scope
     if isinstance(target, ast.Name):
         scope.bind(target.id, binding)
     elif isinstance(target, ast.Starred):

@@ -8,10 +8,24 @@ import msgspec
 
 from numgrade.confined import habitat, paths
 from numgrade.confined.channel import Channel
-from numgrade.confined.server import serve
+from numgrade.confined.server import Server
 from numgrade.confined.walls import Builder
-from numgrade.wire.messages import Missed, Start, Walls
+from numgrade.wire.messages import Load, Missed, Start, Walls
 from numgrade.wire.values import clean
+
+_LOAD = msgspec.msgpack.Decoder(Load)
+
+
+def serve(channel: Channel) -> None:
+    load = channel.receive(_LOAD)
+    server = Server(load, channel)
+    if load.tests:
+        from numgrade.confined.tests import host_tests
+
+        host_tests(load.tests, server)
+    else:
+        server.load_program()
+        server.answer_calls()
 
 
 def main() -> None:

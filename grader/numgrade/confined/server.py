@@ -19,23 +19,11 @@ from numgrade.confined.remote import Objects, as_exception
 from numgrade.wire.messages import Action, Ask, Call, Load, Outcome
 from numgrade.wire.values import Code, Opaque, pack, unpack
 
-_LOAD, _NEXT = msgpack.Decoder(Load), msgpack.Decoder(Call | Outcome)
+_NEXT = msgpack.Decoder(Call | Outcome)
 
 
 class NotDefined(Exception):
     """The program lacks a name that the call needs."""
-
-
-def serve(channel: Channel) -> None:
-    load = channel.receive(_LOAD)
-    server = Server(load, channel)
-    if load.tests:
-        from numgrade.confined.tests import host_tests
-
-        host_tests(load.tests, server)
-    else:
-        server.load_program()
-        server.answer_calls()
 
 
 class Server:

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from numgrade.analysis.imports import named_by
 from numgrade.errors import GraderError
 from numgrade.records.suite import Suite
 from numgrade.text import python_text
@@ -56,8 +57,5 @@ def _imports_of_provided(files: dict[str, bytes]) -> Iterator[str]:
     """A provided module that cannot load would fail every student who uses it."""
     for name in (name for name in files if name.endswith(".py")):
         with contextlib.suppress(SyntaxError, ValueError):
-            for node in ast.parse(python_text(files[name], name)).body:
-                if isinstance(node, ast.Import):
-                    yield from (alias.name for alias in node.names)
-                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                    yield node.module
+            body = ast.parse(python_text(files[name], name)).body
+            yield from named_by(node for node in body if not getattr(node, "level", 0))

@@ -1,16 +1,15 @@
 """What a submission's files amount to."""
 
-import warnings
-
 from msgspec.structs import replace
 
-from numgrade.analysis.library import LIBRARIES, Library, Unit
-from numgrade.analysis.suspects import mentioned
+from numgrade.analysis.imports import Unit
+from numgrade.analysis.library import LIBRARIES, Library, module_name
 from numgrade.filenames import Tree, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake import answers
-from numgrade.intake.choice import SHIPPED, choose, needed, own_paths
+from numgrade.intake.candidates import Wanted
+from numgrade.intake.choice import SHIPPED, choose, own_paths, picked
 from numgrade.intake.notes import abridged
-from numgrade.intake.program import assemble, module_name
+from numgrade.intake.program import assemble
 from numgrade.parsing.source import Source
 from numgrade.parsing.syntax import DEFINITIONS, is_main_guard, is_stub
 from numgrade.records.result import Note
@@ -25,25 +24,26 @@ def take_in(
 
     `key` is the submission's: a lone file named after it has the name that it was meant to have.
     """
-    library = Library(files, frozenset(suite.files))
-    # The parser warns of things such as "\d" in a string, which is no concern of the TA's.
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        work = choose(library, suite, choice, key)
-        main = library.parsed(work.main) if work.status == "graded" else None
-        return _completed(work, main, library, suite) if main else work
+    library = Library(files, suite.files)
+    wanted = Wanted(suite.filename, frozenset(suite.needs))
+    if choice is not None and choice in files:
+        work = picked(library, wanted, choice)
+    else:
+        work = choose(library, wanted, own_paths(library, suite), key)
+    main = library.parsed(work.main) if work.status == "graded" else None
+    return _completed(work, main, library, suite) if main else work
 
 
 def _completed(work: Work, main: Source, library: Library, suite: Suite) -> Work:
     home = folder(main.path)
-    helpers = library.helpers(Unit("", main.path, main))
+    helpers = library.helpers(Unit("", main))
     taken = {helper.name.partition(".")[0] for helper in helpers}
     taken.update(path.partition("/")[0].removesuffix(".py") for path in suite.files)
-    units = [Unit(module_name(suite.filename, taken), main.path.removeprefix(home), main), *helpers]
-    program = assemble(units, _working_files(library, suite, units), needed(suite))
+    units = [Unit(module_name(suite.filename, taken), main), *helpers]
+    program = assemble(units, _working_files(library, suite, units), suite.needs, home)
     forbidden, unreached = _forbidden(units, suite)
     written, on_answers = answers.collect(
-        suite.written, _answer_sources(library, suite, main), library.files
+        suite.written, _answer_sources(library, suite, main), dict(library.files)
     )
 
     sources = [unit.source for unit in units]
@@ -52,7 +52,7 @@ def _completed(work: Work, main: Source, library: Library, suite: Suite) -> Work
         *(
             Note(f"This file was imported as {helper.name}.", helper.source.path)
             for helper in helpers
-            if helper.source.path != home + helper.path
+            if helper.source.path != home + helper.usual_path
         ),
         *abridged([lost.note for s in sources for lost in s.losses], "syntax errors follow"),
         *abridged([note for s in sources for note in s.notes], "commands were skipped"),
@@ -71,21 +71,23 @@ def _completed(work: Work, main: Source, library: Library, suite: Suite) -> Work
 
 
 def _working_files(library: Library, suite: Suite, units: list[Unit]) -> dict[str, bytes]:
-    home = folder(units[0].source.path)
-    modules = {unit.path: library.files[unit.source.path] for unit in units}
+    home = folder(main := units[0].source.path)
     beside = {p.removeprefix(home): data for p, data in library.files.items() if p.startswith(home)}
     # In a plain folder the main file bears the student's id, which may be "math" or "random".
-    shadow = [units[0].path] if stem(units[0].path) in LIBRARIES else []
+    shadow = [main.removeprefix(home)] if stem(main) in LIBRARIES else []
     tree = Tree((*suite.files, *suite.tests, *SHIPPED, *shadow))
     return {
         path: data
-        for path, data in (modules | beside).items()
+        for path, data in beside.items()
         if not is_notebook(path) and (data or not is_archive(path)) and tree.claim(path)
     }
 
 
 def _forbidden(units: list[Unit], suite: Suite) -> tuple[dict[str, Note], list[Note]]:
-    if not (suspects := mentioned(units, suite)):
+    texts = [text for unit in units for text in unit.source.texts.values()]
+    rules = {*suite.forbid, *(rule for question in suite.questions for rule in question.forbid)}
+    suspects = {rule for rule in rules if any(rule.rpartition(".")[2] in text for text in texts)}
+    if not suspects:
         return {}, []
     # Imported late: `grade local` starts afresh for every check, and seldom gets this far.
     from numgrade.intake.forbid import find_forbidden
@@ -123,5 +125,5 @@ def _guarded(main: Source, suite: Suite) -> list[Note]:
         for node, label in main.statements
         if is_main_guard(node)
         for inner in getattr(node, "body", ())
-        if isinstance(inner, DEFINITIONS) and inner.name in needed(suite)
+        if isinstance(inner, DEFINITIONS) and inner.name in suite.needs
     ]

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from numgrade.records.grade import Policy
 from numgrade.spec.plan import CasePlan
 from numgrade.spec.problems import Problems
-from numgrade.spec.reference import Source
+from numgrade.spec.reference import Outline
 from numgrade.spec.schema import AssignmentSpec
 
 SPEC_FILE = "assignment.yaml"
@@ -16,7 +16,7 @@ SPEC_FILE = "assignment.yaml"
 class Assignment:
     folder: Path
     spec: AssignmentSpec
-    source: Source
+    source: Outline
     cases: tuple[CasePlan, ...]
     files: dict[str, bytes]
     """`data/` and `provided`."""

@@ -16,7 +16,7 @@ from numgrade.spec.names import check_names
 from numgrade.spec.plan import plan_cases, relative_name
 from numgrade.spec.problems import Place, Problems
 from numgrade.spec.reader import read_spec
-from numgrade.spec.reference import Source, read_reference
+from numgrade.spec.reference import Outline, read_reference
 from numgrade.spec.schema import AssignmentSpec
 from numgrade.text import decode
 
@@ -79,7 +79,7 @@ def _missing(path: Path, name: str) -> str:
     return f'"{name}" does not exist{did_you_mean(path.name, beside)}'
 
 
-def _read_source(folder: Path, spec: AssignmentSpec, problems: Problems) -> Source:
+def _read_source(folder: Path, spec: AssignmentSpec, problems: Problems) -> Outline:
     path = (folder / relative_name(spec.reference)).resolve()
     if not path.is_file():
         problems.add(("reference",), _missing(path, spec.reference))
@@ -90,7 +90,7 @@ def _read_source(folder: Path, spec: AssignmentSpec, problems: Problems) -> Sour
             return read_reference(path)
         except InputError as error:
             problems.add(("reference",), f"cannot read the reference: {error}")
-    return Source(Reference("", {}))
+    return Outline(Reference("", {}))
 
 
 def _read(folder: Path, name: str, place: Place, problems: Problems) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ from typing import Any
 from numgrade.records.suite import Rule
 from numgrade.spec.expressions import call_names, free_names
 from numgrade.spec.problems import Place
-from numgrade.spec.reference import Source
+from numgrade.spec.reference import Outline
 from numgrade.spec.schema import AssignmentSpec, CaseSpec
 
 
@@ -56,7 +56,7 @@ class CasePlan:
         return {name: source for name, source in found.items() if source}
 
 
-def plan_cases(spec: AssignmentSpec, source: Source) -> Iterator[CasePlan]:
+def plan_cases(spec: AssignmentSpec, source: Outline) -> Iterator[CasePlan]:
     for question_name, question in spec.questions.items():
         above: Place = ("questions", question_name)
         for part, cases in (("public", question.public), ("hidden", question.hidden)):
@@ -96,7 +96,7 @@ def _first(*values: Any) -> Any:
     return next(value for value in values if value is not None)
 
 
-def _default_call(question: str, source: Source, given: dict[str, Given]) -> str:
+def _default_call(question: str, source: Outline, given: dict[str, Given]) -> str:
     arguments = [
         name if required else f"{name}={name}"
         for name, required in source.parameters.get(question, {}).items()

@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from numgrade.analysis.library import Library, strictly_read
+from numgrade.analysis.scopes import Modules, Scope
 from numgrade.records.suite import Suite
-from numgrade.starter.names import Function, Names
+from numgrade.starter.constants import standalone
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 _NOTES = re.compile(r"^[ \t]*Notes[ \t]*\n[ \t]*-{3,}[ \t]*$", re.MULTILINE)
 _DECORATORS = re.compile(r"property|staticmethod|classmethod|\w+\.(setter|deleter)")
 
@@ -25,7 +28,7 @@ class Declaration:
 def declarations(suite: Suite) -> dict[str, tuple[Declaration, ...]]:
     """By question, what it is the first to need. A question always declares its namesake."""
     assert suite.reference is not None, "a public suite has no reference"
-    names = Names(suite.reference)
+    modules = Modules(strictly_read(Library(suite.reference.files), suite.reference.main))
     namesakes = {q.name for q in suite.questions if q.name in q.needs}
     declared: set[str] = set()
     result = {}
@@ -33,36 +36,36 @@ def declarations(suite: Suite) -> dict[str, tuple[Declaration, ...]]:
         new = [n for n in question.needs if n == question.name or n not in declared | namesakes]
         declared.update(new)
         result[question.name] = tuple(
-            _declare(name, question.needs[name], names, suite.reference.main) for name in new
+            _declare(name, question.needs[name], modules, modules.main) for name in new
         )
     return result
 
 
-def _declare(name: str, signature: str, names: Names, path: str) -> Declaration:
-    found = names.find(name, path)
-    if found and isinstance(found.node, ast.ClassDef):
-        return _class(name, found.node, names, found.path)
-    if found and isinstance(found.node, Function):
-        return _function(name, found.node, names, found.path)
+def _declare(name: str, signature: str, modules: Modules, scope: Scope) -> Declaration:
+    found = modules.definition(name, scope)
+    if found and isinstance(found.value, ast.ClassDef):
+        return _class(name, found.value, modules, found.site.scope)
+    if found and isinstance(found.value, Function):
+        return _function(name, found.value, modules, found.site.scope)
     # Made by a call or a lambda, so only the compiled signature describes it.
     try:
         [node] = ast.parse(f"def f({signature.partition('(')[2]}: ...").body
     except SyntaxError:
         return Declaration(name, f"def {name}(*args, **kwargs):")
     assert isinstance(node, ast.FunctionDef)
-    return _function(name, node, names, path)
+    return _function(name, node, modules, scope)
 
 
 def _doc(node: Function | ast.ClassDef) -> str:
     return _NOTES.split(ast.get_docstring(node) or "")[0].strip()
 
 
-def _function(name: str, node: Function, names: Names, path: str) -> Declaration:
+def _function(name: str, node: Function, modules: Modules, scope: Scope) -> Declaration:
     def annotation(written: ast.expr | None) -> str:
         # A quoted annotation may name a private class.
         if written is None or any(_is_text(part) for part in ast.walk(written)):
             return ""
-        resolved = names.standalone(written, path)
+        resolved = standalone(written, modules, scope)
         return ast.unparse(resolved) if resolved else ""
 
     def parameter(arg: ast.arg, default: ast.expr | None = None, stars: str = "") -> str:
@@ -70,7 +73,7 @@ def _function(name: str, node: Function, names: Names, path: str) -> Declaration
         text = f"{stars}{arg.arg}: {kind}" if kind else f"{stars}{arg.arg}"
         if default is None:
             return text
-        value = ast.unparse(names.standalone(default, path) or ast.Constant(None))
+        value = ast.unparse(standalone(default, modules, scope) or ast.Constant(None))
         return f"{text} = {value}" if kind else f"{text}={value}"
 
     args = node.args
@@ -94,22 +97,22 @@ def _is_text(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
-def _class(name: str, node: ast.ClassDef, names: Names, path: str) -> Declaration:
+def _class(name: str, node: ast.ClassDef, modules: Modules, scope: Scope) -> Declaration:
     """A class of the reference's own is not a base that students have, so its methods move in."""
     own = [
-        _function(method.name, method, names, path)
+        _function(method.name, method, modules, scope)
         for method in _members(node)
         if not method.name.startswith("_") or method.name.endswith("__")
         if method.name != "__post_init__"
     ]
     bases = []
     for base in node.bases:
-        found = names.find(base.id, path) if isinstance(base, ast.Name) else None
-        if found and isinstance(found.node, ast.ClassDef) and found.node is not node:
+        found = modules.definition(base.id, scope) if isinstance(base, ast.Name) else None
+        if found and isinstance(found.value, ast.ClassDef) and found.value is not node:
             overridden = {method.name for method in own}
-            inherited = _class(name, found.node, names, found.path).methods or ()
+            inherited = _class(name, found.value, modules, found.site.scope).methods or ()
             own += [method for method in inherited if method.name not in overridden]
-        elif resolved := names.standalone(base, path):
+        elif resolved := standalone(base, modules, scope):
             bases.append(ast.unparse(resolved))
     header = f"class {name}({', '.join(bases)}):" if bases else f"class {name}:"
     methods = sorted(own, key=lambda method: method.name != "__init__")

@@ -1,0 +1,122 @@
+"""The files of a submission that could be the work, and how much of it each holds."""
+
+import ast
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from numgrade.analysis.imports import Unit
+from numgrade.analysis.library import Library
+from numgrade.filenames import is_notebook, stem
+from numgrade.parsing.source import Source
+from numgrade.parsing.syntax import DEFINITIONS, assigned_names, is_stub, statements
+
+
+class Wanted(Struct, frozen=True):
+    """A file that the assignment asks for."""
+
+    filename: str
+    names: frozenset[str]
+    """What the questions take from it."""
+
+    @property
+    def usual_names(self) -> tuple[str, str]:
+        return self.filename, f"{stem(self.filename)}.ipynb"
+
+    def is_name_of(self, path: str) -> bool:
+        return stem(path).lower() == stem(self.filename).lower()
+
+
+class Candidate(Struct, frozen=True):
+    source: Source
+    worked: frozenset[str]
+    """The names asked for that it defines with some code of the student's."""
+    defines_any: bool
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+
+def survey(library: Library, wanted: Wanted, paths: Iterable[str]) -> list[Candidate]:
+    """The files with code, likeliest first. One that mentions nothing wanted is a last resort."""
+    ranked = sorted(
+        paths, key=lambda p: (not wanted.is_name_of(p), p.count("/"), is_notebook(p), len(p), p)
+    )
+    likely = [
+        path
+        for path in ranked
+        if (source := library.read(path))
+        and (
+            wanted.is_name_of(path)
+            or any(name in text for text in source.texts.values() for name in wanted.names)
+        )
+    ]
+    for attempt in (likely, ranked):
+        sources = filter(None, map(library.parsed, attempt))
+        if found := [_examine(library, wanted, source) for source in sources if has_code(source)]:
+            return found
+    return []
+
+
+def has_code(source: Source | None) -> bool:
+    """Prose has no statement that parses, apart from the odd lone word."""
+    return source is not None and (
+        any(lost.names for lost in source.losses)
+        or any(
+            not (isinstance(s.node, ast.Expr) and isinstance(s.node.value, ast.Name))
+            for s in source.statements
+        )
+    )
+
+
+def helper_paths(library: Library, file: Candidate) -> set[str]:
+    return {unit.source.path for unit in library.helpers(Unit("", file.source))}
+
+
+def distinct(library: Library, wanted: Wanted, files: list[Candidate]) -> list[Candidate]:
+    """Without those that another imports, and with one for each version of the code."""
+    if len(files) == 1:
+        return files
+    imports = {file.path: helper_paths(library, file) for file in files}
+    helpers = set().union(*imports.values())
+    first: dict[tuple[object, ...], Candidate] = {}
+    for file in [f for f in files if f.path not in helpers or wanted.is_name_of(f.path)] or files:
+        contents = sorted(library.files[path] for path in imports[file.path])
+        first.setdefault((_fingerprint(file.source), *contents), file)
+    return list(first.values())
+
+
+def _examine(library: Library, wanted: Wanted, source: Source) -> Candidate:
+    worked = _definitions(source)
+    if wanted.is_name_of(source.path) and not wanted.names <= worked.keys():
+        # The file that was asked for may only gather its functions from helper modules.
+        for helper in library.helpers(Unit("", source)):
+            if not wanted.is_name_of(helper.source.path):
+                worked = _definitions(helper.source) | worked
+    asked = wanted.names or set(worked)
+    return Candidate(source, frozenset(filter(worked.get, asked)), not asked.isdisjoint(worked))
+
+
+def _definitions(source: Source) -> dict[str, bool]:
+    """Whether each function or class has been worked on."""
+    worked: dict[str, bool] = {}
+    for node in statements((s.node for s in source.statements), into_definitions=False):
+        if isinstance(node, DEFINITIONS):
+            worked[node.name] = worked.get(node.name) or not is_stub(node)
+        # A script's `cost = ridge.cost(w)` defines no function, whatever its name.
+        elif isinstance(getattr(node, "value", None), ast.Lambda | ast.Name):
+            worked.update(dict.fromkeys(assigned_names(node), True))
+    worked.update((name, True) for lost in source.losses for name in lost.names)
+    return worked
+
+
+def _fingerprint(source: Source) -> tuple[str, ...]:
+    """Equal for a notebook and its export: layout, comments and bare calls are ignored."""
+    texts = tuple(source.texts.values())
+    if any(lost.names for lost in source.losses):
+        return texts
+    try:
+        return tuple(ast.dump(s.node) for s in source.statements if type(s.node) is not ast.Expr)
+    except (RecursionError, ValueError):
+        return texts
