@@ -47,7 +47,9 @@ def accuracy(labels: ArrayLike, predicted: ArrayLike) -> float:
 
 
 def sigmoid(z: ArrayLike) -> Array:
-    """1 / (1 + exp(-z)) for each element of z, a number or an array. The result has z's shape.
+    """1 / (1 + exp(-z)) for each element of z.
+
+    z is a number, a vector or a matrix. The result has its shape.
 
     Notes
     -----
@@ -64,7 +66,7 @@ def fit_logistic(X: ArrayLike, labels: ArrayLike, alpha: float, epochs: int) -> 
 
     The model gives label 1 the probability sigmoid(b[0] + b[1] x_1 + ... + b[d] x_d). The cost is
     the negative log-likelihood of the labels, summed over the rows, not averaged. Start from zeros;
-    each epoch subtracts alpha times the gradient of the cost, once.
+    each epoch subtracts alpha times the gradient of the cost, once. With epochs = 0, b is zeros.
 
     X has shape (n, d), with no column of ones; labels has shape (n,) and holds 0 and 1. Return b of
     shape (d + 1,), intercept first.

@@ -64,6 +64,7 @@ class PolynomialRegression:
     """Least squares on the columns of poly_basis.
 
     After fit, the attribute coef_ holds the d * degree + 1 coefficients in poly_basis order.
+    A second fit replaces the first, and two models share nothing.
 
     Notes
     -----

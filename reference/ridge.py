@@ -74,7 +74,8 @@ def fit_ridge_sgd(X: ArrayLike, y: ArrayLike, lam: float, alpha: float, epochs: 
     """Fit ridge regression by stochastic gradient descent. Build on sgd_step.
 
     X has shape (n, d) and y (n,). Start from zeros. Each epoch takes one step per row, in order,
-    with the same lam and alpha throughout. Return b of shape (d + 1,), intercept first.
+    with the same lam and alpha throughout. Return b of shape (d + 1,), intercept first; with
+    epochs = 0 it is all zeros.
 
     Every step applies the whole penalty, so with a small alpha the result approaches
     fit_ridge(X, y, n * lam), not fit_ridge(X, y, lam).

@@ -14,13 +14,13 @@ def best_split(X: ArrayLike, y: ArrayLike, min_leaf: int = 1) -> tuple[int, floa
 
     X has shape (n, d) and y (n,). Return (feature, threshold): rows with X[:, feature] <= threshold
     go left and the others right. The thresholds to try are the midpoints between distinct
-    neighbouring values of a feature. Each side must keep at least min_leaf rows. Return None if no
-    split is allowed.
+    neighbouring values of a feature. Each side must keep at least min_leaf rows. Return the best
+    allowed split even if it gains nothing, and None only if no split is allowed.
 
     Notes
     -----
     Splits whose errors differ only by rounding are tied; the lowest feature wins, then the lowest
-    threshold. An allowed split is returned even if it does not lower the error.
+    threshold.
     """
     X, y = check.data(X, y)
     min_leaf = check.count("min_leaf", min_leaf)
@@ -48,7 +48,7 @@ class RegressionTree:
     A node becomes a leaf at depth max_depth, or when best_split returns None. The root has depth 0,
     so max_depth 0 is a single leaf. With leaf="mean" a leaf predicts the mean y of its rows; with
     leaf="linear" it predicts by least squares, with an intercept, on its rows. The splits are the
-    same for both.
+    same for both. A second fit replaces the first, and two trees share nothing.
 
     Notes
     -----

@@ -30,6 +30,8 @@ questions:
         expect: np.array([-1 / 4, 9 / 68])
       three features: {}
       mostly ones: {n: 11, d: 2, ones: 8}
+      separable classes in small units: {n: 10, d: 2, noise: 0.0, X: X / 100}
+      only one class: {n: 6, d: 1, ones: n, weight: 0.5}
     hidden:
       many rows: {n: 150, d: 6}
       one feature: {n: 13, d: 1}
@@ -76,6 +78,11 @@ questions:
         X: np.array([[3.0], [4.0], [5.0]])
         expect: np.array([0, 1, 1])
       three features: {}
+      one row: {n: 1, weight: 0.5}
+      square, with scores far from the threshold: {n: 2, d: 2, scores: 100 * scores - 49.5}
+      just below the boundary:
+        b: np.array([0.0, 0.5])
+        X: np.array([[1 - 2.0 ** -20], [1.0]])
     hidden:
       many rows: {n: 150, d: 6}
       square: {n: 4, d: 4}
@@ -131,6 +138,9 @@ questions:
         expect: 2 / 3
       unequal classes: {}
       all right: {counts: [2, 0, 0, 3]}
+      one row, wrong: {counts: [0, 0, 1, 0], weight: 0.5}
+      always predicts 0: {counts: [0, 1, 0, 6]}
+      only one class: {counts: [0, 0, 2, 5]}
     hidden:
       many rows: {counts: [71, 9, 30, 27]}
       mostly wrong: {counts: [1, 9, 6, 3]}
@@ -182,6 +192,9 @@ questions:
       a number: {z: 1.5}
       a matrix:
         z: np.array([[-2.0, 0.5, 1.0], [3.0, 0.0, -1.0]])
+      close to zero and far from it:
+        z: np.array([-200.0, -18.0, -0.001, 0.002, 12.0, 200.0])
+        atol: 1e-11
     hidden:
       mixed signs: {}
       close to zero: {z: z / 1000}
@@ -219,7 +232,7 @@ questions:
       Start from zeros and take exactly `epochs` steps of size `alpha`, each along the gradient summed
       over all the rows. All the coefficients move together, the intercept included. Use no penalty,
       rescaling or clipping, and do not stop early, even when `b` hardly moves, the cost rises or
-      every row is classified correctly. With no epochs, `b` stays at its start.
+      every row is classified correctly. With no epochs, `b` stays at zeros.
     given: {alpha: 0.04, epochs: 8}
     public:
       worked example:
@@ -230,6 +243,13 @@ questions:
         expect: np.array([0.0, 0.06])
       three features: {}
       many small steps: {n: 7, d: 2, alpha: 1e-8, epochs: 30, atol: 1e-15}
+      more features than rows: {n: 3, d: 4, epochs: 3}
+      no epochs: {n: 4, d: 2, epochs: 0, weight: 0.5}
+      large steps on large, repeated rows:
+        X: np.array([[160.0], [40.0], [40.0], [100.0]])
+        labels: np.array([1.0, 0.0, 1.0, 0.0])
+        alpha: 0.002
+        epochs: 2
     hidden:
       many rows: {n: 150, d: 5, alpha: 0.004, epochs: 5}
       one step: {n: 9, d: 1, ones: 7, alpha: 1.5, epochs: 1}

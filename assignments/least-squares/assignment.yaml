@@ -31,6 +31,8 @@ questions:
         X: np.array([[0.1], [0.2], [0.5]])
         expect: np.array([[1, 0.1], [1, 0.2], [1, 0.5]])
       three features: {n: 5}
+      one row of large values: {n: 1, X: X - 300}
+      square: {n: 2, d: 2}
     hidden:
       many rows: {n: 120, d: 6}
       one row: {n: 1}
@@ -66,6 +68,9 @@ questions:
         expect: 6.5
       three features: {}
       one feature: {n: 7, d: 1}
+      one row, with a large error: {n: 1, y: y - 900}
+      square: {n: 3}
+      a perfect fit: {n: 4, d: 2, y: X @ w, weight: 0.5}
     hidden:
       many rows: {n: 150, d: 5}
       one row: {n: 1}
@@ -106,6 +111,14 @@ questions:
         expect: np.array([5.0, 12.0])
       three features: {}
       one feature: {n: 7, d: 1}
+      one row, with a large error: {n: 1, y: y - 900}
+      square, at zero:
+        n: 3
+        w: np.zeros(d)
+      close to a perfect fit:
+        n: 4
+        d: 2
+        y: X @ w + rng.normal(scale=0.001, size=n)
     hidden:
       many rows: {n: 150, d: 5}
       one row: {n: 1}
@@ -142,7 +155,8 @@ questions:
     prompt: |
       Solve the normal equations and return `w`, of shape `(d,)`. Use `X` as given: add no column of
       ones and do not centre it. Its columns are independent, so there is one answer and nothing
-      needs adding to $X^\top X$. They may be correlated or in very small units, and `X` may be square.
+      needs adding to $X^\top X$, or cutting from it. They may be correlated, in very small units or
+      in very different ones, and `X` may be square.
     public:
       worked example:
         X: table_A
@@ -150,6 +164,13 @@ questions:
         expect: np.array([1.1, 1.1])
       three features: {}
       small units: {n: 10, d: 2, X: X / 10000}
+      one feature, small targets: {n: 5, d: 1, y: y / 1000}
+      square, with targets far from zero: {n: 3, X: square, y: y - 900}
+      correlated features:
+        n: 10
+        d: 2
+        X: rng.normal(size=(n, 1)) + 0.1 * rng.normal(size=(n, d))
+      very different units: {n: 12, d: 2, X: "rng.normal(size=(n, d)) * [0.02, 100]", rtol: 1e-5}
     hidden:
       many rows: {n: 150, d: 7}
       one feature: {n: 9, d: 1}
@@ -158,6 +179,10 @@ questions:
         X: rng.normal(size=(n, 1)) + 0.05 * rng.normal(size=(n, d))
       features in different units:
         X: rng.normal(size=(n, d)) * [0.1, 1, 20]
+      very different units:
+        # A condition number of about 5000: pinv(X, rcond=1e-3) drops a column, and sound solvers agree.
+        X: rng.normal(size=(n, d)) * [0.02, 1, 100]
+        rtol: 1e-5
       targets far from zero: {y: y - 4000}
       small targets: {y: y / 1000}
     mistakes:
@@ -175,6 +200,8 @@ questions:
         hint: You multiply by the matrix of the normal equations. How do you get w alone on one side?
       - like: np.linalg.inv(X.T @ X) * (X.T @ y)
         hint: Your result is a matrix. Which of your products is elementwise?
+      - like: np.linalg.pinv(X, 1e-3) @ y
+        hint: Your solver ignores directions in which X is small beside its largest column. Did you give it a cut-off?
       - like: np.linalg.solve(X.T @ X + 1e-10 * np.eye(X.shape[1]), X.T @ y)
         hint: A constant on the diagonal changes the answer, most of all when X is small. It is not needed here.
       - like: np.linalg.solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.T @ y)
@@ -204,6 +231,15 @@ questions:
         expect: np.array([1.1, 1.1])
       three features: {}
       negative intercept: {n: 9, d: 2, y: y - 30}
+      just enough rows, with targets far from zero:
+        n: 3
+        d: 2
+        X: np.vstack([square, -np.ones(d)])
+        y: y + 900
+      correlated features in small units:
+        n: 10
+        d: 2
+        X: (rng.normal(size=(n, 1)) + 0.3 * rng.normal(size=(n, d))) / 100
     hidden:
       many rows: {n: 150, d: 7}
       one feature: {n: 9, d: 1}
@@ -248,6 +284,14 @@ questions:
         expect: np.array([35 / 27, 34 / 27])
       fractional weights: {}
       one feature: {n: 8, d: 1}
+      equal and tiny weights:
+        n: 8
+        d: 2
+        weights: np.full(n, 1e-7)
+      weights of very different sizes, targets far from zero:
+        d: 2
+        weights: rng.permutation(np.geomspace(0.01, 500, n))
+        y: y - 900
     hidden:
       many rows: {n: 100, d: 6}
       whole-number weights:
@@ -305,6 +349,8 @@ questions:
         d: 1
         X_new: np.linspace(-2, 6, 9)[:, None]
       three features: {}
+      one query, far from the data: {n: 10, m: 1, X_new: X_new + 200, y: y - 400}
+      two queries in small units: {n: 10, d: 2, m: 2, X: X / 300, X_new: X_new / 300}
     hidden:
       many rows: {n: 120, d: 6, m: 40}
       one query: {m: 1}

@@ -29,6 +29,7 @@ questions:
       equal folds: {n: 6, k: 2}
       one row left over: {n: 13, k: 4}
       two rows left over: {n: 10, k: 4}
+      leave one out: {n: 3, k: 3}
     hidden:
       three rows left over: {n: 23, k: 5}
       leave one out: {n: 7, k: 7}
@@ -77,6 +78,7 @@ questions:
         expect: 0.36
       unequal folds: {}
       repeated values of x: {n: 22, k: 5, degree: 1, x: np.round(5 * x) / 5}
+      two folds, negative targets: {n: 9, k: 2, degree: 1, y: y - 20}
     hidden:
       equal folds: {n: 30, k: 5, degree: 3}
       leave one out: {n: 11, k: 11, degree: 1}
@@ -154,6 +156,9 @@ questions:
       a dip before the least error: {curve: x ** 4 - 2 * x ** 2 + x, noise: 0.05}
       the first is the best: {degrees: [2, 4, 5], curve: x}
       a close contest: {n: 14, phase: 214, curve: faint, noise: 0.8}
+      one degree: {degrees: [3], weight: 0.5}
+      huge errors: {scale: scale * 1e6, degrees: [1, 3, 5]}
+      tiny errors: {scale: scale / 1e5, degrees: [1, 3, 5]}
     hidden:
       a constant is the best: {degrees: [2, 0, 3, 1], curve: 0 * x, phase: 2}
       the last is the best: {n: 30, k: 5, degrees: [1, 2, 5], curve: x ** 5 - 2 * x ** 3, noise: 0.05}
@@ -210,6 +215,8 @@ questions:
         expect: (np.array([0.0, 0.5]), np.array([26.0, 0.125]))
       a parabola: {}
       sizes out of order: {n: 12, t: 5, degree: 1, sizes: [10, 4, 7]}
+      a constant from one row, negative targets: {n: 5, t: 3, degree: 0, sizes: [1, 4], y: y - 20, y_test: y_test - 19}
+      one size and one test row: {n: 8, t: 1, sizes: [6]}
     hidden:
       many test rows: {t: 140, degree: 3, sizes: [6, 11, 20]}
       one test row: {t: 1, sizes: [7, 8, 23]}
@@ -270,6 +277,8 @@ questions:
         expect: (5.0, 2.5, 7.75)
       seven models at five points: {}
       three models at eight points: {models: 3, width: 8, noise_var: 2.0}
+      one model: {models: 1, width: 3}
+      one point and no noise: {models: 4, width: 1, noise_var: 0.0}
     hidden:
       many models: {models: 120, width: 11, noise_var: 4.5}
       as many models as points: {models: 6, width: 6}

@@ -51,6 +51,18 @@ questions:
       two features: {X: plane_X, y: plane_y, X_new: plane_new}
       every row is a neighbour: {n: 5, m: 2, k: 5}
       hills.csv: {X: "hills[:, :1]", y: "hills[:, 1]", X_new: grid, k: 4}
+      one query with four features: {n: 8, d: 4, m: 1}
+      one neighbour, with features in different units:
+        n: 5
+        d: 5
+        m: 5
+        k: 1
+        scale: np.array([0.2, 1.0, 5.0, 1.0, 1.0])
+      repeated rows:
+        X: np.array([[2.0], [5.0], [2.0], [3.5]])
+        y: np.array([1.0, 9.0, 4.0, 7.0])
+        X_new: np.array([[1.0], [4.0]])
+        k: 2
     hidden:
       one neighbour: {k: 1, m: 12}
       many rows and features: {n: 120, d: 6, m: 10, k: 17}
@@ -148,6 +160,13 @@ questions:
         rtol: 1e-8
       every row is a neighbour: {n: 5, m: 2, k: 5}
       hills.csv: {X: "hills[:, :1]", y: "hills[:, 1]", X_new: grid, k: 4}
+      one query with four features: {n: 8, d: 4, m: 1}
+      one neighbour, with features in different units:
+        n: 5
+        d: 5
+        m: 5
+        k: 1
+        scale: np.array([0.2, 1.0, 5.0, 1.0, 1.0])
     hidden:
       one neighbour: {k: 1, m: 12}
       many rows and features: {n: 120, d: 6, m: 10, k: 17}
@@ -246,6 +265,19 @@ questions:
         X_new: np.array([[-2.25], [10.0]])
         bandwidth: 0.75
       hills.csv: {X: "hills[:, :1]", y: "hills[:, 1]", X_new: grid, bandwidth: 0.6}
+      one query with four features: {n: 8, d: 4, m: 1, bandwidth: 1.8}
+      features in different units:
+        n: 5
+        d: 5
+        m: 5
+        scale: np.array([0.2, 1.0, 4.0, 1.0, 1.0])
+        bandwidth: 3.0
+        X_new: neighbors_data.untied(rng, X, 1, m)
+      repeated rows in small units:
+        X: np.r_[table_X, table_X[1:3]] / 200
+        y: np.r_[table_y, 4.0, 5.5]
+        X_new: X[1:]
+        bandwidth: 0.01
     hidden:
       narrow bandwidth: {d: 1, bandwidth: 0.15}
       wide bandwidth: {bandwidth: 25.0}
@@ -336,6 +368,17 @@ questions:
         bandwidth: 1.5
         expect: np.array([14.0, 0.0, -10.0])
       hills.csv: {X: "hills[:, :1]", y: "hills[:, 1]", X_new: grid, bandwidth: 0.6}
+      one query with three features in different units:
+        n: 14
+        d: 3
+        m: 1
+        scale: np.array([0.4, 1.0, 3.0])
+        bandwidth: 3.0
+      repeated rows in small units:
+        X: np.r_[table_X, table_X[1:3]] / 200
+        y: np.r_[table_y, 4.0, 5.5]
+        X_new: X[1:]
+        bandwidth: 0.01
     hidden:
       narrow bandwidth: {n: 50, d: 1, bandwidth: 0.2}
       wide bandwidth: {bandwidth: 25.0}

@@ -35,6 +35,10 @@ questions:
       two features, degree 3:
         X: np.array([[2.0, 3.0], [-1.5, 0.5], [0.0, 10.0]])
       degree 0: {n: 3, degree: 0}
+      one row of three features, degree 1: {n: 1, d: 3, degree: 1}
+      repeated rows of large whole numbers:
+        X: np.array([[200.0, 1.0], [200.0, 1.0]])
+        degree: 9
     hidden:
       three features, degree 4: {n: 25, d: 3, degree: 4}
       degree 1: {d: 4, degree: 1}
@@ -117,6 +121,7 @@ questions:
       close nodes:
         x: np.array([0.0005, 0.002])
         nodes: np.array([0.0, 0.001, 0.003])
+      one point and two nodes: {n: 1, m: 2}
     hidden:
       two nodes: {m: 2}
       seven nodes: {n: 20, m: 7}
@@ -186,6 +191,8 @@ questions:
         centers: np.array([[0.5]])
         sigma: 0.7
       three features: {n: 5, d: 3}
+      one row in small units: {n: 1, m: 2, low: -0.01, high: 0.01, sigma: 0.008}
+      far from the origin: {n: 3, m: 2, d: 3, low: 40.0, high: 43.0}
     hidden:
       many centres: {n: 15, m: 22, d: 5, sigma: 2.7}
       one feature, narrow bumps: {n: 20, d: 1, sigma: 0.3}
@@ -287,6 +294,8 @@ questions:
         X_last: -X
         y_last: 3 - y
         call: (model := PolynomialRegression(degree), model.fit(X, y), PolynomialRegression(degree).fit(X_last, y_last))[0]
+      one query with three features, degree 1: {n: 8, d: 3, m: 1, degree: 1, y: y - 20}
+      through every point: {n: 3, d: 1, degree: 2}
     hidden:
       three features, degree 4: {n: 70, d: 3, degree: 4}
       degree 1 of five features: {d: 5, degree: 1}

@@ -15,6 +15,7 @@ given:
   table_X: np.array([[8.0], [6.0], [2.0], [5.0], [10.0], [3.0]])
   table_y: np.array([1.0, 0.0, 0.0, 1.0, 1.0, 0.0])
 
+# Public cases of weight 0 carry no points. They let students try a kind of input that hidden cases use.
 questions:
   norms:
     points: 3
@@ -30,6 +31,12 @@ questions:
         b: np.array([-2.0, 0.5, -1.5, 0.0, 0.0, 2.5, 0.25, 6.0])
       one tiny slope:
         b: np.array([1.0, 1e-9, -2.0])
+      only small slopes:
+        b: np.array([0.0, 0.002, -0.001])
+        weight: 0
+      large intercept, all slopes zero:
+        b: np.array([400.0, 0.0, 0.0])
+        weight: 0
     hidden:
       many slopes, some zero:
         d: 40
@@ -84,6 +91,14 @@ questions:
         expect: 11.0
       three features: {}
       no penalty: {n: 7, d: 2, lam: 0.0}
+      one row: {n: 1, weight: 0}
+      square, with a large intercept and penalty:
+        n: 2
+        d: 2
+        b: np.r_[-200, b[1:]]
+        y: y - 200
+        lam: 2000.0
+        weight: 0
     hidden:
       many rows: {n: 150, d: 5, lam: 0.3}
       one row: {n: 1, d: 2}
@@ -135,6 +150,16 @@ questions:
         expect: np.array([-65 / 278, 18 / 139])
       three features: {}
       no penalty: {n: 12, d: 2, lam: 0.0}
+      more features than rows, one repeated:
+        n: 3
+        d: 4
+        X: rng.normal(size=(n, 3))[:, [0, 1, 2, 0]]
+        weight: 0
+      square: {n: 2, d: 2, weight: 0}
+      targets far from zero: {n: 8, d: 2, y: y - 300, weight: 0}
+      large penalty: {n: 8, d: 2, lam: 2000.0, weight: 0}
+      small units: {n: 8, d: 2, X: X / 100, lam: 0.001, weight: 0}
+      features in different units: {n: 8, d: 2, X: "X * [0.2, 6]", weight: 0}
     hidden:
       many rows, small penalty: {n: 120, d: 5, lam: 0.05}
       targets far from zero: {y: y - 500, lam: 40.0}
@@ -201,6 +226,11 @@ questions:
         expect: np.array([0.0051, 0.0498])
       three features: {}
       no penalty: {d: 2, lam: 0.0}
+      from zeros, with a feature that is zero:
+        b: np.zeros(d + 1)
+        x: x * [0, 1, 1]
+        weight: 0
+      large error and step: {d: 2, y: y - 2000, lam: 4.0, alpha: 0.4, rtol: 1e-9, weight: 0}
     hidden:
       many features: {d: 9, lam: 0.3, alpha: 0.02}
       from zeros:
@@ -246,7 +276,7 @@ questions:
       Start from zeros and make exactly `epochs` passes over the rows, in their given order, with one
       `sgd_step` per row. Pass `lam` and `alpha` unchanged to every step. Do not shuffle or rescale,
       and do not stop early, even when `b` hardly moves or the cost rises. With no epochs, `b` stays
-      at its start.
+      at zeros.
     given: {n: 12, lam: 0.5, alpha: 0.01, epochs: 4}
     public:
       worked example:
@@ -257,6 +287,10 @@ questions:
         expect: np.array([0.009992173668, 0.087796859601])
       three features: {}
       many small steps: {n: 5, d: 2, lam: 3.0, alpha: 1e-8, epochs: 30, rtol: 1e-10, atol: 1e-17}
+      no epochs: {n: 3, d: 2, epochs: 0, weight: 0}
+      no penalty, more features than rows: {n: 2, y: y - 300, lam: 0.0, weight: 0}
+      one row with a small target: {n: 1, d: 1, y: y / 1000, weight: 0}
+      steps so long that the cost grows: {X: table_X, y: table_y, lam: 1.0, alpha: 0.08, epochs: 2, weight: 0}
     hidden:
       many rows: {n: 130, d: 5, lam: 0.1, alpha: 0.002, epochs: 2}
       one row: {n: 1, d: 2, epochs: 3}

@@ -70,6 +70,19 @@ questions:
         X: np.array([[1.0], [1.0], [2.0], [2.0]])
         y: np.array([0.0, 4.0, 1.0, 3.0])
         expect: (0, 1.5)
+      three features, one of them constant:
+        n: 10
+        X: np.c_[np.full(n, 5.0), X]
+        min_leaf: 2
+        level: -2000.0
+        size: 300.0
+        call: best_split(X, y, min_leaf=min_leaf)
+      more features than rows, in small units: {n: 8, d: 9, min_leaf: 3, X: X / 500, level: 0.0, size: 0.005}
+      a single row: {n: 1, y: rng.normal(size=n), weight: 0.25}
+      all rows alike:
+        X: np.array([[2.0], [2.0], [2.0]])
+        y: np.array([1.0, 4.0, 2.0])
+        weight: 0.25
     hidden:
       four features: {n: 40, d: 4}
       many rows: {n: 150, min_leaf: 7}
@@ -262,6 +275,21 @@ questions:
         X_last: -X
         y_last: 3 - y
         call: (model := RegressionTree(max_depth), model.fit(X, y), RegressionTree(max_depth).fit(X_last, y_last))[0]
+      one query on linear leaves of three features:
+        n: 40
+        d: 3
+        max_depth: 1
+        min_leaf: 8
+        leaf: "'linear'"
+        level: -200.0
+        X_new: X_new[:1]
+        call: RegressionTree(max_depth, min_leaf, leaf).fit(X, y)
+      one linear leaf: {X: table_X, y: table_y, X_new: X + 0.5, max_depth: 0, leaf: "'linear'", call: "RegressionTree(max_depth, leaf=leaf).fit(X, y)"}
+      repeated rows and small targets:
+        X: np.array([[1.0], [1.0], [3.0], [3.0], [6.0]])
+        y: np.array([0.01, 0.02, 0.04, 0.055, -0.03])
+        X_new: X
+        max_depth: 10
     hidden:
       depth 0: {max_depth: 0, d: 3, min_leaf: 21}
       depth 1, by default:
