@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from numgrade.lms.download import read_download
+from tests.lms.samples import ASSIGNMENT, TEN
 
 
 @pytest.fixture
@@ -59,3 +60,34 @@ def read(fresh, write, saved):
 @pytest.fixture
 def by_id(read):
     return lambda *arguments: {student.id: student for student in read(*arguments).students}
+
+
+@pytest.fixture
+def batch(grade, write, zipped, saved, tmp_path):
+    """Runs `grade batch` on a `Sample`, into `out`."""
+
+    def run(sample, assignment=ASSIGNMENT, roster=True):
+        write(tmp_path, {"hw1/assignment.yaml": assignment, "hw1/hw1.py": TEN})
+        options = ["--roster", saved(sample.roster or sample.blank())] if roster else []
+        return grade("batch", "hw1", zipped(sample.files), "--out", "out", *options, cwd=tmp_path)
+
+    return run
+
+
+@pytest.fixture
+def export(grade, saved, tmp_path):
+    """Runs `grade export`; gives the filled sheet and what was printed."""
+
+    def run(sample, *options):
+        sheet = saved(sample.blank())
+        done = grade("export", "out", "--sheet", sheet, "--out", "new.csv", *options, cwd=tmp_path)
+        assert sheet.read_bytes() == sample.blank().encode()
+        return (tmp_path / "new.csv").read_bytes().decode("utf-8"), done.stdout
+
+    return run
+
+
+@pytest.fixture
+def rows(gradebook, tmp_path):
+    """Reads the gradebook that `batch` wrote."""
+    return lambda: gradebook(tmp_path / "out")

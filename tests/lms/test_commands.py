@@ -7,36 +7,13 @@ import pytest
 
 from numgrade.records.grade import Mark
 from numgrade.store.database import open_store
-from tests.lms.samples import ASSIGNMENT, CANVAS, FOLDER, SAMPLES, TEN
+from tests.lms.samples import ASSIGNMENT, CANVAS, FOLDER, SAMPLES
 
 FEEDBACK = {
     "Canvas": "twinsample_10002_5000002_feedback.py",
     "Moodle": "Sample Twin_30002_assignsubmission_file/feedback.html",
     "Brightspace": "100002-200001 - Sample Twin - Sep 14, 2025 903 PM - feedback.html",
 }
-
-
-@pytest.fixture
-def batch(grade, write, zipped, saved, tmp_path):
-    def run(sample, assignment=ASSIGNMENT, roster=True):
-        write(tmp_path, {"hw1/assignment.yaml": assignment, "hw1/hw1.py": TEN})
-        options = ["--roster", saved(sample.roster or sample.blank())] if roster else []
-        return grade("batch", "hw1", zipped(sample.files), "--out", "out", *options, cwd=tmp_path)
-
-    return run
-
-
-@pytest.fixture
-def export(grade, saved, tmp_path):
-    """Gives the filled sheet and what was printed."""
-
-    def run(sample, *options):
-        sheet = saved(sample.blank())
-        done = grade("export", "out", "--sheet", sheet, "--out", "new.csv", *options, cwd=tmp_path)
-        assert sheet.read_bytes() == sample.blank().encode()
-        return (tmp_path / "new.csv").read_bytes().decode("utf-8"), done.stdout
-
-    return run
 
 
 @pytest.mark.parametrize("kind", SAMPLES)

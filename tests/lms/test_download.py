@@ -117,6 +117,12 @@ def test_odd_entries_in_a_zip_stay_inside_the_scratch_folder(read, zipped, tmp_p
         ("sample_10001_5000001_2025_1_hw.py", "10001", False, "2025_1_hw.py"),
         ("sample_10001_5000001_LATE_1_2_hw.py", "10001", False, "LATE_1_2_hw.py"),
         ("team_1_10001_5000001_hw1.py", "10001", False, "hw1.py"),
+        ("team_101_10001_5000001_hw1.py", "10001", False, "hw1.py"),
+        ("team_101_LATE_10001_5000001_hw1.py", "10001", True, "hw1.py"),
+        ("team_101_10001_text.html", "10001", False, "text.html"),
+        ("sample_10001_5000001_20250001_hw1.py", "10001", False, "20250001_hw1.py"),
+        ("sa\u0308mple_10001_5000001_hw1.py", "10001", False, "hw1.py"),
+        ("नमूना_10001_5000001_hw1.py", "10001", False, "hw1.py"),
         ("7_10001_5000001_hw1.py", "10001", False, "hw1.py"),
         ("LATE_anon_aB3dE_5000001_hw1.py", "anon_aB3dE", True, "hw1.py"),
         ("sample_10001_text.html", "10001", False, "text.html"),
@@ -127,6 +133,13 @@ def test_canvas_names_give_the_user_id(read, name, student, late, file):
     download = read([name])
     assert files_of(download) == {student: [file]}
     assert download.students[0].marked_late == late
+
+
+def test_the_class_or_the_roster_settles_a_canvas_group_with_a_long_number(read):
+    teams = [f"team_100{n}_2000{n}_500000{n}_hw1.py" for n in range(3)]
+    assert list(files_of(read(teams))) == ["20000", "20001", "20002"]
+    assert list(files_of(read([teams[0], "s_20009_5000009_hw1.py"]))) == ["20000", "20009"]
+    assert list(files_of(read(teams[:1], "id,group\n1000,A\n20000,Team_1000\n"))) == ["20000"]
 
 
 def test_canvas_files_that_differ_only_by_number_keep_their_names(read):
@@ -154,8 +167,23 @@ def test_files_of_two_attempts_are_never_mixed(read):
     assert "latest of 2 attempts" in download.submissions[0].notes[0].text
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "100001-200001 - N0000001 - Sample-Ann One- 14 September 2025 2103 - my - hw1.py",
+        "100001-200001 - Sample-Ann One- Sep 14, 2025 903 PM/my - hw1.py",
+        "100001-200001 - Sample-Ann One - 14 septembre 2025 21 h 03 - my - hw1.py",
+    ],
+)
+def test_brightspace_names_differ_by_site_and_language(read, name):
+    download = read([name])
+    (student,) = download.students
+    assert (student.name, student.submitted_at) == ("Sample-Ann One", datetime(2025, 9, 14, 21, 3))
+    assert files_of(download) == {"100001": ["my - hw1.py"]}
+
+
 def test_attempts_that_cannot_be_ordered_are_ambiguous(read):
-    names = [f"100001-200001 - Sample One - {day} août 2025 2103 - hw1.py" for day in (1, 2)]
+    names = [f"100001-200001 - Sample One - 0{day}-03-2025 2103 - hw1.py" for day in (1, 2)]
     download = read(names)
     assert problems_of(download)["100001"][0] == "ambiguous"
     assert "could not be read" in download.students[0].flags[0]
@@ -167,10 +195,19 @@ def test_blackboard_receipts_give_usernames_and_the_students_file_names(read):
     assert files_of(read(files)) == {"user_1": ["hw1.py"], "user_2": ["hw1.py"]}
 
 
-def test_a_last_blackboard_attempt_without_files_is_not_an_earned_zero(read):
-    files = blackboard_attempt("user1", "Sample One", "2025-09-14-21-03-11", "x = 1")
-    files["HW_1_user1_attempt_2025-09-14-22-00-00.txt"] = "Name: Sample One (user1)"
+def test_a_blackboard_attempt_without_files_is_not_an_earned_zero(read):
+    files = {"HW_1_user1_attempt_2025-09-14-22-00-00.txt": "Name: Sample One (user1)"}
     assert "a receipt but no file" in problems_of(read(files))["user1"][1]
+
+
+def test_a_blackboard_receipt_may_name_every_member_of_a_group(read):
+    stem = "HW_1_Team_A_attempt_2025-09-14-21-03-11"
+    receipt = "Name: One (user1)\nName: Two (user2)\nAssignment: HW_1\n\nComments:\nName: X (user3)"
+    download = read({f"{stem}.txt": receipt, f"{stem}_hw1.py": "x = 1"})
+    assert [(s.id, s.submission) for s in download.students] == [
+        ("user1", "user1+user2"),
+        ("user2", "user1+user2"),
+    ]
 
 
 def gradescope(*entries):
@@ -224,6 +261,15 @@ def test_an_nbgrader_tree_of_other_assignments_is_refused(read):
         ("2025-09-14T21:03:00+05:30", datetime(2025, 9, 14, 15, 33, tzinfo=timezone.utc)),
         ("2025-09-14 21:03 Europe/Paris", datetime(2025, 9, 14, 19, 3, tzinfo=timezone.utc)),
         ("9/14/2025 21:03", datetime(2025, 9, 14, 21, 3)),
+        ("Sonntag, 14. September 2025, 21:03", datetime(2025, 9, 14, 21, 3)),
+        ("martes, 4 de marzo de 2025, 21:03", datetime(2025, 3, 4, 21, 3)),
+        ("14 juil. 2025 21 h 03", datetime(2025, 7, 14, 21, 3)),
+        ("Κυριακή, 14 Σεπτεμβρίου 2025, 9:03 μμ", datetime(2025, 9, 14, 21, 3)),
+        ("2025年 09月 14日(日曜日) 21:03", datetime(2025, 9, 14, 21, 3)),
+        ("perjantai 14. marraskuuta 2025, 21.03", datetime(2025, 11, 14, 21, 3)),
+        ("pátek, 14. listopad 2025, 21:03", datetime(2025, 11, 14, 21, 3)),
+        ("14. listopad 2025, 21:03", None),
+        ("14 September 2025, 9:03 or so", None),
         ("01/02/2025 21:03", None),
         ("2025-09-14 21:03 CST", None),
         ("2025-09-14", None),
@@ -233,6 +279,26 @@ def test_an_nbgrader_tree_of_other_assignments_is_refused(read):
 )
 def test_a_time_is_read_only_if_it_has_one_reading(text, expected):
     assert parse_time(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "zone", "by_machine", "hours"),
+    [
+        ("2025-01-14 12:00:00.5 CST", "America/Chicago", False, -6),
+        ("2025-01-14 12:00:00.5 CST", "Asia/Shanghai", False, 8),
+        ("2025-01-14 12:00:00.5 CST", "Europe/Paris", True, None),
+        ("2025-11-02 01:30:00 EDT", "America/New_York", False, -4),
+        ("2025-11-02 01:30:00 EST", "America/New_York", False, -5),
+        ("2025-07-14 12:00:00 EST", "America/New_York", False, None),
+        ("2025-07-14 12:00:00 EST", "America/New_York", True, -5),
+        ("2025-07-14 12:00:00 CEST", "", True, 2),
+        ("2025-07-14 12:00:00 AEST", "", True, 10),
+        ("2025-07-14 12:00:00 -03", "", True, -3),
+    ],
+)
+def test_a_zones_abbreviation_is_read_if_it_has_one_meaning(text, zone, by_machine, hours):
+    time = parse_time(text, zone, by_machine=by_machine)
+    assert (time and time.utcoffset().total_seconds() / 3600) == hours
 
 
 @pytest.mark.parametrize("wrapper", ["", "class/"])

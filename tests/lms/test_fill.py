@@ -1,5 +1,6 @@
 import codecs
 import io
+import tarfile
 import zipfile
 
 import nbformat
@@ -147,6 +148,29 @@ def test_an_unclear_column_must_be_named(export):
     assert b",4.50,8.5," in export(sheet, grades, column="ridge").data
 
 
+@pytest.mark.parametrize("title", ["HW 1: Ridge", "hw01", "HW1 (code)"])
+def test_the_only_column_is_filled_if_its_title_names_the_assignment(export, title):
+    sheet = f"Username,{title} Points Grade\na,\n"
+    assert export(sheet, [graded("a")]).data.endswith(b"a,8.5\n")
+
+
+@pytest.mark.parametrize("title", ["HW 2", "HW 1.1", "HW 11", "Quiz 1", "Midterm"])
+def test_the_only_column_is_not_filled_under_another_title(export, title):
+    sheet = f"Username,{title} [Total Pts: 10 Score] |600001\na,\n"
+    with pytest.raises(InputError, match=f'only grade column of sheet.csv is "{title}"'):
+        export(sheet, [graded("a")])
+    assert export(sheet, [graded("a")], column=title).data.endswith(b"a,8.5\n")
+
+
+def test_a_blackboard_sheet_in_another_language_is_filled(export):
+    sheet = (
+        "Apellidos,Nombre,Nombre de usuario,Total [Puntos totales: hasta 10 Puntuación] |1,"
+        "HW 1 [Puntos totales: 10 Puntuación] |2\nUno,Ejemplo,a,,{}\n"
+    )
+    filled = export(sheet.format("Necesita calificación(3.00)"), [graded("a", 8)])
+    assert filled.data == sheet.format(8).encode()
+
+
 def test_a_column_of_ids_cannot_be_filled(export):
     with pytest.raises(InputError, match="no grade column"):
         export("id,grade\n1,\n", [graded("1")], column="id")
@@ -193,6 +217,18 @@ def test_canvas_feedback_opens_as_the_type_that_was_uploaded(read):
     nbformat.validate(nbformat.reads(files["b_102_502_feedback.ipynb"].decode(), 4))
     assert zipfile.ZipFile(io.BytesIO(files["c_103_503_feedback.zip"])).read("feedback.html")
     assert [remark.who for remark in left_out] == ["104 (d)"]
+
+
+def test_canvas_feedback_on_a_tar_is_a_tar(read):
+    files, _ = returned(read(["a_101_501_hw.tar.gz"]))
+    with tarfile.open(fileobj=io.BytesIO(files["a_101_501_feedback.tar.gz"]), mode="r:gz") as tar:
+        assert tar.extractfile("feedback.html").read() == b"<p>Page</p>"
+
+
+def test_a_groups_feedback_waits_for_a_member_who_is_held_back(read):
+    both = [*map(graded, read(["team_101_501_hw.py"], "id,group\n101,Team\n102,Team\n").students)]
+    _, (remark,) = feedback_zip("Canvas", both[:1], VIEWS, both)
+    assert "held back" in remark.text
 
 
 def test_one_members_comment_never_reaches_a_canvas_group(read):

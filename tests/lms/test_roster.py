@@ -70,7 +70,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(by_id, roster):
 @pytest.mark.parametrize(
     ("roster", "message"),
     [
-        (b"PK\x03\x04workbook", "not CSV"),
+        (b"PK\x03\x04workbook", "damaged or is not a zip"),
         ("\n", "is empty"),
         ("name\nSample One\n", "no column holds ids"),
         ("id,name\n", "lists no students"),
@@ -84,6 +84,17 @@ def test_a_roster_reads_the_same_however_it_was_saved(by_id, roster):
 def test_a_roster_that_cannot_be_trusted_is_refused_with_the_cause(read, roster, message):
     with pytest.raises(InputError, match=message):
         read(["1.py"], roster)
+
+
+def test_rows_of_one_student_that_disagree_are_remarked_on(by_id):
+    roster = (
+        "id,group,submitted at\n1,A,2025-09-16 10:00\n1,A,2025-09-14 10:00\n2,B,\n2,C,\n"
+        "3,,\n3,,2025-09-14 10:00\n"
+    )
+    one, two, three = by_id(["1.py", "B.py", "3.py"], roster).values()
+    assert one.submitted_at == three.submitted_at == datetime(2025, 9, 14, 10)
+    assert "Lines 2, 3 of sheet.csv give different times" in one.flags[0]
+    assert (two.flags, three.flags) == (("Lines 4, 5 of sheet.csv give different groups.",), ())
 
 
 def test_a_row_without_an_id_is_reported(read):

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from numgrade.batch.attempts import grade_attempts
 from numgrade.engine.grader import Grader, read_submission
 from numgrade.engine.requirements import requirement_names
 from numgrade.records.result import Note, Provenance, Result, Status
@@ -47,7 +48,7 @@ def do_job(grader: Grader, job: Job) -> Done:
     read = (unpack_files(job.files), submission.notes) if job.files else read_submission(submission)
     if isinstance(read, Result):
         return Done(read)
-    result = grader.grade_files(*read, job.choice, key=submission.key)
+    result = grade_attempts(grader, *read, job.choice, submission.key)
     return Done(result, None if job.files else pack_files(read[0]))
 
 

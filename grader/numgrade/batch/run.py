@@ -15,6 +15,7 @@ from numgrade.compiler.build import compile_suite, outline, source_hash
 from numgrade.engine.canary import require_gradable
 from numgrade.errors import GraderError, InputError
 from numgrade.lms.download import read_download
+from numgrade.lms.timing import across_runs
 from numgrade.records.result import Result, Status
 from numgrade.records.submission import Download, Student
 from numgrade.records.suite import Suite
@@ -76,7 +77,7 @@ def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
         if not (batch.unconfined or batch.scheduler):
             self_test(sandbox, batch.protected())
         suite, fault = _suite(batch, store, sandbox)
-        students = merge_students(store, download)
+        students = across_runs(merge_students(store, download), download, store.students())
         provenance = provenance_of(suite, store.suite_hash(), sandbox.mode)
         jobs = list(jobs_to_do(store, students, download, provenance))
         store.outdate(job.submission.key for job in jobs)
@@ -109,7 +110,12 @@ def _download(batch: Batch, store: Store, scratch: Path) -> Download:
     unpacked.mkdir()
     ignore = [batch.out.resolve(), batch.assignment.folder]
     download = read_download(
-        batch.submissions, unpacked, roster, assignment=batch.assignment.name, ignore=ignore
+        batch.submissions,
+        unpacked,
+        roster,
+        assignment=batch.assignment.name,
+        ignore=ignore,
+        policy=batch.assignment.policy,
     )
     if roster and not batch.roster:
         return replace(

@@ -8,7 +8,7 @@ from numgrade.errors import InputError
 from numgrade.lms.column import find_column
 from numgrade.lms.feedback import Views, feedback_zip
 from numgrade.lms.fill import Remark, fill, scale_factor
-from numgrade.lms.sheet import read_sheet
+from numgrade.lms.sheet import Sheet, read_sheet
 from numgrade.records.suite import Suite
 from numgrade.report.feedback import Feedback, student_part
 from numgrade.report.files import replacing
@@ -24,7 +24,7 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--sheet", required=True, type=_INPUT, help="The LMS's grade sheet, as CSV.")
+@click.option("--sheet", required=True, type=_INPUT, help="The LMS's grade sheet: CSV or .xlsx.")
 @click.option("--out", required=True, type=_OUTPUT, help="Where to write the filled copy.")
 @click.option("--column", metavar="TITLE", help="The column to fill, if it cannot be told.")
 @click.option("--include-unmarked", is_flag=True, help="Count unmarked answers as 0.")
@@ -55,13 +55,14 @@ def export(
         everyone = list(grades(store, suite))
 
     table = read_sheet(sheet)
+    _refuse_another_type(table, out)
     target = find_column(table, column, (suite.title, suite.name))
     factor = scale_factor(table, target, suite.max_score, scale)
     filled = fill(table, target, everyone, kind, factor=factor, include_unmarked=include_unmarked)
     files = {out: filled.data}
     left_out: list[Remark] = []
     if feedback:
-        files[feedback], left_out = feedback_zip(kind, filled.exported, _views(suite))
+        files[feedback], left_out = feedback_zip(kind, filled.exported, _views(suite), everyone)
     for path, data in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
@@ -73,6 +74,8 @@ def export(
         click.echo(f"Scores were converted to a maximum of {target.maximum:g}.")
     if feedback:
         click.echo(f"Wrote {feedback}, the feedback to upload to {kind}.")
+    if feedback and kind == "Moodle":
+        click.echo("Upload the worksheet first: after the zip, Moodle would skip its grades.")
     for caveat in caveats([grade.student for grade in everyone], policy):
         click.echo(one_line(caveat))
     _list("Held back, with the cell left as it was:", filled.held)
@@ -90,6 +93,13 @@ def _refuse_overwriting(sheet: Path, database: Path, out: Path, feedback: Path |
             if path.samefile(other) if both_exist else path.resolve() == other.resolve():
                 raise InputError(f"{option} {path} is {role}. Choose another name.")
         taken[path] = f"also given as {option}"
+
+
+def _refuse_another_type(sheet: Sheet, out: Path) -> None:
+    is_workbook = not sheet.grid.separator
+    if is_workbook != (out.suffix.lower() == ".xlsx"):
+        kind, ending = ("a workbook", ".xlsx") if is_workbook else ("text", ".csv")
+        raise InputError(f"{sheet.name} is {kind}, and so is its copy. Give an --out in {ending}.")
 
 
 def _list(title: str, remarks: list[Remark]) -> None:

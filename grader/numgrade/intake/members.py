@@ -63,9 +63,10 @@ def too_large(label: str, limit: int) -> InputError:
 @contextmanager
 def reading(label: str, kind: str, *errors: type[Exception]) -> Iterator[None]:
     """Turns what a damaged archive raises into an `InputError`. `errors` are its library's own."""
+    damage: tuple[type[Exception], ...] = (*_DAMAGE, *errors)
     try:
         yield
-    except (*_DAMAGE, *errors) as error:
+    except damage as error:
         raise InputError(
             f"{label} is damaged or is not a {kind} ({error}). Make or download it again."
         ) from None

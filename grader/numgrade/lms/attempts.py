@@ -1,4 +1,4 @@
-"""Choosing one whole attempt for each student."""
+"""Finding each student's latest attempt, and those before it."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -11,6 +11,7 @@ from numgrade.records.result import Note, Status
 from numgrade.records.submission import Student, Submission
 
 Problem = tuple[Status, str]
+_MAX_EARLIER = 5
 
 
 class Attempt(Struct):
@@ -23,6 +24,7 @@ class Attempt(Struct):
     at: datetime | None = None
     notes: list[Note] = []
     problem: Problem | None = None
+    earlier: dict[str, dict[str, Path]] = {}
 
     @property
     def key(self) -> str:
@@ -48,7 +50,9 @@ def latest_attempts(attempts: Iterable[Attempt]) -> tuple[list[Student], list[Su
         student, attempt = theirs[0] if len(theirs) == 1 else _latest(theirs)
         key = attempt.key
         students.append(replace(student, submission=key, submitted_at=attempt.at))
-        submissions[key] = Submission(key, attempt.entries, tuple(attempt.notes), attempt.problem)
+        submissions[key] = Submission(
+            key, attempt.entries, tuple(attempt.notes), attempt.problem, attempt.earlier
+        )
     return students, list(submissions.values())
 
 
@@ -69,4 +73,9 @@ def _latest(theirs: list[tuple[Student, Attempt]]) -> tuple[Student, Attempt]:
         flag = f"Is in more than one submission: {sources}. The latest was graded."
         return replace(student, flags=(*student.flags, flag)), attempt
     note = Note(f"This is the latest of {len(theirs)} attempts, from {last:%Y-%m-%d %H:%M}.")
-    return student, replace(attempt, notes=[*attempt.notes, note])
+    before = sorted(zip(times, theirs, strict=True), key=lambda pair: pair[0], reverse=True)[1:]
+    with_files = [(f"{at:%Y-%m-%d %H:%M:%S}", a.entries) for at, (_, a) in before if a.entries]
+    earlier = dict(with_files[:_MAX_EARLIER])
+    # An attempt with only a comment need not hide the one that has the work.
+    problem = None if earlier and not attempt.entries else attempt.problem
+    return student, replace(attempt, notes=[*attempt.notes, note], problem=problem, earlier=earlier)

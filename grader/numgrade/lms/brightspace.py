@@ -1,4 +1,7 @@
-"""Brightspace's zip: USER-ASSIGNMENT - NAME - TIME, as a folder or before a file's name."""
+"""Brightspace's zip: USER-ASSIGNMENT - NAME - TIME, as a folder or before a file's name.
+
+Some sites leave out the space after the name.
+"""
 
 import re
 
@@ -9,8 +12,9 @@ from numgrade.lms.times import parse_time, unreadable_time
 from numgrade.records.submission import Student
 
 _NAME = re.compile(
-    r"(?P<prefix>(?P<user>\d+)-\d+ - (?P<who>.+?) - "
-    r"(?P<time>(?:(?! - ).)*?\b20\d\d\b(?:(?! - ).)*?\d{3,4}(?:\s?[AaPp]\.?[Mm]\.?)?))"
+    r"(?P<prefix>(?P<user>\d+)-\d+ - (?P<who>.+?) ?- "
+    r"(?P<time>(?:(?!- ).)*?(?<!\d)20\d\d(?!\d)(?:(?!- ).)*?(?:\d{3,4}|\d ?h ?\d\d)"
+    r"(?:\s?[AaPp]\.?\s?[Mm]\.?)?))"
     r"(?: ?- (?P<file>.+))?"
 )
 

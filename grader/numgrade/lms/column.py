@@ -6,12 +6,12 @@ import unicodedata
 from msgspec import Struct
 
 from numgrade.errors import InputError, did_you_mean
-from numgrade.lms import ids
+from numgrade.lms import headings, ids
 from numgrade.lms.sheet import Sheet, is_points_possible
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?")
 _CANVAS = re.compile(r"(?P<title>.+?)\s*\(\d+\)")
-_BLACKBOARD = re.compile(r"(?P<title>.+?)\s*\[Total Pts: (?P<max>[\d.,]+) [^\]]*\]\s*\|\d+", re.I)
+_BLACKBOARD = headings.BLACKBOARD_GRADES
 _BRIGHTSPACE = re.compile(
     r"(?P<title>.+?) Points Grade(?:.*?Max ?Points:(?P<max>[\d.,]+))?.*", re.I
 )
@@ -38,7 +38,7 @@ def find_column(sheet: Sheet, wanted: str | None, names: tuple[str, ...]) -> Col
     """`wanted` is the user's choice. `names` are the assignment's, for when there is none."""
     titles = _titles(sheet)
     index = _named(sheet, titles, wanted) if wanted else _guess(sheet, titles, names)
-    if "scale" in map(ids.squashed, sheet.headings) and ids.MOODLE in sheet.columns:
+    if headings.SCALE in sheet.columns:
         raise InputError(
             f"{sheet.name} grades on a scale of words. Set the assignment's grade type to Point "
             "in Moodle and download the worksheet again."
@@ -47,13 +47,15 @@ def find_column(sheet: Sheet, wanted: str | None, names: tuple[str, ...]) -> Col
     return Column(index, sheet.headings[index], parse_number(maximum), _mark(sheet, index, maximum))
 
 
-def column_headed(sheet: Sheet, heading: str) -> int | None:
+def _headed(sheet: Sheet, heading: str) -> int | None:
     squashed = [ids.squashed(text) for text in sheet.headings]
     return squashed.index(ids.squashed(heading)) if ids.squashed(heading) in squashed else None
 
 
 def _titles(sheet: Sheet) -> dict[int, str]:
     """The columns that take grades, each with the title that it has in the LMS."""
+    if (grade := sheet.columns.get(headings.GRADE)) is not None:
+        return {grade: sheet.headings[grade]}
     forms = (_CANVAS,) if ids.CANVAS in sheet.columns else (_BLACKBOARD, _BRIGHTSPACE)
     titles = {
         index: match["title"]
@@ -69,11 +71,37 @@ def _free(sheet: Sheet) -> dict[int, str]:
 
 
 def _called(sheet: Sheet, titles: dict[int, str], names: tuple[str, ...]) -> list[int]:
-    """An exact heading comes first: "HW 1.1" and "HW 11" differ only in punctuation."""
+    """An exact heading comes first."""
     labels = [*_free(sheet).items(), *titles.items()]
     exact = {index for index, label in labels if label in names}
-    alike = {index for index, label in labels if ids.squashed(label) in map(ids.squashed, names)}
+    alike = {index for index, label in labels if _spelt_alike(label, names)}
     return sorted(exact or alike)
+
+
+def _words(title: str) -> list[str]:
+    """Runs of letters and whole numbers: "HW01" is "hw 1", but "HW 1.1" is not "HW 11"."""
+    runs = re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", title).casefold())
+    return [run.lstrip("0") or "0" for run in runs]
+
+
+def _numbers(title: str) -> list[str]:
+    return [word for word in _words(title) if word.isdigit()]
+
+
+def _spelt_alike(title: str, names: tuple[str, ...]) -> bool:
+    return any(
+        "".join(_words(title)) == "".join(_words(name)) and _numbers(title) == _numbers(name)
+        for name in names
+    )
+
+
+def _mentions(title: str, names: tuple[str, ...]) -> bool:
+    """Whether a column's title holds one of the names, or is part of one, with no other number."""
+    words, numbers = set(_words(title)), _numbers(title)
+    numbered = [found for found in map(_numbers, names) if found]
+    if numbers and numbered and not any(found == numbers for found in numbered):
+        return False
+    return any(words <= theirs or theirs <= words for theirs in (set(_words(n)) for n in names))
 
 
 def _named(sheet: Sheet, titles: dict[int, str], wanted: str) -> int:
@@ -93,9 +121,19 @@ def _named(sheet: Sheet, titles: dict[int, str], wanted: str) -> int:
 
 
 def _guess(sheet: Sheet, titles: dict[int, str], names: tuple[str, ...]) -> int:
-    found = _called(sheet, titles, names) or list(titles)
+    found = _called(sheet, titles, names)
     if len(found) == 1:
         return found[0]
+    if len(titles) == 1:
+        ((index, title),) = titles.items()
+        # Moodle's column, and one of the user's own, are headed just "Grade".
+        if title == sheet.headings[index] or _mentions(title, names):
+            return index
+        raise InputError(
+            f'The only grade column of {sheet.name} is "{title}", and this assignment is '
+            f'"{names[0]}". If that is the right column, name it with --column.'
+        )
+    found = found or list(titles)
     if choices := found or list(_free(sheet)):
         raise InputError(
             f'Cannot tell which column of {sheet.name} is for "{names[0]}". '
@@ -118,7 +156,7 @@ def _maximum(sheet: Sheet, index: int) -> str:
             return match["max"] or ""
     for row in filter(is_points_possible, sheet.others):
         return row.cell(index)
-    column = column_headed(sheet, "Maximum grade")
+    column = sheet.columns.get(headings.MAXIMUM) or _headed(sheet, "Maximum grade")
     return next(filter(parse_number, (person.row.cell(column) for person in sheet.people)), "")
 
 
@@ -130,4 +168,4 @@ def _mark(sheet: Sheet, index: int, maximum: str) -> str:
         for cell in cells:
             if number := re.fullmatch(r"-?\d+([.,])\d+", cell):
                 return number[1]
-    return "," if sheet.table.separator == ";" else "."
+    return "," if sheet.grid.separator == ";" else "."

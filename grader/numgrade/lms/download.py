@@ -10,9 +10,10 @@ from numgrade.filenames import may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt, latest_attempts
 from numgrade.lms.entries import contents, list_folder
-from numgrade.lms.layouts import Layout, read_layout
+from numgrade.lms.layouts import Course, Layout, read_layout
 from numgrade.lms.roster import enrol
 from numgrade.lms.sheet import read_sheet
+from numgrade.records.grade import Policy
 from numgrade.records.result import Note
 from numgrade.records.submission import Download
 
@@ -24,6 +25,7 @@ def read_download(
     *,
     assignment: str,
     ignore: Collection[Path] = (),
+    policy: Policy | None = None,
 ) -> Download:
     """`path` is a folder, or an archive, which is unpacked under `scratch`.
 
@@ -31,12 +33,15 @@ def read_download(
     nobody's work.
     """
     sheet = read_sheet(roster) if roster else None
-    known = {ids.canonical(v) for p in sheet.people for v in p.ids.values()} if sheet else set()
+    people = sheet.people if sheet else []
+    known = {ids.canonical(value) for person in people for value in person.ids.values()}
+    known |= {ids.squashed(person.group) for person in people if person.group}
+    course = Course(assignment, policy.zone if policy else "", known)
     if path.is_dir():
         ignored = [*ignore, roster.resolve()] if roster else ignore
-        layout = read_layout(path.resolve(), assignment, ignored, known)
+        layout = read_layout(path.resolve(), course, ignored)
     elif path.exists():
-        layout = _read_archive(path, scratch, assignment, known)
+        layout = _read_archive(path, scratch, course)
     else:
         raise InputError(f"{path} does not exist. Give the folder or zip of submissions.")
     if not layout.attempts:
@@ -50,24 +55,24 @@ def read_download(
     students += [student for student in layout.absent if student.id not in seen]
     download = Download(layout.kind, tuple(students), tuple(submissions), tuple(layout.notes))
     if sheet:
-        download = enrol(download, sheet)
+        download = enrol(download, sheet, policy)
     return replace(download, students=tuple(sorted(download.students, key=lambda s: s.id)))
 
 
-def _read_archive(path: Path, scratch: Path, assignment: str, known: set[str]) -> Layout:
+def _read_archive(path: Path, scratch: Path, course: Course) -> Layout:
     # Only an archive pays for importing zipfile.
     from numgrade.lms.unpack import unpack
 
     folder = scratch / "download"
     damage = unpack(path, folder)
-    layout = read_layout(folder, assignment, (), known)
+    layout = read_layout(folder, course)
     if layout.kind == "folder" and len(top := list_folder(folder)) == 1:
         # Zipping a folder of submissions puts that folder inside the zip.
         (wrapper,) = top
         if len(contents(wrapper)) > 1 or (
             wrapper.is_folder and path.name.startswith(f"{wrapper.name}.")
         ):
-            layout = read_layout(wrapper.path, assignment, (), known)
+            layout = read_layout(wrapper.path, course)
             layout.notes.append(f"Read each entry of {wrapper.name}/ as one student.")
     _blame(layout.attempts, damage)
     return layout

@@ -2,9 +2,11 @@
 
 import io
 import json
+import tarfile
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
+from typing import Literal
 
 from msgspec import Struct
 
@@ -13,8 +15,16 @@ from numgrade.lms import ids, moodle
 from numgrade.lms.fill import Remark
 from numgrade.lms.matching import label
 from numgrade.records.grade import Grade
+from numgrade.records.submission import Student
 
 _TAKE_FEEDBACK = ("Canvas", "Moodle", "Brightspace")
+_TAR_MODES: dict[str, Literal["w", "w:gz", "w:bz2", "w:xz"]] = {
+    ".tar": "w",
+    ".tgz": "w:gz",
+    ".gz": "w:gz",
+    ".bz2": "w:bz2",
+    ".xz": "w:xz",
+}
 
 
 class Views(Struct, frozen=True):
@@ -24,33 +34,47 @@ class Views(Struct, frozen=True):
     text: Callable[[Grade], str]
 
 
-def feedback_zip(kind: str, grades: Iterable[Grade], views: Views) -> tuple[bytes, list[Remark]]:
-    """The zip, and who is not in it. `kind` is what the download was recognised as."""
+def feedback_zip(
+    kind: str, grades: Sequence[Grade], views: Views, everyone: Sequence[Grade] = ()
+) -> tuple[bytes, list[Remark]]:
+    """The zip for `grades`, and who is not in it. `kind` is what the download was recognised as.
+
+    `everyone` includes those who are held back, whom a group's file would reach too.
+    """
     if kind not in _TAKE_FEEDBACK:
         raise InputError(
             f"Only {', '.join(_TAKE_FEEDBACK)} take feedback back as a zip, and this work was read "
             f"as: {kind}. Leave out --feedback, and hand out the pages in the feedback folder."
         )
+    by_groups = any(moodle.is_group_member(grade.student) for grade in (*grades, *everyone))
+
+    def name_of(student: Student) -> str:
+        if kind == "Moodle":
+            return moodle.feedback_name(student, by_groups=by_groups)
+        return student.lms.get(ids.FEEDBACK, "")
+
     readers: dict[str, list[Grade]] = {}
     for grade in grades:
-        student = grade.student
-        name = moodle.feedback_name(student) if kind == "Moodle" else student.lms.get(ids.FEEDBACK)
-        readers.setdefault(name or "", []).append(grade)
+        readers.setdefault(name_of(grade.student), []).append(grade)
+    exported = {grade.student.id for grade in grades}
+    held = {name_of(grade.student) for grade in everyone if grade.student.id not in exported}
 
     left_out: list[Remark] = []
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, theirs in readers.items():
-            if reason := _obstacle(name, theirs, kind):
+            if reason := _obstacle(name, theirs, kind, name in held):
                 left_out += (Remark(label(grade.student), reason) for grade in theirs)
             else:
                 archive.writestr(name, _content(name, theirs[0], views))
     return buffer.getvalue(), left_out
 
 
-def _obstacle(name: str, grades: list[Grade], kind: str) -> str:
+def _obstacle(name: str, grades: list[Grade], kind: str, held: bool) -> str:
     if not name:
-        return f"{kind} has no uploaded file to attach feedback to."
+        return f"{kind} has no upload of theirs that feedback can be matched to."
+    if held:
+        return f"{kind} shows one file to the whole group, and a member's grade is held back."
     personal = {
         (grade.score, grade.penalty, *((m.kind, m.question, m.points, m.text) for m in grade.marks))
         for grade in grades
@@ -69,6 +93,13 @@ def _content(name: str, grade: Grade, views: Views) -> str | bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             archive.writestr("feedback.html", views.html(grade))
+        return buffer.getvalue()
+    if suffix in _TAR_MODES:
+        buffer, page = io.BytesIO(), views.html(grade).encode()
+        header = tarfile.TarInfo("feedback.html")
+        header.size = len(page)
+        with tarfile.open(fileobj=buffer, mode=_TAR_MODES[suffix]) as tar:
+            tar.addfile(header, io.BytesIO(page))
         return buffer.getvalue()
     text = views.text(grade)
     if suffix == ".ipynb":

@@ -1,19 +1,23 @@
 """Deciding what goes into each row of a grade sheet."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from numgrade.errors import InputError
-from numgrade.lms import ids
-from numgrade.lms.column import Column, column_headed, parse_number
+from numgrade.lms import headings, ids
+from numgrade.lms.column import Column, parse_number
 from numgrade.lms.matching import groups_of, label, match, members_of, nobody_matches
 from numgrade.lms.sheet import Identity, Person, Sheet
+from numgrade.lms.worksheet import is_locked
 from numgrade.records.grade import Grade
 from numgrade.records.submission import Student
 
 # What the systems show in a cell that waits for a grade.
 _WAITING = ("", "needsgrading", "needsmarking", "inprogress")
+# Blackboard's "Needs Grading(8.00)", in any language: a new attempt, and an earlier one's grade.
+_EARLIER_GRADE = re.compile(r"[^\d()]+\((?P<grade>\d[\d.,]*)\)")
 _GROUP = "Is a group. Its members get the grade when `grade batch` has --roster."
 _STATUSES = {
     "missing": "Handed nothing in.",
@@ -64,26 +68,33 @@ def fill(
 ) -> Filled:
     """`kind` is what the download was recognised as."""
     claims, held = _claims(sheet, grades, kind)
-    locks = column_headed(sheet, "Grade can be changed")
+    locks = sheet.columns.get(headings.CHANGEABLE)
     values: dict[int, str] = {}
     exported: dict[str, Grade] = {}
     warnings: list[Remark] = []
     for person in sheet.people:
         theirs = claims.get(person.identity, [])
         who = label(theirs[0].student) if theirs else _label_of(person)
-        old = person.row.cell(column.index)
-        locked = person.row.cell(locks).lower() == "no"
+        cell = person.row.cell(column.index)
+        earlier = _EARLIER_GRADE.fullmatch(cell)
+        old = earlier["grade"] if earlier and _is_waiting(cell, column) else cell
+        locked = is_locked(person.row.cell(locks))
         if reason := _reason(theirs, old, locked, include_unmarked):
             held.append(Remark(who, reason))
             continue
         (grade,) = theirs
         new = column.spell((grade.score or 0.0) * factor)
-        if parse_number(new) != parse_number(old):
+        if parse_number(new) != parse_number(cell):
             values[person.row.line] = new
         exported[grade.student.id] = grade
         warnings += (Remark(who, text) for text in _warnings(grade, old, new, column))
-    data = sheet.table.with_cells(column.index, values)
+    data = sheet.grid.with_cells(column.index, values)
     return Filled(data, list(exported.values()), held, warnings)
+
+
+def _is_waiting(cell: str, column: Column) -> bool:
+    words = ids.squashed(cell.partition("(")[0])
+    return words in _WAITING or bool(headings.BLACKBOARD_GRADES.fullmatch(column.heading))
 
 
 def _label_of(person: Person) -> str:

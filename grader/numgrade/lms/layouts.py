@@ -1,6 +1,6 @@
 """Recognising which system laid a folder out."""
 
-from collections.abc import Callable, Collection, Container
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,13 +21,20 @@ class Layout(Struct, frozen=True):
     notes: list[str] = []
 
 
-def read_layout(
-    folder: Path, assignment: str, ignore: Collection[Path], known: Container[str]
-) -> Layout:
-    """`known` holds the roster's ids."""
+class Course(Struct, frozen=True):
+    """What is known beforehand, and settles names and times that can be read in two ways."""
+
+    assignment: str
+    zone: str
+    """The deadline's; empty if there is none."""
+    roster: set[str]
+    """Its ids, canonical, and the names of its groups, squashed."""
+
+
+def read_layout(folder: Path, course: Course, ignore: Collection[Path] = ()) -> Layout:
     entries = top = list_folder(folder, ignore)
     for _ in range(_MAX_WRAPPERS + 1):
-        if layout := _recognise(folder, entries, assignment, known):
+        if layout := _recognise(folder, entries, course):
             return layout
         if not (wrapper := _wrapper(entries)):
             break
@@ -42,9 +49,7 @@ def _wrapper(entries: list[Entry]) -> Entry | None:
     return work[0] if len(work) == 1 and work[0].is_folder else None
 
 
-def _recognise(
-    folder: Path, entries: list[Entry], assignment: str, known: Container[str]
-) -> Layout | None:
+def _recognise(folder: Path, entries: list[Entry], course: Course) -> Layout | None:
     real = [entry for entry in entries if not entry.is_link]
     links = [entry for entry in entries if entry.is_link]
     if export := gradescope.read(real):
@@ -55,7 +60,7 @@ def _recognise(
         "Moodle": (moodle.claim, moodle.read),
         "Blackboard": (blackboard.claim, blackboard.read),
         "Brightspace": (brightspace.claim, brightspace.read),
-        "Canvas": (canvas.claim, lambda claimed: canvas.read(claimed, known)),
+        "Canvas": (canvas.claim, lambda claimed: canvas.read(claimed, course.roster)),
     }
     for kind, (claim, read) in readers.items():
         if claimed := claim(real):
@@ -65,8 +70,9 @@ def _recognise(
                 return _with_others(Layout(kind, read(claimed)), others)
 
     folders = [entry for entry in entries if entry.is_folder]
+    assignment = course.assignment
     if nbgrader.is_tree(folder, folders, assignment):
-        attempts, absent, name = nbgrader.read(folders, assignment)
+        attempts, absent, name = nbgrader.read(folders, assignment, course.zone)
         notes = [] if name == assignment else [f'Read nbgrader\'s assignment "{name}".']
         others = [entry for entry in entries if not entry.is_folder]
         return _with_others(Layout("nbgrader", attempts, absent, notes), others)

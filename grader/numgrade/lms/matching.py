@@ -88,6 +88,11 @@ def nobody_matches(kind: str, students: Sequence[Student], sheet: Sheet) -> Inpu
             'sheet, add a column headed "Brightspace ID" that holds those numbers, and give the '
             "copy to `grade batch` as --roster. It serves for the whole course."
         )
+    elif kind == "Moodle" and ids.MOODLE not in sheet.columns:
+        fix = (
+            "It does not have the columns of Moodle's grading worksheet. Download that from the "
+            "assignment, and leave its columns as they are."
+        )
     elif kind == "Moodle":
         fix = "Use this assignment's grading worksheet: Moodle numbers each assignment afresh."
     elif students[0].id.startswith("anon_"):

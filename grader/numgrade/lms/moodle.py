@@ -31,13 +31,24 @@ def read(entries: list[Entry]) -> list[Attempt]:
     return list(attempts.values())
 
 
-def feedback_name(student: Student) -> str:
-    """Built from the participant number, because a group's folder carries the group's number."""
-    if ids.MOODLE not in student.lms:
-        return ""
-    name = re.sub(r"[\W_]+", " ", student.name).strip() or "Participant"
+def feedback_name(student: Student, *, by_groups: bool) -> str:
+    """Empty if Moodle has nowhere to put it. `by_groups` is whether the class works in groups.
+
+    Moodle reads the number as it wrote it: for work by groups, it is the group's.
+    """
+    if by_groups:
+        number = student.submission if is_group_member(student) else ""
+        name = "Group"
+    else:
+        number = student.lms.get(ids.MOODLE)
+        name = re.sub(r"[\W_]+", " ", student.name).strip() or "Participant"
     ending = student.lms.get(ids.FEEDBACK, "/feedback.html")
-    return f"{name}_{student.lms[ids.MOODLE]}_assignsubmission_file{ending}"
+    return f"{name}_{number}_assignsubmission_file{ending}" if number and number.isdigit() else ""
+
+
+def is_group_member(student: Student) -> bool:
+    """Whether their work came from a group's folder, whose name a member does not inherit."""
+    return ids.FEEDBACK in student.lms and ids.LABEL not in student.lms
 
 
 def _student(match: re.Match[str]) -> Student:

@@ -26,14 +26,16 @@ def is_tree(folder: Path, entries: list[Entry], assignment: str) -> bool:
     )
 
 
-def read(entries: list[Entry], assignment: str) -> tuple[list[Attempt], list[Student], str]:
+def read(
+    entries: list[Entry], assignment: str, zone: str
+) -> tuple[list[Attempt], list[Student], str]:
     """The attempts, the students with none for this assignment, and the name that was read."""
     handed_in = {e.name: {c.name: c for c in contents(e) if c.is_folder} for e in entries}
     name = _choose({name for theirs in handed_in.values() for name in theirs}, assignment)
     attempts, absent = [], []
     for student, theirs in handed_in.items():
         if name in theirs:
-            attempts.append(_attempt(student, theirs[name]))
+            attempts.append(_attempt(student, theirs[name], zone))
         else:
             flags = () if theirs else (f"{student}/ holds no folder for any assignment.",)
             absent.append(Student(student, flags=flags, lms={ids.STEM: student}))
@@ -51,11 +53,11 @@ def _choose(names: set[str], assignment: str) -> str:
     )
 
 
-def _attempt(student: str, folder: Entry) -> Attempt:
+def _attempt(student: str, folder: Entry, zone: str) -> Attempt:
     files = {child.name: child for child in contents(folder)}
     stamp = files.pop(_TIMESTAMP, None)
     written = stamp.text() if stamp else ""
-    at = parse_time(written)
+    at = parse_time(written, zone, by_machine=True)
     if at and at.tzinfo is None:
         at = at.replace(tzinfo=timezone.utc)
     flags = (unreadable_time(written),) if stamp and not at else ()

@@ -1,15 +1,14 @@
 """A download joined with the class list: who is missing, who is unknown, who works together."""
 
 from collections import Counter
-from datetime import datetime
 
 from msgspec.structs import replace
 
-from numgrade.errors import InputError
 from numgrade.lms import ids
 from numgrade.lms.matching import groups_of, match, members_of, nobody_matches
-from numgrade.lms.sheet import STATUS, TIME, Identity, Person, Sheet
-from numgrade.lms.times import parse_time
+from numgrade.lms.sheet import Identity, Person, Sheet
+from numgrade.lms.timing import Timing
+from numgrade.records.grade import Policy
 from numgrade.records.submission import Download, Student
 
 _OWN_ID = {
@@ -22,9 +21,12 @@ _OWN_ID = {
 _CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
 
 
-def enrol(download: Download, sheet: Sheet) -> Download:
+def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
     """Students keep the ids that the download gave them, so a roster can be added at any time."""
-    groups = groups_of(sheet)
+    groups, timing = groups_of(sheet), Timing(sheet, policy)
+    rows: dict[Identity, list[Person]] = {}
+    for person in sheet.people:
+        rows.setdefault(person.identity, []).append(person)
     prefix = _repository_prefix(download.students, sheet, groups)
     found = [_without_prefix(student, prefix) for student in download.students]
 
@@ -34,8 +36,8 @@ def enrol(download: Download, sheet: Sheet) -> Download:
     doubted: set[int] = set()
     for student, hit in zip(found, match(found, sheet), strict=True):
         if members := members_of(student, hit, groups, sheet):
-            for member in members:
-                shared.setdefault(member.identity, []).append((student, members))
+            for identity in {member.identity for member in members}:
+                shared.setdefault(identity, []).append((student, members))
         elif hit.people:
             alone.append((student, hit.people))
         else:
@@ -50,7 +52,8 @@ def enrol(download: Download, sheet: Sheet) -> Download:
     for student, (person, *_) in alone:
         if student.submission or person.identity not in shared:
             count = work[person.identity] + len(shared.get(person.identity, ()))
-            students.append(_joined(student, person, [person], sheet, count))
+            joined = _joined(student, person, sheet, count)
+            students.append(timing.apply(joined, rows[person.identity]))
 
     placed = {people[0].identity for _, people in alone} - (shared.keys() - work.keys())
     naming = _Naming(download.kind, alone, prefix, {student.id for student in students})
@@ -61,12 +64,14 @@ def enrol(download: Download, sheet: Sheet) -> Download:
         placed.add(identity)
         if identity in shared:
             group, members = shared[identity][0]
-            student = _member(naming.id_of(person), group)
-            students.append(_joined(student, person, members, sheet, len(shared[identity])))
+            student = _member(naming.id_of(person), group, rows[identity], sheet)
+            joined = _joined(student, person, sheet, len(shared[identity]))
+            students.append(timing.apply(joined, rows[identity], members))
         elif person.row.line not in doubted and not (
             ids.CANVAS in person.ids and person.name in _CANVAS_TEST_STUDENT
         ):
-            students.append(Student(naming.id_of(person), person.name, lms=person.ids))
+            absent = Student(naming.id_of(person), person.name, lms=person.ids)
+            students.append(timing.apply(absent, rows[identity]))
     notes = (*download.notes, *_notes(unknown, sheet))
     return replace(download, students=tuple(students), notes=notes)
 
@@ -120,45 +125,23 @@ def _without_prefix(student: Student, prefix: str) -> Student:
     return replace(student, lms={ids.STEM: student.lms[ids.STEM].removeprefix(prefix)})
 
 
-def _member(student_id: str, group: Student) -> Student:
+def _member(student_id: str, group: Student, rows: list[Person], sheet: Sheet) -> Student:
     # The group's ids are not the member's, and neither is the flag about its lack of one.
     lms = {key: value for key, value in group.lms.items() if key == ids.FEEDBACK}
     flags = () if group.id == group.lms.get(ids.LABEL) else group.flags
+    if len({ids.squashed(row.group) for row in rows} - {""}) > 1:
+        lines = ", ".join(str(row.row.line) for row in rows)
+        flags += (f"Lines {lines} of {sheet.name} give different groups.",)
     return replace(group, id=student_id, name="", flags=flags, lms=lms)
 
 
-def _joined(
-    student: Student, person: Person, authors: list[Person], sheet: Sheet, submissions: int
-) -> Student:
-    """`authors` share the work; `submissions` counts those that name this person."""
-    student = replace(student, name=person.name or student.name, lms=student.lms | person.ids)
-    if student.submission is None:
-        return student
+def _joined(student: Student, person: Person, sheet: Sheet, submissions: int) -> Student:
+    """`submissions` counts those that name this person."""
     flags = student.flags
-    if submissions > 1:
+    if student.submission and submissions > 1:
         flags += (f"Is in more than one submission, as line {person.row.line} of {sheet.name}.",)
-    status = person.row.cell(sheet.columns.get(STATUS)).lower() if ids.MOODLE in person.ids else ""
-    if status.startswith("draft"):
-        flags += ("Moodle lists this work as a draft that was never submitted.",)
-    times = (_time(author, sheet) for author in (person, *authors))
-    return replace(
-        student,
-        flags=flags,
-        submitted_at=student.submitted_at or next(filter(None, times), None),
-        marked_late=student.marked_late or "late" in status.split(),
-    )
-
-
-def _time(person: Person, sheet: Sheet) -> datetime | None:
-    text = person.row.cell(sheet.columns.get(TIME))
-    time = parse_time(text)
-    if time is None and text not in ("", "-"):
-        raise InputError(
-            f'{sheet.name}:{person.row.line}: "{text}" is not a date and time that can be read in '
-            "only one way. Write it as 2025-09-14 21:03, or remove the column "
-            f'"{sheet.headings[sheet.columns[TIME]]}".'
-        )
-    return time
+    name = person.name or student.name
+    return replace(student, name=name, flags=flags, lms=student.lms | person.ids)
 
 
 def _notes(unknown: list[str], sheet: Sheet) -> list[str]:

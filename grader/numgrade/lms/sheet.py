@@ -7,31 +7,22 @@ from msgspec import Struct
 
 from numgrade.errors import InputError
 from numgrade.lms import ids
-from numgrade.lms.table import Row, Table, read_table
+from numgrade.lms.delimited import read_delimited
+from numgrade.lms.grid import Grid, Row
+from numgrade.lms.headings import (
+    BLACKBOARD_GRADES,
+    FIRST,
+    GROUP,
+    LAST,
+    NAME,
+    SECTION,
+    STUDENT,
+    roles_of,
+)
+from numgrade.lms.worksheet import PARTICIPANT, worksheet_columns
 
-NAME, FIRST, LAST, GROUP = "name", "first name", "last name", "group"
-TIME, STATUS, SECTION, STUDENT = "time", "status", "section", "student"
-
-_HEADINGS = {
-    ids.CANVAS: "canvas id, canvas user id",
-    ids.BRIGHTSPACE: "brightspace id, brightspace user id, d2l id",
-    ids.NUMBER: "sis user id, sis id, org defined id, student id, student number, student no, "
-    "id number, sid",
-    ids.LOGIN: "sis login id, login id, login, username, net id",
-    ids.EMAIL: "email, email address",
-    ids.GITHUB: "github username, github, github login",
-    ids.ANY: "id, identifier, user id, roster identifier",
-    STUDENT: "student",
-    NAME: "name, full name, student name",
-    FIRST: "first name, given name",
-    LAST: "last name, surname, family name",
-    GROUP: "group, group name, team",
-    TIME: "submitted at, submission time, submission timestamp, last modified (submission)",
-    STATUS: "status",
-    SECTION: "section",
-}
-_ROLES = {ids.squashed(h): role for role, names in _HEADINGS.items() for h in names.split(",")}
-_PARTICIPANT = re.compile(r"participant\s*(\d+)", re.IGNORECASE)
+_XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_BLACKBOARD_START = (LAST, FIRST, ids.LOGIN)
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 _NO_ID = {"", "total", "totals", "average"}
 
@@ -51,20 +42,20 @@ class Person(Struct, frozen=True):
 
 
 class Sheet(Struct, frozen=True):
-    table: Table
+    grid: Grid
     columns: dict[str, int]
-    """By role: a kind of id, or one of this module's constants."""
+    """By role: a kind of id, or one of the constants in `headings`."""
     people: list[Person]
     others: list[Row]
     """Rows below the header that name nobody, such as Canvas's "Points Possible"."""
 
     @property
     def name(self) -> str:
-        return self.table.name
+        return self.grid.name
 
     @property
     def headings(self) -> list[str]:
-        return [cell.strip() for cell in self.table.rows[self.table.header].cells]
+        return [cell.strip() for cell in self.grid.header.cells]
 
     @property
     def kinds(self) -> list[str]:
@@ -73,31 +64,48 @@ class Sheet(Struct, frozen=True):
 
 
 def read_sheet(path: Path) -> Sheet:
-    table = read_table(path, lambda cells: len(_roles(cells)))
-    header, *body = table.rows[table.header :]
-    columns = _columns(header, body)
-    sheet = Sheet(table, columns, [], [])
+    grid = _read_grid(path)
+    sheet = Sheet(grid, _columns(grid), [], [])
     if not sheet.kinds:
         raise InputError(
-            f"{table.name}:{header.line}: no column holds ids; the headings are "
+            f"{grid.name}:{grid.header.line}: no column holds ids; the headings are "
             f'"{", ".join(sheet.headings)[:200]}". Head the ids "id", "username" or "email", '
-            "or download the sheet with the LMS set to English. Names alone are never matched."
+            "or use the LMS's sheet with its columns unchanged. Names alone are never matched."
         )
-    width = len(header.cells)
-    for row in body:
-        if any(cell.strip() for cell in row.cells[width:]):
+    width = len(grid.header.cells)
+    for row in grid.body:
+        if grid.separator and any(cell.strip() for cell in row.cells[width:]):
             raise InputError(
-                f"{table.name}:{row.line}: this row has {len(row.cells)} cells under {width} "
-                f'headings. Put quotes around any cell that holds "{table.separator}".'
+                f"{grid.name}:{row.line}: this row has {len(row.cells)} cells under {width} "
+                f'headings. Put quotes around any cell that holds "{grid.separator}".'
             )
+        if row.cells == grid.header.cells:
+            continue
         if person := _person(sheet, row):
             sheet.people.append(person)
-        elif row.cells != header.cells:
+        else:
             sheet.others.append(row)
     if not sheet.people:
-        raise InputError(f"{table.name} lists no students: no row below the headings has an id.")
+        raise InputError(f"{grid.name} lists no students: no row below the headings has an id.")
     _refuse_shared_ids(sheet)
     return sheet
+
+
+def _read_grid(path: Path) -> Grid:
+    data = path.read_bytes()
+    if data.startswith(_XLS):
+        raise InputError(
+            f"{path.name} is an old Excel file or has a password. Save it as .xlsx or CSV UTF-8."
+        )
+    if not data.startswith(_XLSX):
+        return read_delimited(data, path.name, _likeness)
+    from numgrade.lms.workbook import read_workbook
+
+    return read_workbook(data, path.name, _likeness)
+
+
+def _likeness(cells: list[str]) -> int:
+    return len(roles_of(cells))
 
 
 def is_points_possible(row: Row) -> bool:
@@ -116,23 +124,21 @@ def _refuse_shared_ids(sheet: Sheet) -> None:
             )
 
 
-def _roles(cells: list[str]) -> dict[str, int]:
-    """Of two columns with one role, the first counts."""
-    roles = [_ROLES.get(ids.squashed(cell)) for cell in cells]
-    return {role: roles.index(role) for role in roles if role}
-
-
-def _columns(header: Row, body: list[Row]) -> dict[str, int]:
+def _columns(grid: Grid) -> dict[str, int]:
     """What "ID", "Identifier" and "Student" hold depends on who wrote the sheet."""
-    columns = _roles(header.cells)
-    if ids.ANY in columns:
-        if any(_PARTICIPANT.fullmatch(row.cell(columns[ids.ANY])) for row in body):
-            columns[ids.MOODLE] = columns.pop(ids.ANY)
-        elif SECTION in columns and (
-            any(cell.strip().lower().startswith("sis ") for cell in header.cells)
-            or any(map(is_points_possible, body))
-        ):
-            columns[ids.CANVAS] = columns.pop(ids.ANY)
+    header, body = grid.header, grid.body
+    columns = roles_of(header.cells)
+    if moodle := worksheet_columns(grid, columns):
+        return moodle
+    graded = [i for i, cell in enumerate(header.cells) if BLACKBOARD_GRADES.fullmatch(cell.strip())]
+    if graded and graded[0] >= len(_BLACKBOARD_START) and columns.keys().isdisjoint(ids.KINDS):
+        # Blackboard translates its headings, but starts every sheet with the same columns.
+        columns |= {role: index for index, role in enumerate(_BLACKBOARD_START)}
+    if (ids.ANY in columns and SECTION in columns) and (
+        any(cell.strip().lower().startswith("sis ") for cell in header.cells)
+        or any(map(is_points_possible, body))
+    ):
+        columns[ids.CANVAS] = columns.pop(ids.ANY)
     if STUDENT in columns:
         column = columns.pop(STUDENT)
         has_id = not columns.keys().isdisjoint((ids.ANY, *ids.INTERNAL))
@@ -151,10 +157,11 @@ def _person(sheet: Sheet, row: Row) -> Person | None:
                 f'{sheet.name}:{row.line}: a spreadsheet has rounded the id "{value}". '
                 "Download the sheet again, and use it without saving it from a spreadsheet."
             )
-        participant = _PARTICIPANT.fullmatch(value)
+        participant = PARTICIPANT.fullmatch(value) if kind == ids.MOODLE else None
         if ids.squashed(value) not in _NO_ID and value.lower() != "n/a":
-            found[kind] = participant[1] if participant else value
-    if not found or row.cells == sheet.table.rows[sheet.table.header].cells:
+            found[kind] = participant["number"] if participant else value
+    if not found:
         return None
     name, first, last, group = (row.cell(sheet.columns.get(r)) for r in (NAME, FIRST, LAST, GROUP))
+    group = group.replace("_gc_", " ")  # how Blackboard's group codes spell a space
     return Person(row, found, " ".join((name or f"{first} {last}").split()), group)
