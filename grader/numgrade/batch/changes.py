@@ -26,7 +26,7 @@ def merge_students(store: Store, download: Download) -> list[Student]:
     for old in store.students():
         new = merged.get(old.id)
         if new and new.submission:
-            if not new.roster_time and _is_earlier(new.submitted_at, old.submitted_at):
+            if _is_earlier(new.submitted_at, old.submitted_at):
                 merged[old.id] = replace(new, flags=(*new.flags, _EARLIER))
         elif old.submission in gone:
             merged[old.id] = replace(old, flags=tuple(dict.fromkeys((*old.flags, _KEPT))))
