@@ -7,11 +7,6 @@ root="${AUTOGRADER_ROOT:-/autograder}"
 umask 022
 chmod 700 "$root/source"
 
-if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
-    echo "numgrade needs Python 3.10 or later. Choose Ubuntu 22.04 or a newer base image." >&2
-    exit 1
-fi
-
 if ! python3 -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/dev/null; then
     if command -v apt-get >/dev/null; then
         apt-get update
@@ -22,7 +17,17 @@ if ! python3 -c 'import ctypes, ensurepip; ctypes.CDLL("libseccomp.so.2")' 2>/de
 fi
 
 # Gradescope's own harness depends on the system's Python, so that is left as it is.
-python3 -m venv "$root/venv"
+# uv finds the version that the assignment was built with, or else downloads it.
+python=python3
+if ! python3 -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] != "{{ python }}")'; then
+    python3 -m venv "$root/uv"
+    "$root/uv/bin/python" -m pip install --no-cache-dir uv
+    export UV_PYTHON_INSTALL_DIR="$root/python"
+    find=("$root/uv/bin/uv" python find --system "{{ python }}")
+    "${find[@]}" 2>/dev/null || "$root/uv/bin/uv" python install "{{ python }}"
+    python=$("${find[@]}")
+fi
+"$python" -m venv "$root/venv"
 cd "$root/source"
 "$root/venv/bin/python" -m pip install --no-cache-dir "./{{ wheel }}[plots]" -r requirements.txt
 "$root/venv/bin/python" -I -c 'import numgrade.gradescope.autograder'

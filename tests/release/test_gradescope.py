@@ -8,10 +8,12 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+from numgrade.engine.versions import USUAL_LIBRARIES
 from numgrade.gradescope.bundle import cautions
 from numgrade.gradescope.results import results_json
 from numgrade.records.result import CaseResult, QuestionResult, Result
@@ -26,7 +28,7 @@ NOT_A_ZERO = "This is not a zero"
 
 @pytest.fixture(scope="module")
 def python():
-    usable = "import sys, ensurepip; sys.exit(sys.version_info < (3, 10))"
+    usable = f"import sys, ensurepip; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
     found = os.path.exists(SYSTEM_PYTHON) and not subprocess.call([SYSTEM_PYTHON, "-c", usable])
     return Path(SYSTEM_PYTHON if found else sys.executable)
 
@@ -37,6 +39,9 @@ def image(built, python):
         root = Path(name)
         root.chmod(0o755)
         shutil.unpack_archive(built.gradescope, root / "source")
+        wanted = (root / "source/requirements.txt").read_text().split()
+        quick = [line for line in wanted if not line.startswith(USUAL_LIBRARIES)]
+        (root / "source/requirements.txt").write_text("\n".join(quick))
         path = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
         script(root, "setup.sh", PATH=path, PIP_NO_COMPILE="false")
         yield root
@@ -149,6 +154,15 @@ def test_the_installed_wheel_checks_work_and_rebuilds_itself(image, built, folde
     [wheel] = folder.glob("*.whl")
     again = members(folder.parent / "again" / "scaling.zip")[f"scaling/{wheel.name}"]
     assert members(io.BytesIO(again)) == members(wheel)
+
+
+def test_the_image_has_the_versions_that_the_assignment_was_built_with(image, built, members):
+    assert (
+        f"pandas=={version('pandas')}\n" in members(built.gradescope)["requirements.txt"].decode()
+    )
+    ask = "import numpy, sys; print(numpy.__version__, sys.version_info[:2])"
+    found = subprocess.check_output([image / "venv/bin/python", "-c", ask], text=True)
+    assert found == f"{version('numpy')} {sys.version_info[:2]}\n"
 
 
 def test_the_scripts_are_executable_and_cases_fit_the_default_container(built):

@@ -15,6 +15,7 @@ from numgrade.compiler.mistakes import compile_mistake
 from numgrade.compiler.plots import compile_plot
 from numgrade.engine.requirements import check_requirements, requirement_names
 from numgrade.engine.tests import TestHost
+from numgrade.engine.versions import USUAL_LIBRARIES
 from numgrade.records.suite import Case, Limits, Question, RubricItem, Suite, Written
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
@@ -84,7 +85,7 @@ def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
         questions = tuple(_with_feedback(*pair, needs, assignment, problems) for pair in compiled)
         _check_size(suite, questions, problems)
         problems.raise_any()
-    versions = library_versions(requirement_names(suite.requirements))
+    versions = library_versions([*requirement_names(suite.requirements), *USUAL_LIBRARIES])
     return replace(suite, questions=questions, versions=versions)
 
 

@@ -6,11 +6,13 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from numgrade.engine.cases import Examiner
+from numgrade.engine.doubts import doubts
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
 from numgrade.engine.requirements import absent_modules, check_requirements
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
+from numgrade.engine.versions import with_version_causes
 from numgrade.errors import GraderError, InputError
 from numgrade.images import image_type
 from numgrade.intake.files import read_files
@@ -20,6 +22,7 @@ from numgrade.judge.verdicts import Judged, unanswered, undefined
 from numgrade.records.result import Answer, Note, Result
 from numgrade.records.submission import Submission, Work
 from numgrade.records.suite import Question, Suite
+from numgrade.sandbox.child import Incidents
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
 
@@ -58,7 +61,7 @@ class Grader:
         """Whatever goes wrong on the grader's side becomes a "grader-error", never a score."""
         try:
             work = take_in(files, self.suite, choice, key)
-            result = self.trial(work, only)[0]
+            result = with_version_causes(self.trial(work, only)[0], files)
         except GraderError as error:
             result = Result("grader-error", str(error))
         except Exception as error:
@@ -75,6 +78,7 @@ class Grader:
             ), {}
         suite = self.suite
         questions = [q for q in suite.questions if only is None or q.name in only]
+        self.sandbox.incidents = incidents = Incidents()
         with closing(TestHost(suite, self.sandbox)) as host:
             with student_runner(suite, self.sandbox, work.program) as runner:
                 allowed = [q for q in questions if q.name not in work.forbidden]
@@ -103,7 +107,7 @@ class Grader:
             notes=with_load_notes(work.notes, runner),
             absent=absent_modules(runner.program.imports, (*runner.program.files, *suite.files)),
         )
-        return result, judged
+        return replace(result, doubts=doubts(result, runner, incidents)), judged
 
     def _explained(
         self, question: Question, judged: list[Judged] | None, work: Work, runner: Runner

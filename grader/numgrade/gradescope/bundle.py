@@ -17,8 +17,13 @@ DEADLINE = 480
 
 
 def gradescope_zip(suite: Suite, wheel: Wheel) -> bytes:
+    versions = dict(suite.versions)
+    python = versions.pop("python").rpartition(".")[0]
+    # A suffix such as +cpu names a build that the package index does not have.
+    pins = (f"{name}=={version.partition('+')[0]}" for name, version in versions.items())
+    settings = {"wheel": wheel.filename, "deadline": DEADLINE, "python": python}
     scripts = {
-        name: render(f"gradescope/{name}", wheel=wheel.filename, deadline=DEADLINE).encode()
+        name: render(f"gradescope/{name}", **settings).encode()
         for name in ("setup.sh", "run_autograder")
     }
     return zipped(
@@ -26,7 +31,9 @@ def gradescope_zip(suite: Suite, wheel: Wheel) -> bytes:
             **scripts,
             wheel.filename: wheel.content,
             SUITE_FILE: _fitted(suite).dump(),
-            "requirements.txt": "".join(f"{line}\n" for line in suite.requirements).encode(),
+            "requirements.txt": "".join(
+                f"{line}\n" for line in (*suite.requirements, *pins)
+            ).encode(),
             "fallback.json": results_json(suite),
         }
     )

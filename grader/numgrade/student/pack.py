@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from numgrade.engine.grader import Grader
+from numgrade.engine.versions import PACK_RECORD, pack_record
 from numgrade.errors import InputError
 from numgrade.filenames import is_archive, is_code
 from numgrade.intake.files import read_files
@@ -46,7 +47,7 @@ def _is_data(name: str, content: bytes) -> bool:
 
 def checked_zip(suite: Suite, files: dict[str, bytes], result: Result) -> bytes:
     """Raises `InputError` unless the zip, by itself, earns what the folder did."""
-    content = zipped(files)
+    content = zipped(files | {PACK_RECORD: pack_record(suite, result)})
     with tempfile.TemporaryDirectory() as scratch, students_own() as sandbox:
         trial = Path(scratch, "work.zip")
         trial.write_bytes(content)

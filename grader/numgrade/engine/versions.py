@@ -1,0 +1,165 @@
+"""Names a difference in versions, where that is likely to be why marks were lost."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from numgrade.records.result import Note, Result
+from numgrade.records.suite import Suite
+from numgrade.version import library_versions
+
+PACK_RECORD = "versions.numgrade"
+
+USUAL_LIBRARIES = (
+    "matplotlib",
+    "pandas",
+    "scikit-learn",
+    "seaborn",
+    "statsmodels",
+    "sympy",
+    "tqdm",
+)
+"""What students import without being told to. A suite records those that its machine has."""
+
+_Word = Annotated[str, Meta(pattern=r"^[\w.+!-]{1,40}\Z")]
+_NOTEBOOK_PYTHON = re.compile(rb'"language_info":.{0,500}?"version": ?"(\d\.\d\d?)', re.DOTALL)
+
+
+class Packed(Struct, frozen=True):
+    """What `grade pack` found on the student's machine. It can be forged, so it earns nothing."""
+
+    versions: Annotated[dict[_Word, _Word], Meta(max_length=100)] = {}
+    passed: tuple[str, ...] = ()
+    """The questions whose public cases all passed."""
+
+
+class _Change(NamedTuple):
+    library: str
+    since: str
+    symptom: str
+    """A pattern for the error that older code now meets."""
+    advice: str
+
+
+_CHANGES = (
+    _Change(
+        "python",
+        "3.0",
+        r"Missing parentheses in call to|name '(?:xrange|raw_input|unicode|basestring)' is not"
+        r"|multiple exception types must be"
+        r"|'dict' object has no attribute '(?:iteritems|itervalues|has_key)'",
+        "This looks like Python 2, and the grader runs Python 3.",
+    ),
+    _Change(
+        "python",
+        "3.8",
+        r"module 'time' has no attribute 'clock'",
+        "Python 3.8 removed time.clock. Use time.perf_counter.",
+    ),
+    _Change(
+        "numpy",
+        "2.4",
+        r"setting an array element with a sequence\.$|only 0-dimensional arrays can be converted",
+        "Since NumPy 2.4, an array of one element no longer counts as a number. If that is what "
+        "this is, take the number out with .item().",
+    ),
+    _Change(
+        "numpy",
+        "2.4",
+        r"module 'numpy' has no attribute '(?:trapz|in1d|row_stack)'",
+        "NumPy has renamed trapz, in1d and row_stack to trapezoid, isin and vstack.",
+    ),
+    _Change(
+        "numpy",
+        "2.0",
+        r"was removed in the NumPy 2|module 'numpy' has no attribute '(?:product|math|cumproduct)'",
+        "This uses a name that NumPy 2 removed.",
+    ),
+    _Change(
+        "numpy",
+        "1.24",
+        r"module 'numpy' has no attribute '(?:float|int|object|str|complex)'",
+        "NumPy 1.24 removed np.float, np.int and their like. Write float and int.",
+    ),
+    _Change(
+        "pandas",
+        "2.0",
+        r"'(?:DataFrame|Series)' object has no attribute '(?:append|as_matrix|ix|iteritems)'",
+        "pandas has removed append, as_matrix, ix and iteritems. Use pd.concat, to_numpy, loc "
+        "and items.",
+    ),
+)
+
+
+def pack_record(suite: Suite, result: Result) -> bytes:
+    passed = tuple(question.name for question in result.questions if question.passed)
+    return msgspec.json.encode(Packed(library_versions(suite.versions), passed))
+
+
+def with_version_causes(result: Result, files: dict[str, bytes]) -> Result:
+    """Adds a note for the student and a doubt for staff. Only public cases can cause a note."""
+    if result.status != "graded" or result.passed:
+        return result
+    failed = [case for q in result.questions for case in q.cases if case.verdict == "error"]
+    seen = [note.text for note in result.notes]
+    seen += [case.message for case in failed if not case.hidden]
+    errors = seen + [case.message for case in failed if case.hidden]
+    theirs = _students_machine(files, result.main, bool(errors))
+    notes, doubts = [], []
+    for change in _CHANGES if errors else ():
+        if any(re.search(change.symptom, error) for error in errors):
+            if any(re.search(change.symptom, error) for error in seen):
+                notes.append(Note(change.advice))
+            # With the newer version at home, the student met the same error there.
+            if _release(theirs.versions.get(change.library, "0")) < _release(change.since):
+                doubts.append(f"Lost marks, perhaps to a change of version. {change.advice}")
+    doubts += _against_own_machine(result, theirs, errors)
+    return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts))
+
+
+def _against_own_machine(result: Result, theirs: Packed, errors: list[str]) -> Iterator[str]:
+    worse = [
+        question.name
+        for question in result.questions
+        if question.name in theirs.passed
+        and any(case.verdict != "passed" for case in question.cases if not case.hidden)
+    ]
+    if worse:
+        found = f"{', '.join(worse)} passed the public cases in `grade pack`, and not here."
+        yield " ".join([found, *_differences(theirs.versions)])
+    elif any("syntax error" in error for error in errors):
+        python = theirs.versions.get("python", "0")
+        if _release(python) > _release(_ours("python")):
+            yield "Lost marks to what may be newer syntax."
+            yield from _differences({"python": python})
+
+
+def _differences(theirs: dict[str, str]) -> Iterator[str]:
+    for name, version in theirs.items():
+        if _release(version) != _release(ours := _ours(name)):
+            yield f"The student has {name} {version}, and the grader {ours or 'has none'}."
+
+
+@cache
+def _ours(library: str) -> str:
+    return library_versions([library]).get(library, "")
+
+
+def _release(version: str) -> tuple[int, ...]:
+    """The first two numbers: a patch release changes no behaviour."""
+    return tuple(map(int, re.findall(r"[0-9]+", version)[:2]))
+
+
+def _students_machine(files: dict[str, bytes], main: str, ask_notebook: bool) -> Packed:
+    for path in files:
+        if path.rpartition("/")[2] == PACK_RECORD:
+            with suppress(msgspec.MsgspecError, UnicodeError, RecursionError):
+                return msgspec.json.decode(files[path], type=Packed)
+    found = _NOTEBOOK_PYTHON.search(files.get(main, b"")) if ask_notebook else None
+    return Packed({"python": found[1].decode()} if found else {})
