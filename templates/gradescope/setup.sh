@@ -29,5 +29,5 @@ if ! python3 -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] != "{{ pyth
 fi
 "$python" -m venv "$root/venv"
 cd "$root/source"
-"$root/venv/bin/python" -m pip install --no-cache-dir "./{{ wheel }}[plots]" -r requirements.txt
+"$root/venv/bin/python" -m pip install --no-cache-dir "./{{ wheel }}[plots,staff]" -r requirements.txt
 "$root/venv/bin/python" -I -c 'import numgrade.gradescope.autograder'

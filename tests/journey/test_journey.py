@@ -60,9 +60,8 @@ def unpacked(installed, handed_out, name):
     home = handed_out.parent / name
     shutil.unpack_archive(handed_out, home)
     folder = home / "signals"
-    handout = (folder / "handout.md").read_text(encoding="utf-8")
-    [wheel] = re.findall(r"pip install (\S+)", handout)
-    shutil.unpack_archive(folder / wheel, home / "checker", "zip")
+    [wheel] = folder.glob("*.whl")
+    shutil.unpack_archive(wheel, home / "checker", "zip")
     path = str(home / "checker")
     return folder, lambda command, code=0: installed.run(command, folder, code, PYTHONPATH=path)
 

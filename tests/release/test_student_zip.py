@@ -19,7 +19,7 @@ def test_the_zip_holds_what_a_student_needs_and_no_more(built, members):
         for name in (
             *("scaling.py", "scaling.ipynb", "handout.md", "handout.html", "figures/sketch.png"),
             *("suite.numgrade", "numgrade.whl", "units.py", "data/heights.csv"),
-            *("test_public.py", "conftest.py", "tests/test_public.py"),
+            *("test_public.py", "conftest.py", "tests/test_public.py", "install_checker.py"),
         )
     }
 
@@ -52,9 +52,9 @@ def test_a_copy_elsewhere_builds_the_same_bytes(built, grade, tmp_path):
 def test_the_handout_covers_each_question_and_needs_no_network(folder):
     text = (folder / "handout.md").read_text(encoding="utf-8")
     [wheel] = folder.glob("*.whl")
-    assert re.findall(r".*pip install.*", text) == [
-        f"python -m pip install ./{wheel.name} matplotlib"
-    ]
+    assert "\npython install_checker.py\n" in text
+    script = (folder / "install_checker.py").read_text(encoding="utf-8")
+    assert str([f"./{wheel.name}", "scipy", "matplotlib"]) in script
     for phrase in (
         *("# Scaling & shifting\n\nMeans are", "4 points: 2 public cases, 2 hidden cases"),
         *("Subtract $\\bar x$.", 'def centre(x):\n    """x less its mean."""', ">>> centre(x)"),

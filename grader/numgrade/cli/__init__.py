@@ -63,6 +63,10 @@ def main() -> None:
     except NumgradeError as error:
         click.echo(str(error), err=True)
         sys.exit(error.exit_code)
+    except ModuleNotFoundError as error:
+        advice = "A student's install has only `grade local` and `grade pack`"
+        click.echo(f"{error}. {advice}; staff install numgrade from its repository.", err=True)
+        sys.exit(3)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         click.echo(f"{place}{error.strerror or error}. Mend that and run this again.", err=True)

@@ -10,7 +10,7 @@ from numgrade.records.result import Note
 from numgrade.records.submission import Work
 from numgrade.records.suite import Suite
 
-SHIPPED = ("test_public.py", "conftest.py", "handout.md", "handout.html")
+SHIPPED = ("test_public.py", "conftest.py", "handout.md", "handout.html", "install_checker.py")
 """What students are given beside the starter and the assignment's own files."""
 
 _SET_ASIDE = re.compile(

@@ -1,9 +1,9 @@
 """The handout: the instructor's own text, then sections written from the suite."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from numgrade.engine.requirements import requirement_names
 from numgrade.records.suite import Case, Question, Suite, Written
 from numgrade.release.markdown import read_images, to_html
 from numgrade.report.wording import counted
@@ -34,7 +34,7 @@ class Handout:
     sections: tuple[Section, ...]
     images: dict[str, bytes]
     packages: tuple[str, ...]
-    """What a student passes to `pip install`."""
+    """What the install script passes to pip."""
 
     def markdown(self, notebook: str | None) -> str:
         text = render("release/handout.md", handout=self, notebook=notebook, outline=outline)
@@ -55,13 +55,9 @@ class Handout:
         return sorted({"".join(path.partition("/")[:2]) for path in self.suite.files})
 
     @property
-    def install_command(self) -> str:
-        # Double quotes are the kind that cmd, PowerShell and POSIX shells all accept.
-        words = (
-            word if re.fullmatch(r"[\w./+-]+", word) else '"{}"'.format(word.replace('"', "'"))
-            for word in self.packages
-        )
-        return f"python -m pip install {' '.join(words)}"
+    def names_numpy(self) -> bool:
+        """Whether the assignment asks for a NumPy of its own, so that a student's may not do."""
+        return "numpy" in map(str.lower, requirement_names(self.suite.requirements))
 
 
 def make_handout(assignment: Assignment, suite: Suite, wheel: str) -> Handout:
@@ -73,7 +69,7 @@ def make_handout(assignment: Assignment, suite: Suite, wheel: str) -> Handout:
     introduction = _introduction(assignment, suite.title)
     texts = [introduction, *prompts.values(), *(written.prompt for written in suite.written)]
     images = read_images("\n\n".join(texts), assignment.folder)
-    packages = (f"./{wheel}", *suite.requirements, *_drawing(suite.written))
+    packages = (f"./{wheel}", "scipy", *suite.requirements, *_drawing(suite.written))
     return Handout(public, introduction, tuple(sections), images, tuple(dict.fromkeys(packages)))
 
 

@@ -25,6 +25,7 @@ def student_zip(assignment: Assignment, suite: Suite, wheel: Wheel, notebook: bo
         "handout.html": handout.html(ipynb).encode(),
         SUITE_FILE: public.dump(),
         wheel.filename: wheel.content,
+        "install_checker.py": render("release/install_checker.py.jinja", handout=handout).encode(),
         **_pytest_files(public),
     }
     if ipynb:

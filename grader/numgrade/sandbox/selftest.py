@@ -17,7 +17,9 @@ from numgrade.wire.messages import Call, Mode, Outcome
 from numgrade.wire.program import Module, Program, Step, marshalled
 
 _WAY_OUT = (
-    "Grade on Linux 5.13 or later with libseccomp (on Windows, in WSL 2) or on macOS. "
+    "Grade on macOS, or on Linux (on Windows, in WSL 2) with libseccomp and with Landlock turned "
+    "on, as it is from Ubuntu 22.04, Debian 12 and RHEL 9.6. Without Landlock, grade as root, "
+    "such as in a container. "
     "If you trust every submission, --unconfined grades without protection."
 )
 _PROBE = """

@@ -6,7 +6,7 @@ from pathlib import Path
 from numgrade.engine.grader import Grader
 from numgrade.engine.versions import PACK_RECORD, pack_record
 from numgrade.errors import InputError
-from numgrade.filenames import is_archive, is_code
+from numgrade.filenames import folders_of, is_archive, is_code
 from numgrade.intake.files import read_files
 from numgrade.intake.work import take_in
 from numgrade.records.result import Result
@@ -15,7 +15,6 @@ from numgrade.records.suite import Suite
 from numgrade.release.markdown import image_paths
 from numgrade.sandbox.selftest import students_own
 from numgrade.student.check import PACKED
-from numgrade.text import decode
 from numgrade.zips import zipped
 
 _PAGES = (".html", ".md")
@@ -30,7 +29,7 @@ def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
         raise InputError(f"{main} must be an ordinary file in {folder}. Put it there first.")
     labels = [*work.program.sources, *(answer.source for answer in work.answers.values())]
     used = {label.partition(", cell ")[0] for label in labels}
-    handout = decode(files.get("handout.md", b""), "handout.md")[0]
+    handout = files.get("handout.md", b"").decode(errors="replace")
     given = {*suite.files, *image_paths(handout)}
     return {
         name: data
@@ -41,7 +40,7 @@ def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
 
 def _is_data(name: str, content: bytes) -> bool:
     """An archive that intake opened holds other attempts; one that it kept whole is data."""
-    opened = ".zip/" in name.lower() or (is_archive(name) and not content)
+    opened = any(map(is_archive, folders_of(name))) or (is_archive(name) and not content)
     return not (opened or is_code(name) or name.endswith(_PAGES))
 
 
