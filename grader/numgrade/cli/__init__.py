@@ -1,6 +1,7 @@
 """The `grade` command. Each subcommand parses, calls and prints, in a module of its own."""
 
 import atexit
+import contextlib
 import gc
 import importlib
 import io
@@ -30,7 +31,13 @@ class _Commands(click.Group):
     """Imports only the command that is run, which keeps `grade local` quick to start."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        """Those that work here: a student's install lacks the libraries of some."""
+        usable = []
+        for name in COMMANDS:
+            with contextlib.suppress(ModuleNotFoundError):
+                self.get_command(ctx, name)
+                usable.append(name)
+        return usable
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
