@@ -16,7 +16,9 @@ def grader_version() -> str:
     digest = hashlib.sha256()
     package = Path(__file__).parent
     # Not rglob: only some installations hold the templates, and with them the example's code.
-    for path in sorted((*package.glob("*.py"), *package.glob("*/*.py"))):
+    for path in sorted(
+        p for files in ("*.py", "*/*.py", "wire/*/*.py") for p in package.glob(files)
+    ):
         digest.update(path.read_bytes())
     return f"{__version__}+{digest.hexdigest()[:10]}"
 

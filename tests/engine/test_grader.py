@@ -66,9 +66,10 @@ def test_output_keeps_its_start_and_end_and_costs_nothing(suite, submit):
     assert output.startswith("start") and output.endswith("end\n") and len(output) < 4100
 
 
-def test_a_function_that_always_hangs_costs_one_time_limit(suite, submit):
+def test_a_function_that_always_hangs_gets_three_full_time_limits(suite, submit):
     centre = submit(suite, with_centre("while True: pass"))[1]["centre"]
-    assert verdicts(centre) == ["out of time", "not run", "not run", "not run"]
+    assert verdicts(centre) == ["out of time"] * 4
+    assert ["after 0.5 seconds" in case.message for case in centre.cases] == [True] * 3 + [False]
 
 
 def test_a_hang_in_one_case_keeps_the_others(suite, submit):

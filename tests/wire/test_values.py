@@ -1,7 +1,6 @@
 import contextlib
 from collections import OrderedDict, namedtuple
 from decimal import Decimal
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -76,7 +75,6 @@ def test_any_bytes_give_a_value_that_can_be_shown_or_a_wire_error(data):
         (np.float32(0.5), 0.5),
         (np.int8(3), 3),
         (np.bool_(True), True),
-        (Fraction(1, 4), 0.25),
         (Decimal("0.5"), 0.5),
         (range(2), [0, 1]),
         (map(abs, [-1]), [1]),

@@ -27,6 +27,7 @@ from numgrade.store.database import DATABASE, Store, open_store
 from numgrade.store.grades import grades
 from numgrade.store.lateness import caveats
 from numgrade.store.lock import exclusive
+from numgrade.verify.checks import wrong_grades
 
 Finished = Iterable[tuple[Job, Done]]
 Progress = Callable[[Finished, int], AbstractContextManager[Finished]]
@@ -148,7 +149,8 @@ def _suite(batch: Batch, store: Store, sandbox: Sandbox) -> tuple[Suite, str | N
     try:
         unchanged = stored if stored_hash == current_hash else None
         suite = unchanged or compile_suite(assignment, sandbox)
-        if not batch.scheduler:  # there each worker checks its own machine
+        proven = not unchanged and _is_fair_here(assignment, suite, sandbox)
+        if not (proven or batch.scheduler):  # there each worker checks its own machine
             require_gradable(suite, sandbox)
     except GraderError as error:
         if stored_hash:  # the grades that are there must not give way to errors
@@ -158,6 +160,17 @@ def _suite(batch: Batch, store: Store, sandbox: Sandbox) -> tuple[Suite, str | N
     if not unchanged:
         store.save_suite(suite, current_hash)
     return suite, None
+
+
+def _is_fair_here(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> bool:
+    """Refuses an assignment that would give wrong grades. False if only the walls make it do so."""
+    if not wrong_grades(assignment, suite, sandbox):
+        return True
+    with Sandbox() as unwalled:
+        if errors := wrong_grades(assignment, suite, unwalled):
+            advice = "Nothing was graded, as the grades would be wrong. `grade verify` shows more."
+            raise InputError("\n".join([*errors[:20], advice]))
+    return False
 
 
 def _finished(

@@ -25,7 +25,7 @@ _JSON_KEYS = """\b
   blank_answers, warnings,
   notes: [text, source, line]
   questions: [name, passed, score, max_score, hint, failed_helpers,
-    cases: [name, verdict, diagnosis, message, returned, traceback,
+    cases: [name, verdict, diagnosis, message, returned, measured, traceback,
       output, changed]]
 """
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 import msgspec
 from msgspec.structs import asdict, replace
 
-from numgrade.compiler.cases import test_cases, value_case
+from numgrade.compiler.cases import CaseMaker, test_cases
 from numgrade.compiler.evaluator import Evaluator, Fault
 from numgrade.compiler.inputs import Inputs
 from numgrade.compiler.mistakes import compile_mistake
@@ -19,6 +19,7 @@ from numgrade.engine.versions import USUAL_LIBRARIES
 from numgrade.records.suite import Case, Limits, Question, RubricItem, Suite, Written
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
+from numgrade.spec.plan import as_typed
 from numgrade.spec.problems import Problems
 from numgrade.spec.schema import LimitsSpec, QuestionSpec
 from numgrade.version import grader_version, library_versions
@@ -30,8 +31,9 @@ _ALIASES = {"np": "numpy", "pd": "pandas", "sp": "scipy", "plt": "matplotlib.pyp
 def source_hash(assignment: Assignment) -> str:
     """Stands for all that the suite is made from. The late policy is no part of it."""
     files = (assignment.files, assignment.private, assignment.tests, assignment.mistakes)
+    accepted = assignment.accepted()  # a suite is stored only once they have passed it
     spec = replace(assignment.spec, deadline=None)
-    parts = (grader_version(), assignment.name, spec, assignment.source.reference, files)
+    parts = (grader_version(), assignment.name, spec, assignment.source.reference, files, accepted)
     return hashlib.sha256(msgspec.msgpack.encode(parts, enc_hook=str)).hexdigest()
 
 
@@ -49,6 +51,7 @@ def outline(assignment: Assignment) -> Suite:
                 question.points,
                 builds_on=_builds_on(name, spec.questions),
                 all_or_nothing=question.all_or_nothing,
+                bonus=question.bonus,
                 keep_inputs=question.keep_inputs,
                 forbid=_full_names(question.forbid),
                 limits=_limits(limits, question.limits),
@@ -57,7 +60,12 @@ def outline(assignment: Assignment) -> Suite:
         ),
         tuple(
             Written(
-                name, w.points, w.prompt, w.figure, tuple(RubricItem(**asdict(i)) for i in w.rubric)
+                name,
+                w.points,
+                w.prompt,
+                w.figure,
+                tuple(RubricItem(**asdict(i)) for i in w.rubric),
+                w.bonus,
             )
             for name, w in spec.written.items()
         ),
@@ -68,6 +76,7 @@ def outline(assignment: Assignment) -> Suite:
         requirements=tuple(spec.requirements),
         forbid=_full_names(spec.forbid),
         limits=limits,
+        stdin=as_typed(spec.stdin),
     )
 
 
@@ -93,6 +102,7 @@ def _check_size(suite: Suite, questions: tuple[Question, ...], problems: Problem
     parts = [*suite.files.values(), *suite.private.values()]
     for question in questions:
         parts += (part for case in question.cases for part in (case.inputs, case.expected))
+        parts += (case.check.inputs for case in question.cases if case.check)
         parts += (
             value or b"" for mistake in question.mistakes for value in mistake.failed.values()
         )
@@ -117,7 +127,9 @@ def _with_cases(
     cases: list[Case] = []
     with_inputs = []
     names: list[str] = []
-    for plan in (plan for plan in evaluator.assignment.cases if plan.question == question.name):
+    plans = [plan for plan in evaluator.assignment.cases if plan.question == question.name]
+    maker = CaseMaker(question, evaluator, plans)
+    for plan in plans:
         with _reporting(problems):
             if plan.spec.test:
                 host.looked_up.clear()
@@ -129,9 +141,8 @@ def _with_cases(
                     cases.append(case)
                 names += sorted(host.looked_up)
             else:
-                inputs = Inputs(evaluator, plan)
-                cases.append(value_case(inputs, question.limits))
-                with_inputs.append((cases[-1], inputs))
+                cases.append(maker.case(plan))
+                with_inputs.append((cases[-1], maker.inputs[plan.place]))
                 names += (name for name in plan.names if name not in plan.given)
     signatures = evaluator.assignment.source.signatures
     hidden = [case.weight for case in cases if case.hidden]

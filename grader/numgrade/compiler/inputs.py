@@ -10,7 +10,8 @@ from numgrade.compiler.evaluator import Evaluator, Fault, first_opaque
 from numgrade.spec.expressions import free_names
 from numgrade.spec.plan import CasePlan, Given
 from numgrade.spec.problems import Place
-from numgrade.wire.values import Code, unpack
+from numgrade.wire.codecs.figures import Drawing
+from numgrade.wire.values import Code, Opaque, parts_of, unpack
 
 
 @dataclass
@@ -26,7 +27,12 @@ class Inputs:
 
     def value(self, text: str, place: Place) -> Any:
         inputs = self.named(free_names(text))
-        return unpack(self.evaluator.value(text, inputs, place, self.case.name))
+        return unpack(self.evaluator.value(text, inputs, place, self.case.name, self.seed))
+
+    @property
+    def seed(self) -> int:
+        """For the global generators while the case runs: its own, and too large to be picked."""
+        return 10**6 + self._hashed("global generators") % (2**32 - 10**6)
 
     def is_generated(self, given: Given) -> bool:
         sources = self.case.sources(given).values()
@@ -57,8 +63,9 @@ class Inputs:
         random = "rng" in free_names(given.text) and "rng" not in sources
         if random:
             inputs["rng"] = Code(f"np.random.default_rng({self._stream(given)})")
-        data = self.evaluator.value(given.text, inputs, given.place, case.name)
-        if opaque := first_opaque(data):
+        seed = self._stream(given) % 2**32  # for an expression such as torch.randn(3)
+        data = self.evaluator.value(given.text, inputs, given.place, case.name, seed)
+        if opaque := first_opaque(data) or _figure_in(data):
             if random or given.name in sources:
                 text = f'"{given.name}" is a {opaque.description}, not data, so it cannot use'
                 raise Fault(
@@ -69,15 +76,18 @@ class Inputs:
 
     def _stream(self, given: Given) -> int:
         """An override that builds on the outer value must not repeat that value's draws."""
-        case, depth = self.case, 0
+        depth = 0
         while given.outer and given.name in free_names(given.text):
             given, depth = given.outer, depth + 1
-        parts = (
-            self.evaluator.assignment.spec.seed,
-            case.question,
-            case.hidden,
-            case.name,
-            given.name,
-            depth,
-        )
+        return self._hashed(given.name, depth)
+
+    def _hashed(self, *more: object) -> int:
+        case = self.case
+        parts = (self.evaluator.assignment.spec.seed, case.question, case.hidden, case.name, *more)
         return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:16], "big")
+
+
+def _figure_in(data: bytes) -> Opaque | None:
+    """A figure to draw in is made where it is used, as a function is."""
+    drawn = b"drawing" in data and any(isinstance(part, Drawing) for part in parts_of(data))
+    return Opaque("figure") if drawn else None

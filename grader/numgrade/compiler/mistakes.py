@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from numgrade.compiler.cases import assessor
 from numgrade.compiler.evaluator import Fault, why
 from numgrade.compiler.inputs import Inputs
 from numgrade.judge.verdicts import judge_case
@@ -34,15 +35,18 @@ def compile_mistake(
     )
     for case, inputs in cases:
         text = spec.like or case.call
-        values = inputs.named(call_names(text, case.compare))
-        call: Call = inputs.evaluator.call(text, values, case.compare)
+        values = inputs.named(
+            (*call_names(text, case.compare), *(case.shown_inputs if case.effects else ()))
+        )
+        call: Call = inputs.evaluator.call(text, values, case)
         if prelude:
             call = replace(call, prelude=prelude, needs=(*call.needs, *needs))
         outcome = inputs.evaluator.run(call, question.limits)
         if isinstance(outcome, Stopped):
             raise Fault(place, f'this mistake does not finish in case "{case.name}". {outcome}')
         outcomes.append(outcome)
-        if not judge_case(question, case, Outcome(outcome.value, outcome.failure), {}).passed:
+        plain = Outcome(outcome.value, outcome.failure)
+        if not judge_case(question, case, plain, {}, assessor(inputs.evaluator)).passed:
             failed[case.key] = outcome.value
     if outcomes and all(outcome.value is None for outcome in outcomes):
         text = "this mistake gives no value in any case, so it looks like any other error"

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from numgrade.confined import parallel, paths
+from numgrade.confined import parallel, paths, seeds
 from numgrade.confined.colab import Colab
 from numgrade.confined.imports import AfterImport
 
@@ -33,7 +33,7 @@ def prepare() -> None:
     warnings.simplefilter("ignore")
     vars(os).update(cpu_count=lambda: parallel.CORES, getlogin=lambda: os.environ["USER"])
     paths.install()
-    AfterImport(parallel.ADJUSTMENTS | paths.ADJUSTMENTS).install()
+    AfterImport(parallel.ADJUSTMENTS | paths.ADJUSTMENTS | seeds.ADJUSTMENTS).install()
     sys.meta_path.append(Colab())
 
 
@@ -54,16 +54,10 @@ def enter(folder: str) -> None:
     sys.dont_write_bytecode = True
 
 
-def seed() -> None:
-    """The generators are only loaded for a program that may use them."""
-    if "numpy.random" in sys.modules:
-        import random
+def round_down() -> None:
+    """Makes the processor round towards zero. The constant is x86's, then ARM's, then Windows'."""
+    import ctypes
 
-        import numpy.random
-
-        random.seed(0)
-        numpy.random.seed(0)
-        # A generator made without a seed then draws one from the seeded global generator.
-        vars(numpy.random.bit_generator)["randbits"] = random.getrandbits
-    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
-        generator.manual_seed(0)
+    library = "ucrtbase" if sys.platform == "win32" else None
+    set_rounding = ctypes.CDLL(library).fesetround
+    any(set_rounding(mode) == 0 for mode in (0xC00, 0xC00000, 0x300))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.wire.messages import Failure
-from numgrade.wire.values import Opaque, Table
+from numgrade.wire.values import Opaque, native
 
 
 class Remote:
@@ -47,14 +47,7 @@ class Objects:
             if value.handle is None:
                 return value
             return self._kept[~value.handle] if value.handle < 0 else Remote(self._ask, value)
-        if isinstance(value, Table):
-            import pandas as pd
-
-            if value.names is None:
-                return pd.Series(value.columns[0], value.index)
-            return pd.DataFrame(dict(zip(value.names, value.columns, strict=True)), value.index)
-        is_text = value.size and all(isinstance(item, str) for item in value.flat)
-        return value.astype(str) if is_text else value
+        return native(value)
 
 
 def as_exception(failure: Failure | None) -> Exception:

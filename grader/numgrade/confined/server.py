@@ -1,16 +1,15 @@
 """Loads a program and evaluates calls on it."""
 
+import contextlib
 import functools
-import importlib
 import marshal
-import math
 import sys
 from typing import Any
 
 import numpy as np
 from msgspec import msgpack
 
-from numgrade.confined import habitat
+from numgrade.confined import calling, habitat, seeds
 from numgrade.confined.capture import Output, describe_failure
 from numgrade.confined.channel import Channel
 from numgrade.confined.guard import Guard
@@ -35,14 +34,20 @@ class Server:
         self._guard = Guard(load.sources)
         self._objects = Objects(self.ask)
         self.output.restart(load.output)
-        habitat.seed()
+        seeds.seed()
 
     def load_program(self) -> None:
         load = self._load
+        with contextlib.suppress(ImportError):  # the call that needs it will say so
+            calling.imported(load.libraries)
+        seeds.seed()
+        if load.round_down:
+            habitat.round_down()
         # Run after each statement too, since any may have imported a module with a forbidden part.
         forbid = functools.partial(self._guard.forbid, load.forbid)
         forbid()
-        main, loaded = Loader(load, self.channel, forbid).load()
+        with calling.typing(load.stdin) if load.stdin else contextlib.nullcontext():
+            main, loaded = Loader(load, self.channel, forbid).load()
         self.names = vars(main)
         for name in load.remote:
             for module in filter(None, (sys.modules.get(m.name) for m in load.modules)):
@@ -71,7 +76,7 @@ class Server:
         try:
             self._guard.forbid(self._load.forbid + call.forbid)
             if not call.live:
-                habitat.seed()
+                seeds.seed(call.seed)
             inputs = unpack(call.inputs, self._objects.revive)
             value = eval(marshal.loads(call.code), self._scope(call, inputs))
             data = pack(value, self._objects.keep if call.live else None)
@@ -83,8 +88,7 @@ class Server:
             return Outcome(None, describe_failure(error, self._load.sources), self.output.text())
 
     def _scope(self, call: Call, inputs: dict[str, Any]) -> dict[str, Any]:
-        scope = {"np": np, "math": math, "_fit": _fit}
-        scope.update((name, importlib.import_module(name)) for name in call.imports)
+        scope = calling.SCOPE | calling.imported(call.imports)
         scope.update((name, self._lookup(name)) for name in call.needs)
         if call.prelude:
             module = {**scope, "__name__": "prelude"}
@@ -104,13 +108,8 @@ class Server:
         if pack(inputs) == call.inputs:
             return ()
         before = unpack(call.inputs, self._objects.revive)
-        return tuple(name for name, value in inputs.items() if pack(value) != pack(before[name]))
-
-
-def _fit(model: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    """`model.fit(...)`, whatever that returns."""
-    returned = model.fit(*arguments, **keywords)
-    return returned if isinstance(returned, type(model)) else model
+        contents = calling.contents
+        return tuple(name for name in inputs if contents(inputs[name]) != contents(before[name]))
 
 
 def _size(value: object) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 from _pytest.runner import runtestprotocol
 
-from numgrade.confined import habitat
+from numgrade.confined import seeds
 from numgrade.confined.server import Server
 from numgrade.wire.messages import Failure, Loaded
 from numgrade.wire.values import clean
@@ -57,7 +57,7 @@ class _Host:
 
     def _run_test(self, node: str) -> str | None:
         """Why it did not pass, if it did not. A skip is no pass."""
-        habitat.seed()
+        seeds.seed()
         for report in runtestprotocol(self._items[node], log=False):
             if not report.passed:
                 return _explain(report.longreprtext) or "the test was skipped"

@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from numgrade.engine import relay
-from numgrade.engine.cases import Examiner, given_up
+from numgrade.engine.cases import Examiner
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
 from numgrade.errors import GraderError
@@ -140,8 +140,6 @@ class FollowThrough:
                 again = self._examiner.run([part], runner, host)[question.name]
                 for case, second in zip(part.cases, again, strict=True):
                     judged[case.key] = _better(judged[case.key], second)
-                if given_up(again):
-                    break
         return list(judged.values())
 
     @cached_property
@@ -151,6 +149,6 @@ class FollowThrough:
 
 def _better(first: Judged, second: Judged) -> Judged:
     """Where both fail, the second shows the question's own fault without its helper's."""
-    if second.result.verdict == "not run" or first.result == second.result:
+    if second.credit < first.credit or first.result == second.result:
         return first
     return replace(second, result=replace(second.result, followed_through=True))

@@ -6,6 +6,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from numgrade.engine.cases import Examiner
+from numgrade.engine.checks import CheckHost
 from numgrade.engine.doubts import doubts
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
@@ -43,7 +44,7 @@ class Grader:
         check_requirements(suite)
         self.suite = suite
         self.sandbox = sandbox
-        self.examiner = Examiner(suite)
+        self.examiner = Examiner(suite, CheckHost(suite, sandbox))
         self._follow_through = FollowThrough(suite, sandbox, self.examiner)
 
     def grade(self, submission: Submission) -> Result:

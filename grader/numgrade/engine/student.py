@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from numgrade.records.suite import Suite
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
-from numgrade.wire.messages import Load
+from numgrade.wire.messages import Load, full_name
 from numgrade.wire.program import Program
 
 
@@ -20,7 +20,10 @@ def student_runner(
         forbid=suite.forbid,
         figures=tuple(written.name for written in suite.written if written.figure),
         remote=remote,
+        libraries=suite.libraries,
+        stdin=suite.stdin,
     )
     forbidden = tuple(f"{name}." for name in suite.forbid)
     usable = tuple(name for name in program.imports if not f"{name}.".startswith(forbidden))
+    usable += tuple(map(full_name, options.libraries))
     return Runner(sandbox, replace(program, imports=usable), suite.files, suite.limits, options)

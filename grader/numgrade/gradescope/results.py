@@ -75,7 +75,8 @@ def _answer_rows(written: tuple[Written, ...], public: Result) -> Iterator[Row]:
 
 def _scored_rows(suite: Suite, full: Result) -> Iterator[Row]:
     def scored(question: Question, score: float, passed: bool, text: str) -> Row:
-        return _row(question.name, passed, text) | {"score": score, "max_score": question.points}
+        worth = 0 if question.bonus else question.points
+        return _row(question.name, passed, text) | {"score": score, "max_score": worth}
 
     if full.status != "graded":
         yield from (scored(question, 0, False, _not_graded(full)) for question in suite.questions)

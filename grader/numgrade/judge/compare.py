@@ -1,155 +1,382 @@
-"""Type, then shape, then values."""
+"""Compares a value with the expected one under a rule: type, then shape, then values."""
 
 import math
-from collections.abc import Iterable
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec.structs import replace
 
-from numgrade.judge.numbers import NUMBERS, Array, as_array, excess, in_order_of, untable
+from numgrade.judge import frames, symbolic, symmetry, text
+from numgrade.judge.difference import SAME, Difference, Path, other, unlike, worst
+from numgrade.judge.kinds import is_kind, wrong_kind
+from numgrade.judge.labels import cell, codes, key
+from numgrade.judge.numbers import (
+    NUMBERS,
+    Array,
+    as_array,
+    in_single_precision,
+    largest_excess,
+    unwrapped,
+)
+from numgrade.judge.pairing import row_order
+from numgrade.judge.show import show
 from numgrade.records.suite import Rule
-from numgrade.wire.values import Table
+from numgrade.wire.codecs.figures import TEXTS, Drawing
+from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.codecs.record import Record, objects
+from numgrade.wire.codecs.scalars import Scalar
+from numgrade.wire.codecs.sparse import Sparse
+from numgrade.wire.codecs.symbolic import Symbolic
+
+Place = Callable[[int], Any] | None
 
 
-class Difference(Struct, frozen=True):
-    """The part of a value that is furthest from what was expected."""
-
-    excess: float
-    """The error as a multiple of the tolerance; infinite where no tolerance could help."""
-    kind: Literal["type", "shape", "length", "keys", "value"] = "value"
-    path: tuple[Any, ...] = ()
-    """The keys and positions that lead to the part."""
-    got: Any = None
-    expected: Any = None
-
-    @property
-    def close(self) -> bool:
-        return self.excess <= 1
-
-
-SAME = Difference(0.0)
-
-
-def compare(got: Any, expected: Any, rule: Rule, path: tuple[Any, ...] = ()) -> Difference:
-    if isinstance(expected, Table) and isinstance(got, Table) and expected.names and got.names:
-        return compare(_by_name(got), _by_name(expected), Rule(rule.rtol, rule.atol), path)
-    got, expected = _unwrapped(got), _unwrapped(expected)
-    if isinstance(expected, dict):
-        return _compare_dicts(got, expected, rule, path)
-    if isinstance(expected, set | frozenset):
-        return _compare_items(got, list(expected), Rule(rule.rtol, rule.atol, True), path)
-    if type(expected) is int and type(got) is int:
-        return _compare_integers(got, expected, rule, path)
+def compare(got: Any, expected: Any, rule: Rule, path: Path = ()) -> Difference:
+    if difference := wrong_kind(got, expected, rule, path):
+        return difference
+    if rule.returns == "Fraction" and is_kind(expected, "Fraction"):
+        exact = (got, 1) if type(got) is int else got.fields
+        return SAME if exact == expected.fields else unlike("value", path, got, expected)
+    got, expected = unwrapped(got), unwrapped(expected)
+    if rule.choices:
+        return _compare_choices(got, expected, rule, path)
+    if rule.up_to == "labels" and (labels := _as_cells(expected)) is not None and labels.ndim:
+        return _compare_groups(got, expected, rule, path)
+    if type(expected) in _BY_TYPE:
+        return _BY_TYPE[type(expected)](got, expected, rule, path)
     # A tuple is a record, such as (count, norm): each part keeps its own kind of tolerance.
-    numbers = None if _is_record(expected) else as_array(expected)
+    numbers = None if has_parts(expected, rule) else as_array(expected)
     if numbers is not None:
         return _compare_numbers(got, numbers, rule, path)
-    expected = untable(expected)
+    if isinstance(expected, np.ndarray) and _is_column(expected):
+        return _compare_cells(got, expected.ravel(), rule, path)
     if isinstance(expected, list | tuple | np.ndarray):
         return _compare_items(got, list(expected), rule, path)
+    if isinstance(got, np.ndarray) and got.size == 1 and got.dtype.kind in "mM":
+        got = cell(got.ravel(), 0)
     if type(got) is not type(expected):
-        return Difference(math.inf, "type", path, got, expected)
-    return SAME if got == expected else Difference(math.inf, "value", path, got, expected)
+        return unlike("type", path, got, expected)
+    return SAME if key(got) == key(expected) else unlike("value", path, got, expected)
 
 
-def _unwrapped(value: Any) -> Any:
-    is_box = isinstance(value, np.ndarray) and value.dtype == object and not value.ndim
-    return value.item() if is_box else value
-
-
-def _is_record(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return True
-    if not isinstance(value, list):
+def has_parts(value: Any, rule: Rule) -> bool:
+    """Whether a sequence is compared item by item, and not as one array."""
+    if isinstance(value, np.ndarray):
+        return value.dtype == object and any(isinstance(item, Record) for item in value.flat)
+    if not isinstance(value, list | tuple):
         return False
-    return not all(
-        isinstance(item, list) or (isinstance(item, NUMBERS) and not _is_huge(item))
-        for item in value
+    if rule.parts or (rule.returns and not is_kind(value, rule.returns)):
+        return True
+    if isinstance(value, tuple):
+        return rule.up_to not in ("sign", "scale") or not all(map(_is_number, value))
+    return not all(_is_number(i) or (type(i) is list and not has_parts(i, rule)) for i in value)
+
+
+def _is_number(item: Any) -> bool:
+    return isinstance(item, NUMBERS) and not (type(item) is int and item.bit_length() > 63)
+
+
+def _is_column(array: Array) -> bool:
+    return array.ndim == 1 or array.shape[1:] == (1,)
+
+
+def _compare_dicts(got: Any, expected: dict[Any, Any], rule: Rule, path: Path) -> Difference:
+    if not isinstance(got, dict):
+        return unlike("type", path, got, expected)
+    by_key = {key(name): part for name, part in got.items()}
+    if len(got) != len(expected) or by_key.keys() != set(map(key, expected)):
+        return unlike("keys", path, got, expected)
+    return worst(
+        compare(by_key[key(name)], part, rule.part(name, keep_order=True), (*path, name))
+        for name, part in expected.items()
     )
 
 
-def _is_huge(number: Any) -> bool:
-    return type(number) is int and number.bit_length() > 63
+def _compare_sets(got: Any, expected: set[Any], rule: Rule, path: Path) -> Difference:
+    return _compare_items(got, list(expected), replace(rule, any_order=True), path)
 
 
-def _by_name(table: Table) -> dict[str, Any]:
-    return dict(zip(map(str, table.names or ()), table.columns, strict=True))
-
-
-def _worst(differences: Iterable[Difference]) -> Difference:
-    """The first part that fails, since later ones often follow from it; else the closest call."""
-    parts = list(differences)
-    worst = max((part.excess for part in parts), default=0.0)
-    first = next((part for part in parts if not part.close), SAME)
-    return Difference(worst, first.kind, first.path, first.got, first.expected)
-
-
-def _compare_dicts(
-    got: Any, expected: dict[Any, Any], rule: Rule, path: tuple[Any, ...]
-) -> Difference:
-    if not isinstance(got, dict):
-        return Difference(math.inf, "type", path, got, expected)
-    if got.keys() != expected.keys():
-        return Difference(math.inf, "keys", path, got, expected)
-    return _worst(compare(got[key], part, rule, (*path, key)) for key, part in expected.items())
-
-
-def _compare_integers(got: int, expected: int, rule: Rule, path: tuple[Any, ...]) -> Difference:
+def _compare_integers(got: Any, expected: int, rule: Rule, path: Path) -> Difference:
+    if isinstance(got, Symbolic):
+        got = next((x for x in [symbolic.as_number(got)] if x is not None), got)
+    if type(got) is not int:
+        return _compare_numbers(got, as_array(expected), rule, path)  # type: ignore[arg-type]
     if got == expected:
         return SAME
     ratio = min(abs(got - expected), 10**300) / rule.atol if rule.atol else math.inf
-    return Difference(ratio, "value", path, got, expected)
+    return Difference(ratio, "value", path, got, expected, rule)
 
 
-def _compare_numbers(got: Any, expected: Array, rule: Rule, path: tuple[Any, ...]) -> Difference:
+def _compare_numbers(got: Any, expected: Array, rule: Rule, path: Path) -> Difference:
+    if isinstance(got, Sparse):
+        return _compare_sparse(got, expected, rule, path)
     array = as_array(list(got) if rule.any_order and isinstance(got, set) else got)
     if array is None:
-        return Difference(math.inf, "type", path, got, expected)
+        return unlike("type", path, got, expected)
     if array.shape != expected.shape:
-        number = expected.ndim == 0 and array.size == 1
-        column = expected.ndim == 1 and array.shape == (len(expected), 1)
-        # np.matrix cannot be flat, so either way up it is a vector.
-        row = (
-            expected.ndim == 1 and isinstance(got, np.matrix) and array.shape == (1, len(expected))
-        )
-        boxed = isinstance(got, list | tuple) and expected.shape == (len(array),) == (array.size,)
-        if not (number or column or row or boxed):
-            return Difference(math.inf, "shape", path, array, expected)
+        if not _same_form(got, array, expected):
+            return Difference(math.inf, "shape", path, array, expected, rule)
         array = array.reshape(expected.shape)
+    if rule.any_order and expected.ndim and expected.size:
+        sides = (array, expected)
+        if rule.up_to in ("sign", "scale") and rule.each == "row" and expected.ndim > 1:
+            sides = (symmetry.upright(array, rule), symmetry.upright(expected, rule))
+        elif rule.up_to == "sign":  # the sign has to be known before the rows can be paired
+            plain = replace(rule, up_to="")
+            both = (_compare_numbers(s * array, expected, plain, path) for s in (1.0, -1.0))
+            return min(both, key=lambda difference: difference.excess)
+        array = array[row_order([(*sides, rule)])]
+    return _compare_elements(array, expected, rule, path)
+
+
+def _same_form(got: Any, array: Array, expected: Array) -> bool:
+    """A number may come in a box, and a vector flat or as a column. Nothing else broadcasts."""
+    if array.size != expected.size:
+        return False
+    if expected.ndim == 0 or (array.ndim == 0 and expected.ndim <= 2) or array.shape == (0,):
+        return True
+    # np.matrix cannot be flat, so either way up it is a vector.
+    if expected.ndim == 1 and isinstance(got, np.matrix) and len(array) == 1:
+        return True
+    boxed = isinstance(got, list | tuple) and len(array) == array.size
+    return _is_column(expected) and (_is_column(array) or boxed)
+
+
+def _compare_elements(
+    got: Array, expected: Array, rule: Rule, path: Path, place: Place = None
+) -> Difference:
+    """Two arrays of numbers that are already lined up."""
     if not expected.size:
         return SAME
-    if rule.any_order and expected.ndim:
-        array = in_order_of(array, expected, rule)
-    return Difference(float(excess(array, expected, rule).max()), "value", path, array, expected)
+    if rule.up_to in ("sign", "scale"):
+        got, original = symmetry.matched(got, expected, rule), got
+    else:
+        original = got
+    ratio = largest_excess(got, expected, rule)
+    if ratio > 1 and rule.single and in_single_precision(original):
+        rule = replace(rule, rtol=rule.single[0], atol=rule.single[1])
+        ratio = largest_excess(got, expected, rule)
+    return Difference(ratio, "value", path, got, expected, rule, place)
 
 
-def _compare_items(got: Any, expected: list[Any], rule: Rule, path: tuple[Any, ...]) -> Difference:
-    got = untable(got)
+def _compare_sparse(got: Any, expected: Sparse | Array, rule: Rule, path: Path) -> Difference:
+    """Only the positions that either side stores are looked at."""
+    ours = got if isinstance(got, Sparse) else as_array(got)
+    if ours is None:
+        return unlike("type", path, got, expected)
+    vectors = {(expected.size,), (expected.size, 1)}
+    # A sparse matrix cannot be flat, so either way up it is a vector.
+    vectors |= {(1, expected.size)} if 1 in (len(ours.shape), len(expected.shape)) else set()
+    if ours.shape != expected.shape and not {ours.shape, expected.shape} <= vectors:
+        shapes = f"has shape {ours.shape}; expected shape {expected.shape}."
+        return other(path, "The result has the wrong shape.", shapes)
+    entries = [
+        (side.positions, side.values)
+        if isinstance(side, Sparse)
+        else (np.flatnonzero(side), side[side != 0].ravel())
+        for side in (ours, expected)
+    ]
+    stored = np.union1d(entries[0][0], entries[1][0])
+    lined_up = []
+    for positions, values in entries:
+        lined_up.append(np.zeros(len(stored), values.dtype))
+        with np.errstate(all="ignore"):
+            np.add.at(lined_up[-1], np.searchsorted(stored, positions), values)
+
+    def place(index: int) -> list[int]:
+        return [int(at) for at in np.unravel_index(stored[index], expected.shape)]
+
+    return _compare_elements(lined_up[0], lined_up[1], rule, path, place)
+
+
+def _compare_frames(got: Any, expected: Frame, rule: Rule, path: Path) -> Difference:
+    got = list(got) if rule.any_order and isinstance(got, set) else got
+    pairs = frames.paired_columns(got, expected, rule, path)
+    if isinstance(pairs, Difference):
+        return pairs
+    if rule.up_to in ("sign", "scale") and rule.each != "column" and expected.header:
+        # One factor spans the columns, so they are compared as one array.
+        ours, theirs = (as_array([pair[side] for _, pair in pairs]) for side in (0, 1))
+        if ours is not None and theirs is not None:
+            return _compare_elements(ours.T, theirs.T, rule, path)
+    place = partial(frames.row_label, expected)
+    return worst(_compare_column(*pair, at, place) for at, pair in pairs)
+
+
+def _compare_cells(got: Any, expected: Array, rule: Rule, path: Path) -> Difference:
+    """A flat array of text, dates or other things that are not floats."""
+    cells = _as_cells(list(got) if rule.any_order and isinstance(got, set | frozenset) else got)
+    if cells is None or not cells.ndim:
+        return unlike("type", path, got, expected)
+    by_item = not _is_column(cells) or (rule.any_order and has_parts(expected, rule))
+    if by_item and expected.dtype == object:
+        return _compare_items(got, list(expected), rule, path)
+    if len(cells) != len(expected) or not _is_column(cells):
+        return unlike("length", path, cells.ravel(), expected)
+    cells = cells.ravel()
+    if rule.any_order and len(cells):
+        cells = cells[row_order([(cells, expected, rule)])]
+    return _compare_column(cells, expected, rule, path, None)
+
+
+def _as_cells(value: Any) -> Array | None:
+    if isinstance(value, Frame):
+        return value.columns[0].values if len(value.columns) == 1 else as_array(value)
+    if isinstance(value, list | tuple):
+        return next(
+            (a for a in [as_array(value)] if a is not None and a.ndim > 1), objects(list(value))
+        )
+    return np.asarray(value) if isinstance(value, np.ndarray) else None
+
+
+def _compare_column(
+    got: Array, expected: Array, rule: Rule, path: Path, place: Place
+) -> Difference:
+    if rule.up_to == "labels":
+        return _compare_groups(got, expected, rule, path)
+    if got.dtype.kind in "biufc" and expected.dtype.kind in "biufc":
+        return _compare_elements(got, expected, rule, path, place)
+    inner = replace(rule, any_order=False, parts={})
+    # Equal codes settle most cells at once, but say too little of fractions and expressions.
+    exact = has_parts(expected, rule) and (rule.returns or Symbolic in set(map(type, expected)))
+    rows = range(len(got)) if exact else np.flatnonzero(np.not_equal(*codes(got, expected)))
+    return worst(
+        compare(cell(got, row), cell(expected, row), inner, (*path, place(row) if place else row))
+        for row in map(int, rows)
+    )
+
+
+def _compare_groups(got: Any, expected: Any, rule: Rule, path: Path) -> Difference:
+    ours, theirs = _as_cells(got), _as_cells(expected)
+    if ours is None or theirs is None or not ours.ndim:
+        return unlike("type", path, got, expected)
+    if ours.shape != theirs.shape and not _same_form(got, ours, theirs):
+        return unlike("length", path, ours.ravel(), theirs.ravel())
+    if symmetry.same_groups(ours.reshape(theirs.shape), theirs, rule):
+        return SAME
+    message = f"is {show(got, 1)}; expected the groups of {show(expected, 1)}, under any names."
+    return other(path, "The result puts the items in other groups.", message)
+
+
+def _compare_items(got: Any, expected: list[Any], rule: Rule, path: Path) -> Difference:
+    if isinstance(got, Frame):
+        columns = [objects([cell(c.values, r) for r in range(got.length)]) for c in got.columns]
+        got = columns[0] if len(columns) == 1 else np.column_stack(columns or [[]])
     if isinstance(got, np.matrix):
         got = np.asarray(got)[0] if len(got) == 1 != len(expected) else np.asarray(got)
     if isinstance(got, np.ndarray) and got.ndim:
-        got = got.tolist() if got.ndim == 1 else got
+        if got.shape[1:] == (1,) and not any(
+            isinstance(p, list | tuple | np.ndarray) for p in expected
+        ):
+            got = got.ravel()
+        narrow = got.ndim > 1 or got.dtype == np.float32
+        got = list(got) if narrow else [cell(got, row) for row in range(len(got))]
     elif not isinstance(got, list | tuple) and not (
         rule.any_order and isinstance(got, set | frozenset)
     ):
-        return Difference(math.inf, "type", path, got, expected)
+        return unlike("type", path, got, expected)
     if len(got) != len(expected):
-        return Difference(math.inf, "length", path, got, expected)
-    inner = Rule(rule.rtol, rule.atol)
+        return unlike("length", path, got, expected)
     if not rule.any_order:
         pairs = enumerate(zip(got, expected, strict=True))
-        return _worst(compare(item, part, inner, (*path, index)) for index, (item, part) in pairs)
+        return worst(compare(a, b, rule.part(i), (*path, i)) for i, (a, b) in pairs)
 
     # Sorted alike, the right partner is nearly always the first one tried.
     free = sorted(got, key=repr, reverse=True)
     matches = []
-    for part in sorted(expected, key=repr):
+    for number, part in sorted(enumerate(expected), key=lambda pair: repr(pair[1])):
         for index in reversed(range(len(free))):
-            if (difference := compare(free[index], part, inner, path)).close:
+            if (difference := compare(free[index], part, rule.part(number), path)).close:
                 matches.append(difference)
                 del free[index]
                 break
         else:
-            return Difference(math.inf, "value", path, got, expected)
-    return _worst(matches)
+            if len(free) == 1:
+                return compare(free[0], part, rule.part(number), (*path, number))
+            return unlike("value", path, got, expected)
+    return worst(matches)
+
+
+def _compare_text(got: Any, expected: str, rule: Rule, path: Path) -> Difference:
+    if type(got) is not str:
+        return unlike("type", path, got, expected)
+    if rule.up_to == "spacing":
+        (words, ours), (wanted, theirs) = map(text.words_and_numbers, (got, expected))
+        if words == wanted:
+            return _compare_elements(ours, theirs, rule, path)
+    same = got == expected
+    same |= rule.up_to == "case" and text.folded(got) == text.folded(expected)
+    same |= rule.up_to == "wording" and bool(got.strip())
+    return SAME if same else unlike("value", path, got, expected)
+
+
+def _compare_choices(got: Any, expected: Any, rule: Rule, path: Path) -> Difference:
+    picked = text.chosen(got, rule.choices)
+    if picked is None:
+        diagnosis = f"The answer should be among {', '.join(rule.choices)}."
+        return other(path, diagnosis, f"is {show(got, 1)}, which is not one of the choices.")
+    if picked == text.chosen(expected, rule.choices):
+        return SAME
+    return other(path, "", f"is {show(got, 1)}; expected {show(expected, 1)}.")
+
+
+def _compare_symbolic(got: Any, expected: Symbolic, rule: Rule, path: Path) -> Difference:
+    ours = got if isinstance(got, Symbolic) else None
+    if isinstance(got, Scalar) and got.kind == "Fraction":
+        ours = Symbolic((("ratio", *got.fields),), "")
+    elif ours is None and (number := as_array(got)) is not None and number.size == 1:
+        ours = symbolic.from_number(got if type(got) is int else number.item())
+    if ours is None:
+        return unlike("type", path, got, expected)
+    if symbolic.equivalent(ours, expected, rule):
+        return SAME
+    diagnosis = ""
+    if symbolic.symbols(ours) - symbolic.symbols(expected):
+        diagnosis = "The expression has a symbol that the answer should not have."
+    elif symbolic.equivalent(ours, expected, replace(rule, up_to="sign")):
+        diagnosis = "The sign is flipped."
+    elif symbolic.symbols(ours) and symbolic.equivalent(
+        ours, expected, replace(rule, up_to="scale")
+    ):
+        diagnosis = "The result is off by a constant factor."
+    return other(path, diagnosis, f"is {show(got, 1)}; expected {show(expected, 1)}.")
+
+
+def _compare_drawings(got: Any, expected: Drawing, rule: Rule, path: Path) -> Difference:
+    if not isinstance(got, Drawing):
+        return unlike("type", path, got, expected)
+    if len(got.axes) != len(expected.axes):
+        counts = f"has drawn in {len(got.axes)} axes; expected {len(expected.axes)}."
+        diagnosis = "The figure has the wrong number of plots." if got.axes else "Nothing is drawn."
+        return other(path, diagnosis, counts)
+
+    def differences() -> Iterator[Difference]:
+        for number, (ours, theirs) in enumerate(zip(got.axes, expected.axes, strict=True)):
+            at = (*path, number) if len(got.axes) > 1 else path
+            # Text is required only where the reference has some.
+            if not any(line["label"] for line in theirs["lines"]):
+                ours = ours | {"lines": [line | {"label": ""} for line in ours["lines"]]}
+            for name, part in theirs.items():
+                if name in (*TEXTS, "legend") and not part:
+                    continue
+                inner = rule.part(name)
+                inner = replace(inner, any_order=name != "images", up_to=inner.up_to or "case")
+                difference = compare(ours[name], part, inner, (*at, name))
+                yield replace(difference, diagnosis=f"The figure has the wrong {name}.")
+
+    return worst(differences())
+
+
+_BY_TYPE: dict[type, Callable[[Any, Any, Rule, Path], Difference]] = {
+    dict: _compare_dicts,
+    set: _compare_sets,
+    frozenset: _compare_sets,
+    int: _compare_integers,
+    str: _compare_text,
+    Drawing: _compare_drawings,
+    Frame: _compare_frames,
+    Sparse: _compare_sparse,
+    Symbolic: _compare_symbolic,
+}

@@ -8,10 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from numgrade.judge.compare import Difference, compare
+from numgrade.judge.compare import compare
+from numgrade.judge.difference import Difference
 from numgrade.judge.numbers import Array, excess
 from numgrade.records.suite import Rule
+from numgrade.wire.codecs.record import is_numeric
 
 Close = Callable[[Any], bool]
 _REORDERED = "The right values are there, in another order."
@@ -27,6 +30,8 @@ def diagnose(
 ) -> str:
     """`got` and `expected` are the whole values. `sizes` gives the inputs' numbers of rows."""
     part, wanted = difference.got, difference.expected
+    if difference.diagnosis or difference.kind == "other":
+        return difference.diagnosis
     if difference.kind == "type":
         if part is None:
             return (
@@ -40,34 +45,34 @@ def diagnose(
     if difference.kind == "length":
         return "The result has the wrong number of items."
     if difference.kind == "shape":
-        return _shape(part, wanted, rule)
+        return _shape(part, wanted, difference.rule)
     if isinstance(expected, list | tuple) and len(expected) <= 50 and not rule.any_order:  # noqa: SIM102
-        if compare(got, expected, Rule(rule.rtol, rule.atol, any_order=True)).close:
+        if compare(got, expected, replace(rule, any_order=True)).close:
             return _REORDERED
-    if isinstance(part, np.ndarray) and isinstance(wanted, np.ndarray):
+    if difference.numeric:
         with np.errstate(all="ignore"):
-            return _values(
-                part.astype(np.result_type(part, float), copy=False), wanted, rule, sizes
-            )
+            part = part.astype(np.result_type(part, float), copy=False)
+            return _values(part, wanted, difference.rule, sizes)
     return ""
 
 
-def diagnose_together(differences: Sequence[Difference], rule: Rule) -> str:
+def diagnose_together(differences: Sequence[Difference]) -> str:
     """A pattern that single numbers show only across cases."""
     numbers = [
-        d for d in differences if d.kind == "value" and np.ndim(d.expected) == 0 and _numeric(d)
+        d for d in differences if d.kind == "value" and _numeric(d) and np.ndim(d.expected) == 0
     ]
     if len(numbers) < max(2, len(differences)) or len({d.path for d in numbers}) > 1:
         return ""
     got = np.array([complex(d.got) for d in numbers])
     expected = np.array([complex(d.expected) for d in numbers])
+    rule = min((d.rule for d in numbers), key=lambda rule: rule.atol)
     with np.errstate(all="ignore"):
         return _constant(got, expected, _closeness(expected, rule))
 
 
 def _numeric(difference: Difference) -> bool:
     pair = (difference.got, difference.expected)
-    return all(isinstance(v, np.ndarray) or (type(v) is int and abs(v) < 2**53) for v in pair)
+    return all(is_numeric(v) or (type(v) is int and abs(v) < 2**53) for v in pair)
 
 
 def _closeness(expected: Array, rule: Rule) -> Close:

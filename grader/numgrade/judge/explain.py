@@ -4,36 +4,38 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.judge.compare import Difference
+from numgrade.judge.difference import Difference
 from numgrade.judge.numbers import excess
-from numgrade.judge.show import number, shorten, show
+from numgrade.judge.show import describe, number, shorten, show
 from numgrade.records.suite import Case
 from numgrade.wire.messages import Failure
-from numgrade.wire.values import Opaque
 
 _MAX_FRAMES = 12
 
 
 def explain(difference: Difference, case: Case) -> str:
     got, expected = difference.got, difference.expected
-    subject = _subject(difference.path, bool(case.compare))
+    subject = _subject(difference.path, bool(case.entries))
+    if difference.kind == "other":
+        return f"{subject} {difference.message}"
     if difference.kind == "type":
-        return f"{subject} is {_kind(got)}; expected {_kind(expected)}."
+        return f"{subject} is {describe(got)}; expected {describe(expected)}."
     if difference.kind == "shape":
         return f"{subject} {_has_shape(got)}; expected {_shape(expected)}."
     if difference.kind == "length":
         return f"{subject} has {len(got)} items; expected {len(expected)}."
     if difference.kind == "keys":
         return f"{subject} has the keys {show(list(got))}; expected {show(list(expected))}."
-    if not (isinstance(got, np.ndarray) and isinstance(expected, np.ndarray)):
+    if not difference.numeric:
         return f"{subject} is {show(got, 1)}; expected {show(expected, 1)}."
-    ratios = np.asarray(excess(got, expected, case.rule))
+    ratios = np.asarray(excess(got, expected, difference.rule))
     worst = np.unravel_index(ratios.argmax(), ratios.shape)
     values = _apart(got[worst].item(), expected[worst].item())
     if not worst:
         return f"{subject} is {values}."
     count = f"{(ratios > 1).sum()} of {ratios.size} elements"
-    return f"{subject} is wrong in {count}. The worst, at {list(map(int, worst))}, is {values}."
+    place = show(difference.place(int(worst[0])), 1) if difference.place else [*map(int, worst)]
+    return f"{subject} is wrong in {count}. The worst, at {place}, is {values}."
 
 
 def _apart(got: Any, expected: Any) -> str:
@@ -46,7 +48,7 @@ def _subject(path: tuple[Any, ...], compared: bool) -> str:
     start, rest = (path[0], path[1:]) if compared and path else ("The result", path)
     if rest and not compared:
         start = "result"
-    return f"{start}{''.join(f'[{key!r}]' for key in rest)}"
+    return f"{start}{''.join(f'[{show(key, 1)}]' for key in rest)}"
 
 
 def _shape(array: Any) -> str:
@@ -55,17 +57,6 @@ def _shape(array: Any) -> str:
 
 def _has_shape(array: Any) -> str:
     return f"{'has' if array.ndim else 'is'} {_shape(array)}"
-
-
-def _kind(value: Any) -> str:
-    if value is None:
-        return "None"
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        return f"an array of shape {value.shape}" if value.ndim else "a number"
-    if isinstance(value, list | tuple):
-        return f"a sequence of {len(value)} items"
-    name = value.description if isinstance(value, Opaque) else type(value).__name__
-    return f"{'an' if name[:1] in 'aeiouAEIOU' else 'a'} {name}"
 
 
 def exception_line(failure: Failure) -> str:

@@ -8,8 +8,11 @@ import numpy as np
 
 from numgrade.judge.compare import compare
 from numgrade.judge.numbers import as_array
+from numgrade.judge.show import show
 from numgrade.judge.verdicts import Judged
 from numgrade.records.suite import Case, Mistake, Question
+from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.codecs.record import Record
 from numgrade.wire.values import Opaque, unpack
 
 # These say that the code never got as far as making the mistake.
@@ -97,10 +100,15 @@ def wrong_answer(judged: Sequence[Judged]) -> str:
 
 def _outline(value: Any) -> Iterator[str]:
     array = as_array(value)
-    if array is not None:
+    if array is not None and not isinstance(value, Frame):
         flat = array.ravel()[:: max(1, array.size // _SAMPLE)]
         yield str(np.squeeze(array).shape)
-        yield from (f"{x:.4g}" if not abs(x) < 1e-9 else "0" for x in flat.tolist())
+        noise = 1e-9 * min(1.0, np.abs(flat + 0.0).max(initial=0))
+        yield from (f"{x:.4g}" if not abs(x) <= noise else "0" for x in flat.tolist())
+    elif isinstance(value, Record):
+        yield from _outline([getattr(value, name) for name in value.__struct_fields__])
+    elif isinstance(value, np.ndarray):
+        yield show(value)
     elif isinstance(value, dict | list | tuple):
         for item in list(value.values() if isinstance(value, dict) else value)[:_SAMPLE]:
             yield from _outline(item)

@@ -5,34 +5,54 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numgrade.judge.symbolic import as_number
 from numgrade.records.suite import Rule
-from numgrade.wire.values import Table
+from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.codecs.scalars import Scalar, encode_numpy
+from numgrade.wire.codecs.symbolic import Symbolic, SymbolicMatrix
+from numgrade.wire.codecs.tensors import Tensor
 
 Array = NDArray[Any]
-NUMBERS = (bool, int, float, complex)
+NUMBERS = (bool, int, float, complex, np.floating)
 _BLOCK = 2**13
 
 
-def untable(value: Any) -> Any:
-    if not isinstance(value, Table):
-        return value
-    if value.names is None:
-        return value.columns[0]
-    return np.column_stack(value.columns) if value.columns else np.empty((len(value.index), 0))
+def unwrapped(value: Any) -> Any:
+    """Without a container that adds nothing to the answer."""
+    if isinstance(value, Tensor):
+        return value.values
+    if isinstance(value, SymbolicMatrix):
+        return value.entries
+    if isinstance(value, np.ndarray) and not value.ndim and value.dtype.kind not in "biufc":
+        return value.item() if value.dtype == object else encode_numpy(value[()])
+    return value
 
 
 def as_array(value: Any) -> Array | None:
     """None unless it is a rectangle of numbers. Text is never read as a number."""
-    value = untable(value)
+    value = unwrapped(value)
     if isinstance(value, np.ndarray):
-        return np.asarray(value) if value.dtype != object else as_array(value.tolist())
+        if value.dtype == object:
+            return as_array(value.tolist())
+        return np.asarray(value) if value.dtype.kind in "biufc" else None
     if isinstance(value, NUMBERS):
         array = np.asarray(value)
         return array if array.dtype != object else np.asarray(_to_float(value))
+    if isinstance(value, Frame):
+        columns = as_array([numeric_column(column.values) for column in value.columns])
+        if columns is None or not value.columns:
+            return None
+        return columns.T if value.header or len(columns) > 1 else columns[0]
+    if isinstance(value, Scalar) and value.kind == "Fraction":
+        return np.asarray(_to_float(*value.fields))
+    if isinstance(value, Symbolic):
+        return as_array(as_number(value))
     if not isinstance(value, list | tuple):
         return None
     if all(type(item) is float for item in value):
         return np.array(value, dtype=float)
+    if all(type(item) is int and -(2**63) <= item < 2**63 for item in value):
+        return np.array(value, dtype=np.int64)
     parts = []
     for item in value:
         part = as_array(item)
@@ -45,9 +65,30 @@ def as_array(value: Any) -> Array | None:
     return np.array([p.item() for p in parts]) if all(p.size == 1 for p in parts) else None
 
 
-def _to_float(whole: Any) -> float:
+def numeric_column(cells: Array) -> Array:
+    """As numbers, with NaN for what is missing, if it holds nothing else."""
+    if cells.dtype != object or not all(c is None or isinstance(c, NUMBERS) for c in cells):
+        return cells
+    if any(type(item) is int and abs(item) >= 2**53 for item in cells):
+        return cells
+    return np.array([np.nan if item is None else item for item in cells])
+
+
+def in_single_precision(array: Array) -> bool:
+    """By its dtype or, since `loss.item()` keeps no dtype, by its digits."""
+    if array.dtype.kind not in "fc" or array.dtype in (np.float16, np.float32, np.complex64):
+        return array.dtype.kind in "fc"
+    with np.errstate(all="ignore"):
+        narrow = array.astype(np.complex64 if array.dtype.kind == "c" else np.float32)
+        # Round numbers such as 0.75 fit any precision, so they are no evidence.
+        digits = np.frexp(array.real)[0] * 2**12
+        long = (digits != digits.round()) & (array != array.round()) & np.isfinite(array)
+        return bool(long.any()) and np.array_equal(narrow, array, equal_nan=True)
+
+
+def _to_float(whole: Any, divisor: int = 1) -> float:
     try:
-        return float(whole)
+        return float(whole / divisor)
     except OverflowError:
         return float("inf") if whole > 0 else float("-inf")
 
@@ -64,6 +105,13 @@ def excess(got: Array, expected: Array, rule: Rule) -> Array:
     return ratios
 
 
+def largest_excess(got: Array, expected: Array, rule: Rule) -> float:
+    """For arrays of one shape. It needs no array of their size."""
+    a, b = got.ravel(), expected.ravel()
+    starts = range(0, b.size, _BLOCK)
+    return max(float(_excess(a[i : i + _BLOCK], b[i : i + _BLOCK], rule).max()) for i in starts)
+
+
 def _excess(got: Array, expected: Array, rule: Rule) -> Array:
     whole = expected.dtype.kind in "biu"
     with np.errstate(all="ignore"):
@@ -77,18 +125,3 @@ def _excess(got: Array, expected: Array, rule: Rule) -> Array:
             same = (got == expected) | (np.isnan(got) & np.isnan(wanted))
             ratio = np.where(np.isnan(ratio), np.where(same, 0.0, np.inf), ratio)
     return ratio
-
-
-def in_order_of(got: Array, expected: Array, rule: Rule) -> Array:
-    """The rows of `got`, each moved to where its nearest expected row is."""
-    if got.ndim == 1 and "c" not in (got.dtype.kind, expected.dtype.kind):
-        arranged = np.empty_like(got)
-        arranged[np.argsort(expected, kind="stable")] = np.sort(got)
-        return arranged
-    rows, free = got.reshape(len(got), -1), np.arange(len(got))
-    order = []
-    for row in expected.reshape(len(got), -1):
-        nearest = excess(rows[free], row, rule).max(axis=1).argmin()
-        order.append(free[nearest])
-        free = np.delete(free, nearest)
-    return got[order]

@@ -26,6 +26,7 @@ def _redact_question(question: QuestionResult) -> QuestionResult:
             diagnosis=case.diagnosis,
             followed_through=case.followed_through,
             changed=case.changed,
+            credit=case.credit,
         )
         for number, case in enumerate((c for c in question.cases if c.hidden), 1)
     )

@@ -13,12 +13,12 @@ from numgrade.records.suite import Question
 from numgrade.wire.values import unpack
 
 
-def score(question: Question, passed: Sequence[bool]) -> float:
+def score(question: Question, credits: Sequence[float]) -> float:
     """A public suite's cases share only the points that hidden cases do not hold."""
     holds_hidden = any(case.hidden for case in question.cases)
     points = question.points if holds_hidden else question.public_points
     total = sum(case.weight for case in question.cases)
-    earned = sum(case.weight for case, ok in zip(question.cases, passed, strict=True) if ok)
+    earned = sum(case.weight * share for case, share in zip(question.cases, credits, strict=True))
     if earned == total:
         return round(points, 6)
     # Hundredths suit a gradebook, but rounding must not turn a failure into full marks.
@@ -30,18 +30,17 @@ def question_result(
     question: Question, judged: Sequence[Judged], failed_helpers: tuple[str, ...] = ()
 ) -> QuestionResult:
     cases = [one.result for one in judged]
-    passed = [one.passed for one in judged]
     hint = fingerprint = ""
-    if not all(passed):
+    if not all(one.passed for one in judged):
         hint = hint_for(question, judged)
         fingerprint = "" if hint else wrong_answer(judged)
         wrong = [one.difference for one in judged if one.difference and not one.difference.close]
-        if pattern := diagnose_together(wrong, question.cases[0].rule):
+        if pattern := diagnose_together(wrong):
             cases = [
                 replace(c, diagnosis=c.diagnosis or pattern) if c.verdict == "wrong answer" else c
                 for c in cases
             ]
-    points = score(question, passed)
+    points = score(question, [one.credit for one in judged])
     curve = _curve(question, judged)
     return QuestionResult(
         question.name, points, tuple(cases), hint, failed_helpers, curve, fingerprint

@@ -1,20 +1,26 @@
 """One case's outcome, judged."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from numgrade.errors import nearest
-from numgrade.judge.compare import Difference, compare
+from numgrade.judge import checks, targets
+from numgrade.judge.compare import compare
 from numgrade.judge.diagnose import diagnose
+from numgrade.judge.difference import Difference
 from numgrade.judge.explain import exception_line, explain, traceback_text
+from numgrade.judge.numbers import unwrapped
 from numgrade.judge.show import shorten, show
 from numgrade.records.result import CaseResult, Verdict
-from numgrade.records.suite import Case, Question
-from numgrade.wire.messages import Failure, Outcome
+from numgrade.records.suite import Case, Check, Question, Rule
+from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.messages import DRAWN, PRINTED, Failure, Outcome
 from numgrade.wire.values import WireError, unpack
 
 _STOPS: dict[Verdict, str] = {
@@ -22,11 +28,15 @@ _STOPS: dict[Verdict, str] = {
     "out of memory": "It ran out of memory.",
     "over a limit": "It went over the limit on threads or files.",
     "crashed": "It ended the Python process.",
-    "not run": "It was not run, because an earlier case of this question did not finish.",
 }
+_EXACT = Rule(rtol=0, atol=0)
+Assess = Callable[[Check, object, int], Outcome]
+"""Evaluates a check on a value, with a seed, to the first false check's number and the measure."""
 
 
 class Judged(Struct, frozen=True):
+    """A case's result with the evidence for it, which hints need and nothing stores."""
+
     result: CaseResult
     value: bytes | None = None
     difference: Difference | None = None
@@ -35,6 +45,10 @@ class Judged(Struct, frozen=True):
     @property
     def passed(self) -> bool:
         return self.result.verdict == "passed"
+
+    @property
+    def credit(self) -> float:
+        return 1.0 if self.passed else self.result.credit
 
     @property
     def excess(self) -> float:
@@ -53,13 +67,22 @@ def undefined(name: str, defined: tuple[str, ...], others: tuple[str, ...]) -> s
     return f"{name} is not defined." + (f' Is "{close}" a misspelling of it?' if close else "")
 
 
-def judge_case(question: Question, case: Case, outcome: Outcome, sources: dict[str, str]) -> Judged:
+def judge_case(
+    question: Question,
+    case: Case,
+    outcome: Outcome,
+    sources: dict[str, str],
+    assess: Assess | None = None,
+) -> Judged:
+    """`assess` is needed only for a case that has a check."""
+
     def result(verdict: Verdict, diagnosis: str = "", **details: Any) -> CaseResult:
         if verdict != "passed":
             details["output"] = shorten(outcome.output, question.limits.output + 100)
         return CaseResult(case.name, case.hidden, verdict, diagnosis, changed=changed, **details)
 
-    changed = tuple(name for name in case.shown_inputs if name in outcome.changed)
+    meant = {name for effect in case.effects for name in re.findall(r"\w+", effect)}
+    changed = tuple(n for n in case.shown_inputs if n in outcome.changed and n not in meant)
     if failure := outcome.failure:
         verdict, diagnosis = _failed(question, case, failure)
         if verdict in ("passed", "not implemented"):
@@ -68,8 +91,8 @@ def judge_case(question: Question, case: Case, outcome: Outcome, sources: dict[s
         details = result(verdict, diagnosis, message=exception_line(failure), traceback=trace)
         return Judged(details, exception=shorten("".join(failure.kinds[:1]), 100))
 
-    data, difference = outcome.value or b"", None
-    if data != case.expected or not data:
+    data, difference, measured = outcome.value or b"", None, None
+    if data != case.expected or not data or case.check:
         try:
             got = unpack(data)
         except WireError:
@@ -81,31 +104,98 @@ def judge_case(question: Question, case: Case, outcome: Outcome, sources: dict[s
                 result("wrong answer", diagnosis, message=message, returned=show(got)), data
             )
         expected = unpack(case.expected)
-        difference = compare(got, expected, case.rule)
+        difference = (checks.wrong_form if case.check else compare)(got, expected, case.rule)
         if not difference.close:
-            diagnosis = diagnose(difference, got, expected, case.rule, lambda: set(_sizes(case)))
+            diagnosis = _undone(case, got) or diagnose(
+                difference, got, expected, case.rule, lambda: set(_sizes(case))
+            )
             shown = {
                 "message": explain(difference, case),
-                "returned": show_value(got, case.compare),
+                "returned": show_value(got, case.entries),
             }
             return Judged(result("wrong answer", diagnosis, **shown), data, difference)
+        if case.check:
+            assert assess
+            value = checks.conformed(as_asked(got, case), as_asked(expected, case))
+            found = _assessed(case, case.check, assess(case.check, value, case.seed))
+            difference, measured = None, found.measured
+            if found.verdict != "passed":
+                shown = {"message": found.message, "returned": show_value(got, case.entries)}
+                failed = result(found.verdict, found.diagnosis, **shown)
+                return Judged(replace(failed, credit=found.credit, measured=measured), data)
     if changed and question.keep_inputs:
         diagnosis = (
             "The value is right, but this question does not allow changing an input in place."
         )
         return Judged(result("changed its input", diagnosis), data, difference)
-    return Judged(result("passed"), data, difference)
+    return Judged(result("passed", measured=measured), data, difference)
 
 
-def show_value(value: Any, compare: tuple[str, ...]) -> str:
-    if compare and isinstance(value, dict):
-        return "\n".join(f"{entry} = {show(value.get(entry), 1)}" for entry in compare)
+def as_asked(value: Any, case: Case) -> Any:
+    """What `value` means in a check: a call's only effect needs no dict around it."""
+    if len(case.effects) == 1 and isinstance(value, dict):
+        return value.get(case.effects[0])
+    return value
+
+
+def _assessed(case: Case, check: Check, outcome: Outcome) -> CaseResult:
+    passed = CaseResult(case.name, case.hidden, "passed")
+    if outcome.failure:
+        diagnosis = "The result could not be checked. Does it have the right type and shape?"
+        message = f"Checking it failed: {exception_line(outcome.failure)}"
+        return replace(passed, verdict="wrong answer", diagnosis=diagnosis, message=message)
+    false, figure = unpack(outcome.value or b"")
+    if false is not None:
+        diagnosis = "The result lacks a property that the question asks for."
+        message = f"This is not true of it: {check.musts[false]}"
+        return replace(passed, verdict="wrong answer", diagnosis=diagnosis, message=message)
+    if not check.measure:
+        return passed
+    credit = targets.credit(check, figure)
+    measured = figure if math.isfinite(figure) else None
+    if credit == 1:
+        return replace(passed, measured=measured)
+    return replace(
+        passed,
+        verdict="missed the target",
+        diagnosis=f"The measure should be {targets.target(check)}.",
+        message=f"{check.measure} is {targets.figure_text(check, figure)}.",
+        credit=credit,
+        measured=measured,
+    )
+
+
+def _undone(case: Case, got: Any) -> str:
+    """Says so if a call that is graded by what it does did nothing."""
+    if not case.effects or not isinstance(got, dict) or case.effects == (DRAWN,):
+        return ""
+    if case.effects == (PRINTED,):
+        silent = not str(got.get(PRINTED)).strip()
+        return "It printed nothing. This question is graded by what it prints." if silent else ""
+    before = unpack(case.inputs)
+    if all(
+        name in before and compare(got.get(name), before[name], _EXACT).close
+        for name in case.effects
+    ):
+        names = " and ".join(case.effects)
+        return f"It left {names} unchanged. This question is graded by the change made in place."
+    return ""
+
+
+def show_value(value: Any, entries: tuple[str, ...]) -> str:
+    if entries == (PRINTED,) and isinstance(value, dict) and type(value.get(PRINTED)) is str:
+        return shorten(value[PRINTED].rstrip(), 1500)
+    if entries and isinstance(value, dict):
+        return "\n".join(f"{entry} = {show(value.get(entry), 1)}" for entry in entries)
     return show(value)
 
 
 def _sizes(case: Case) -> Iterator[int]:
     for value in unpack(case.inputs).values():
-        if isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim):
+        value = unwrapped(value)
+        if isinstance(value, Frame):
+            yield value.length
+        elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim):
             yield len(value)
 
 

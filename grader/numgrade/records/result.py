@@ -9,6 +9,7 @@ Status = Literal["graded", "missing", "unreadable", "ambiguous", "grader-error"]
 Verdict = Literal[
     "passed",
     "wrong answer",
+    "missed the target",
     "error",
     "not implemented",
     "not defined",
@@ -45,6 +46,8 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     """Whether this is the outcome with correct helpers in place of the student's."""
     changed: tuple[str, ...] = ()
     """Inputs that the call changed in place."""
+    credit: float = 0.0
+    """For a case that missed its target, the share of its points that a lower threshold earns."""
 
     # Student code has a hand in the rest, so redaction empties these on hidden cases.
     message: str = ""
@@ -53,6 +56,8 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     traceback: str = ""
     """The student's own frames."""
     output: str = ""
+    measured: float | None = None
+    """The figure that the case's `measure` gave, if that was a finite number."""
 
 
 class QuestionResult(Struct, frozen=True, omit_defaults=True):

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from numgrade.errors import InputError
 
 SUITE_FILE = "suite.numgrade"
-FORMAT = 1
+FORMAT = 2
+"""Every field added since format 1 has a default that keeps the meaning of a suite without it."""
 
 
 class Limits(Struct, frozen=True):
@@ -23,12 +24,45 @@ class Limits(Struct, frozen=True):
     """Printed characters that are kept."""
 
 
-class Rule(Struct, frozen=True):
-    """How close is close enough."""
+class Rule(Struct, frozen=True, omit_defaults=True):
+    """What counts as the same answer. It is made once, when the suite is compiled."""
 
     rtol: float = 1e-6
     atol: float = 1e-9
     any_order: bool = False
+    up_to: str = ""
+    """sign, scale or labels; for text, case, spacing or wording."""
+    each: str = ""
+    """"row" or "column", if `up_to` holds for each and not only for the whole."""
+    returns: str = ""
+    """The type that is insisted on."""
+    choices: tuple[str, ...] = ()
+    single: tuple[float, float] | None = None
+    """`rtol` and `atol` for an answer worked out in single precision."""
+    parts: dict[str, "Rule"] = {}
+    """By position, key, column or `compare` entry, as text."""
+
+    def part(self, key: object, keep_order: bool = False) -> "Rule":
+        if own := self.parts.get(str(key)):
+            return own
+        if not self.parts and (keep_order or not self.any_order):
+            return self
+        return replace(self, any_order=keep_order and self.any_order, parts={})
+
+
+class Check(Struct, frozen=True):
+    """Expressions on `value` that judge a case in place of a comparison."""
+
+    musts: tuple[str, ...]
+    measure: str
+    rungs: tuple[tuple[float, float], ...]
+    """Each threshold of the measure with its share of the case's points, easiest first."""
+    at_most: bool
+    inputs: bytes
+    """A packed dict, which never reaches student code."""
+    needs: tuple[str, ...] = ()
+    """Names from the reference, which only a hidden case can use."""
+    imports: tuple[str, ...] = ()
 
 
 class Case(Struct, frozen=True):
@@ -49,6 +83,18 @@ class Case(Struct, frozen=True):
     rule: Rule = Rule()
     shown_inputs: dict[str, str] = {}
     shown_expected: str = ""
+    effects: tuple[str, ...] = ()
+    """For a call that returns nothing, what it did. The value is then a dict keyed by them."""
+    check: Check | None = None
+    stdin: str = ""
+    imports: tuple[str, ...] = ()
+    """Dotted names in the libraries that the call and its inputs need."""
+    seed: int = 0
+
+    @property
+    def entries(self) -> tuple[str, ...]:
+        """The keys of the value, if the grader and not the student's code makes it a dict."""
+        return self.compare or self.effects
 
     @property
     def key(self) -> str:
@@ -98,6 +144,8 @@ class Question(Struct, frozen=True):
     hidden_count: int = 0
     hidden_points: float = 0.0
     """With `hidden_count`, all that a public suite says of the hidden cases."""
+    bonus: bool = False
+    """Its points count in the score and not in the maximum."""
 
     @property
     def public_points(self) -> float:
@@ -118,6 +166,7 @@ class Written(Struct, frozen=True):
     figure: bool = False
     rubric: tuple[RubricItem, ...] = ()
     """Empty in a public suite."""
+    bonus: bool = False
 
 
 class Reference(Struct, frozen=True):
@@ -149,11 +198,26 @@ class Suite(Struct, frozen=True):
     """These also bound each top-level statement of a submission."""
     versions: dict[str, str] = {}
     """The libraries that computed the expected values."""
+    stdin: str = ""
+    """What `input()` reads in top-level code."""
     format: int = FORMAT
 
     @property
     def max_score(self) -> float:
-        return round(sum(q.points for q in self.questions) + sum(w.points for w in self.written), 6)
+        return round(sum(q.points for q in self.everything if not q.bonus), 6)
+
+    @property
+    def bonus_points(self) -> float:
+        return round(sum(q.points for q in self.everything if q.bonus), 6)
+
+    @property
+    def everything(self) -> tuple[Question | Written, ...]:
+        return (*self.questions, *self.written)
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """Dotted names in the libraries that any case needs."""
+        return tuple({n: None for q in self.questions for case in q.cases for n in case.imports})
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -189,11 +253,15 @@ def _public_question(question: Question) -> Question:
     return replace(question, cases=cases, mistakes=tuple(m for m in mistakes if m.failed))
 
 
+class _Format(Struct):
+    format: int
+
+
 def load_suite(data: bytes, name: str) -> Suite:
+    """The format is read first, since a newer one may not fit these records at all."""
     try:
-        suite = msgspec.msgpack.decode(data, type=Suite)
+        if msgspec.msgpack.decode(data, type=_Format).format > FORMAT:
+            raise InputError(f"{name} was made by a newer numgrade. Install that version.")
+        return msgspec.msgpack.decode(data, type=Suite)
     except msgspec.DecodeError as error:
         raise InputError(f"{name} is damaged ({error}). Get a fresh copy.") from None
-    if suite.format > FORMAT:
-        raise InputError(f"{name} was made by a newer numgrade. Install that version.")
-    return suite

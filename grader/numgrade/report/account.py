@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from numgrade.judge.redact import redact
+from numgrade.judge.targets import figure_text, target
 from numgrade.records.result import CaseResult, QuestionResult, Result, Verdict
 from numgrade.records.suite import Case, Question
 from numgrade.report.wording import counted, listed, visible
@@ -112,6 +113,16 @@ def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
         if not (result.passed or question.keep_inputs):
             cost = "but only what it returns is graded"
         yield visible(f"The call changed {listed(changed)} in place, {cost}. {advice}")
+    for case in (c for c in result.cases if c.verdict == "passed" and c.measured is not None):
+        check = next(
+            (c.check for c in question.cases if (c.hidden, c.name) == (case.hidden, case.name)),
+            None,
+        )
+        if check and case.measured is not None:
+            figure = figure_text(check, case.measured)
+            yield f'In case "{case.name}" the measure is {figure}. The target is {target(check)}.'
+    if question.bonus:
+        yield "This is a bonus question: its points are added to the score, not to the maximum."
     if question.all_or_nothing and len({case.verdict == "passed" for case in result.cases}) > 1:
         yield "This question earns its points only when every case passes."
 
@@ -141,6 +152,7 @@ def _details(case: Case | None, result: CaseResult) -> Iterator[Detail]:
         yield Detail("call", "Test" if case.test else "Call", case.test or case.call)
         for name, value in case.shown_inputs.items():
             yield Detail("input", name, value)
+        yield Detail("input", "Typed", case.stdin.rstrip("\n"))
         expected = case.shown_expected or (f"raises {case.raises}" if case.raises else "")
         yield Detail("expected", "Expected", expected)
     yield Detail("returned", "Returned", visible(result.returned))

@@ -43,4 +43,4 @@ def result_json(suite: Suite, result: Result) -> str:
 
 def _case(case: CaseResult) -> dict[str, object]:
     keys = ("name", "verdict", "diagnosis", "message", "returned", "traceback", "output", "changed")
-    return {key: getattr(case, key) for key in keys}
+    return {key: getattr(case, key) for key in (*keys, "measured")}

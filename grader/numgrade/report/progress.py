@@ -35,7 +35,7 @@ def progress(suite: Suite, result: Result) -> Progress:
     questions = [by_name[q.name] for q in result.questions] if graded else list(suite.questions)
     verdicts = [case.verdict for question in result.questions for case in question.cases]
     passed = verdicts.count("passed")
-    points = round(sum(q.public_points for q in questions), 6)
+    points = round(sum(q.public_points for q in questions if not q.bonus), 6)
     blank = tuple(w.name for w in suite.written if w.name not in result.answers)
     whole = len(questions) == len(suite.questions)
     return Progress(

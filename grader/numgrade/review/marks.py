@@ -26,7 +26,7 @@ def find_mark(grade: Grade, kind: str, question: str = "") -> Mark | None:
 def maximums(suite: Suite) -> dict[str, float]:
     """The points of each question by name, and of the whole grade under ""."""
     return (
-        {"": suite.max_score}
+        {"": suite.max_score + suite.bonus_points}
         | {question.name: question.points for question in suite.questions}
         | {written.name: written.points for written in suite.written}
     )

@@ -118,7 +118,7 @@ class Sandbox:
 
 
 def _may_draw(program: Program, provided: dict[str, bytes]) -> bool:
-    """Whether it could use a random generator: its own text says so, or it runs other code."""
+    """A guess at whether NumPy's generators are worth loading ahead. No result depends on it."""
     packages = {name.partition(".")[0] for name in program.imports}
     return (
         any("rand" in text for text in program.sources.values())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from numgrade.records.grade import Policy
+from numgrade.spec.packages import importable
 from numgrade.spec.plan import CasePlan
 from numgrade.spec.problems import Problems
 from numgrade.spec.reference import Outline
@@ -36,6 +37,12 @@ class Assignment:
         """The provided and private modules, which expressions can name."""
         paths = map(PurePosixPath, (*self.files, *self.private))
         return frozenset(p.stem for p in paths if p.suffix == ".py" and len(p.parts) == 1)
+
+    @property
+    def packages(self) -> frozenset[str]:
+        """The libraries that expressions can name."""
+        own = self.modules | self.source.signatures.keys()
+        return importable(tuple(self.spec.requirements)) - own
 
     def accepted(self) -> dict[str, bytes]:
         paths = sorted((self.folder / "accepted").glob("[!.]*.py"))

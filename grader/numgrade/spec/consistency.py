@@ -9,9 +9,10 @@ import posixpath
 from numgrade.errors import did_you_mean
 from numgrade.records.grade import COLUMNS
 from numgrade.spec.assignment import SPEC_FILE, Assignment
+from numgrade.spec.judging import faults
 from numgrade.spec.plan import CasePlan
 from numgrade.spec.problems import Place, Problems
-from numgrade.spec.schema import AssignmentSpec, DeadlineSpec, QuestionSpec
+from numgrade.spec.schema import LATER_KEYS, AssignmentSpec, Calling, DeadlineSpec, QuestionSpec
 
 _EXCEPTIONS = [
     *(n for n, v in vars(builtins).items() if isinstance(v, type) and issubclass(v, Exception)),
@@ -52,6 +53,12 @@ def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -
         problems.add(
             place, f'"{name}" is a column of the gradebook. Give the question another name.'
         )
+    layers: list[tuple[Calling, Place]] = [(question, place)]
+    for part, group in (("public", question.public), ("hidden", question.hidden)):
+        layers += ((case, (*place, part, key)) for key, case in group.items())
+    for layer, at in layers:
+        for fault in faults(layer, at):
+            problems.add(*fault)
     if not cases:
         problems.add(place, f'"{name}" has no cases. Add one under "public" or "hidden".')
     elif not any(case.weight for case in cases):
@@ -78,12 +85,15 @@ def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -
 def _check_case(case: CasePlan, assignment: Assignment) -> None:
     problems, spec = assignment.problems, case.spec
     kinds = [key for key in ("expect", "raises", "test") if getattr(spec, key) is not None]
+    kinds += ["check" if spec.check else "measure"] if case.judges else []
+    if bool(spec.measure) != bool(spec.at_least or spec.at_most):
+        problems.add(case.place, '"measure" goes with one of "at_least" and "at_most"')
     if len(kinds) > 1:
         problems.add(case.place, f'a case cannot have both "{kinds[0]}" and "{kinds[1]}"')
     if case.raises and case.raises not in {*_EXCEPTIONS, *assignment.source.classes}:
         advice = did_you_mean(case.raises, _EXCEPTIONS)
         problems.add((*case.place, "raises"), f'unknown exception "{spec.raises}"{advice}')
-    for key in spec.__struct_fields__:
+    for key in (key for key in spec.__struct_fields__ if key not in LATER_KEYS):
         if key in case.given and (*case.place, key) in problems.lines:
             text = f'"{key}" is both an input and a key of a case. Rename the input, or override it'
             problems.add((*case.place, key), f'{text} under "given".')

@@ -13,7 +13,7 @@ from numgrade.records.suite import Reference
 from numgrade.spec.assignment import SPEC_FILE, Assignment
 from numgrade.spec.consistency import check_consistency
 from numgrade.spec.names import check_names
-from numgrade.spec.plan import plan_cases, relative_name
+from numgrade.spec.plan import keys_that_are_inputs, plan_cases, relative_name
 from numgrade.spec.problems import Place, Problems
 from numgrade.spec.reader import read_spec
 from numgrade.spec.reference import Outline, read_reference
@@ -31,9 +31,14 @@ def load_assignment(path: Path) -> Assignment:
     if file.stat().st_size > MAX_SPEC_BYTES:
         raise InputError(f"{file} is over {MAX_SPEC_BYTES:,} bytes. Keep data in data/.")
     problems = Problems(str(file))
-    spec = read_spec(decode(file.read_bytes(), str(file))[0], problems)
+    text = decode(file.read_bytes(), str(file))[0]
+    spec = read_spec(text, problems)
     folder = file.parent.resolve()
     source = _read_source(folder, spec, problems)
+    if inputs := keys_that_are_inputs(spec, source):
+        problems = Problems(str(file))
+        spec = read_spec(text, problems, inputs)
+        source = _read_source(folder, spec, problems)
     cases = tuple(plan_cases(spec, source))
 
     def read(names: Iterable[tuple[Place, str]]) -> dict[str, bytes]:

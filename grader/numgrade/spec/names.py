@@ -29,7 +29,7 @@ class _CaseNames:
         self.problems = assignment.problems
         self.case = case
         self.used: set[Place] = set()
-        self.offered = {*assignment.source.names, *assignment.modules}
+        self.offered = {*assignment.source.names, *assignment.modules, *assignment.packages}
 
     def check(self) -> None:
         assignment, case = self.assignment, self.case
@@ -41,11 +41,25 @@ class _CaseNames:
             self.problems.add(case.call_place, text)
             return
         provided = {name for name in assignment.modules if f"{name}.py" in assignment.files}
+        provided |= assignment.packages
         self._expression(case.names, case.call_place, {*assignment.source.signatures, *provided})
         if not any(n in assignment.source.signatures and n not in case.given for n in case.names):
             self.problems.add(
                 case.call_place, "the call uses no function or class of the reference"
             )
+
+        for name in (name for text in case.judges for name in free_names(text)):
+            keys = ((*at, key) for at in (case.place, above) for key in ("check", "measure"))
+            place = next((key for key in keys if key in self.problems.lines), case.place)
+            if (
+                name in self.offered - provided - {"np", "math"}
+                and name not in case.given
+                and not case.hidden
+            ):
+                text = f'students run a public case\'s check, and do not have "{name}".'
+                self.problems.add(place, f"{text} Move it to a provided module, or hide the case.")
+            elif name not in ("value", "expected"):
+                self._expression([name], place, self.offered)
 
         others: list[tuple[Place, str | None]] = [((*case.place, "expect"), case.spec.expect)]
         others += [

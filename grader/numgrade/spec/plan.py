@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from numgrade.records.suite import Rule
+from msgspec.structs import asdict, replace
+
 from numgrade.spec.expressions import call_names, free_names
+from numgrade.spec.judging import inherited
 from numgrade.spec.problems import Place
 from numgrade.spec.reference import Outline
-from numgrade.spec.schema import AssignmentSpec, CaseSpec
+from numgrade.spec.schema import LATER_KEYS, AssignmentSpec, CaseSpec, QuestionSpec, RuleSpec
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,26 @@ class CasePlan:
     name: str
     hidden: bool
     spec: CaseSpec
+    """With the keys that it inherits, but only its own `given`."""
     place: Place
     given: dict[str, Given]
     call: str
     call_place: Place
     compare: tuple[str, ...]
-    rule: Rule
 
     @property
     def names(self) -> tuple[str, ...]:
         """What the call and its `compare` entries name."""
         return call_names(self.call, self.compare)
+
+    @property
+    def judges(self) -> tuple[str, ...]:
+        """Its `check` and `measure` expressions."""
+        return (*(self.spec.check or ()), *filter(None, [self.spec.measure]))
+
+    @property
+    def stdin(self) -> str:
+        return as_typed(self.spec.stdin)
 
     @property
     def raises(self) -> str | None:
@@ -66,25 +77,49 @@ def plan_cases(spec: AssignmentSpec, source: Outline) -> Iterator[CasePlan]:
                 for at, layer in (((), spec), (above, question), (place, case)):
                     for key, text in layer.given.items():
                         given[key] = Given(key, text, (*at, "given", key), given.get(key))
-                default = Rule()
-                rule = Rule(
-                    _first(case.rtol, question.rtol, spec.rtol, default.rtol),
-                    _first(case.atol, question.atol, spec.atol, default.atol),
-                    _first(case.any_order, question.any_order, default.any_order),
-                )
                 call = case.call or question.call or _default_call(question_name, source, given)
                 yield CasePlan(
                     question_name,
                     name,
                     part == "hidden",
-                    case,
+                    _filled_in(case, question, spec),
                     place,
                     given,
                     "None" if case.test else call,
                     (*(place if case.call else above), "call"),
                     () if case.test else tuple(_first(case.compare, question.compare, ())),
-                    rule,
                 )
+
+
+def _filled_in(case: CaseSpec, question: QuestionSpec, spec: AssignmentSpec) -> CaseSpec:
+    keys = asdict(inherited(case, question, RuleSpec(rtol=spec.rtol, atol=spec.atol)))
+    keys["stdin"] = _first(case.stdin, question.stdin, spec.stdin, [])
+    # A case that says what it expects is compared, even in a question that has a check.
+    if not (case.expect or case.raises or case.test):
+        bounded = case if case.at_least or case.at_most else question
+        keys |= {"at_least": bounded.at_least, "at_most": bounded.at_most}
+        keys["check"] = _first(case.check, question.check, [])
+        keys["measure"] = case.measure or question.measure
+    return replace(case, **keys)
+
+
+def as_typed(lines: list[str] | None) -> str:
+    return "".join(f"{line}\n" for line in lines or ())
+
+
+def keys_that_are_inputs(spec: AssignmentSpec, source: Outline) -> frozenset[str]:
+    """The later keys of a case that this assignment has as the names of inputs."""
+    layers: list[Any] = [spec]
+    names: set[str] = set()
+    for name, question in spec.questions.items():
+        layers += (question, *question.public.values(), *question.hidden.values())
+        names.update(source.parameters.get(name, ()))
+        names.update(n for mistake in question.mistakes for n in free_names(mistake.like or "0"))
+    for layer in layers:
+        texts = [*layer.given.values(), getattr(layer, "call", None) or "0"]
+        names.update(layer.given, *map(free_names, texts))
+        names.update(*(free_names(entry) for entry in getattr(layer, "compare", None) or ()))
+    return LATER_KEYS & names - source.names
 
 
 def relative_name(name: str) -> str:

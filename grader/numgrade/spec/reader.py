@@ -6,6 +6,7 @@ scalar stays text until the schema says what it should be.
 
 import math
 import re
+from collections.abc import Collection
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -35,8 +36,11 @@ class _Loader(Composer, yaml.CBaseLoader):
         Composer.__init__(self)
 
 
-def read_spec(text: str, problems: Problems) -> AssignmentSpec:
-    """Bad values are reported and replaced by blanks, so that later checks can still run."""
+def read_spec(text: str, problems: Problems, inputs: Collection[str] = ()) -> AssignmentSpec:
+    """Bad values are reported and replaced by blanks, so that later checks can still run.
+
+    In a case, the names in `inputs` are inputs even if they could be keys.
+    """
     try:
         # Text pasted from a web page or a word processor has no-break spaces.
         node = _Loader(text.replace("\xa0", " ")).get_single_node()
@@ -44,7 +48,7 @@ def read_spec(text: str, problems: Problems) -> AssignmentSpec:
             raise InputError(
                 problems.at((), 'expected the keys "title", "reference" and "questions"')
             )
-        spec: AssignmentSpec = _Reader(problems).value(node, _schema(), ())
+        spec: AssignmentSpec = _Reader(problems, inputs).value(node, _schema(), ())
     except yaml.MarkedYAMLError as error:
         raise InputError(_explain(error, text, problems.file)) from None
     except yaml.YAMLError as error:
@@ -81,8 +85,9 @@ def _is_blank(node: Node) -> bool:
 
 
 class _Reader:
-    def __init__(self, problems: Problems) -> None:
+    def __init__(self, problems: Problems, inputs: Collection[str]) -> None:
         self.problems = problems
+        self.inputs = inputs
         self.budget = MAX_VALUES
 
     def value(self, node: Node, kind: types.Type, place: Place) -> Any:
@@ -155,7 +160,7 @@ class _Reader:
         pairs = self._pairs(node, place)
         for key, child in pairs.items():
             here = (*place, key)
-            if key not in fields and kind.cls is CaseSpec:
+            if (key not in fields or key in self.inputs) and kind.cls is CaseSpec:
                 self.problems.lines[(*place, "given", key)] = self.problems.line(here)
                 inputs[key] = self.value(child, types.CustomType(Expr), (*place, "given", key))
                 continue

@@ -14,6 +14,15 @@ Positive = Annotated[float, Meta(gt=0)]
 NonNegative = Annotated[float, Meta(ge=0)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 
+RETURNS = (
+    *("array", "sparse", "tensor", "DataFrame", "Series", "sympy", "Fraction"),
+    *("float", "int", "bool", "list", "tuple", "set"),
+)
+LATER_KEYS = frozenset(
+    {"up_to", "returns", "choices", "parts", "check", "measure", "at_least", "at_most", "stdin"}
+)
+"""Keys that a case did not always take, so that an assignment may have inputs of these names."""
+
 
 class _Keys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
@@ -27,20 +36,34 @@ class LimitsSpec(_Keys, frozen=True):
     output: Annotated[int, Meta(ge=100, le=1_000_000)] | None = None
 
 
-class Shared(_Keys, frozen=True, kw_only=True):
-    """Keys that the assignment, a question and a case all take. The nearest one wins."""
+class Tolerances(_Keys, frozen=True, kw_only=True):
+    """Keys that the assignment, a question, a case and a part all take. The nearest one wins."""
 
-    given: dict[str, Expr] = {}
     rtol: NonNegative | None = None
     atol: NonNegative | None = None
 
 
-class Calling(Shared, frozen=True, kw_only=True):
+class RuleSpec(Tolerances, frozen=True, kw_only=True):
+    """What counts as the same answer, for a result or for one of its `parts`."""
+
+    any_order: bool | None = None
+    up_to: str | None = None
+    returns: str | None = None
+    choices: list[str] | None = None
+    parts: "dict[str, RuleSpec] | None" = None
+
+
+class Calling(RuleSpec, frozen=True, kw_only=True):
     """Keys that a question and a case both take."""
 
+    given: dict[str, Expr] = {}
     call: Expr | None = None
     compare: list[Expr] | None = None
-    any_order: bool | None = None
+    check: list[Expr] | None = None
+    measure: Expr | None = None
+    at_least: Expr | None = None
+    at_most: Expr | None = None
+    stdin: list[str] | None = None
 
 
 class CaseSpec(Calling, frozen=True, kw_only=True, forbid_unknown_fields=False):
@@ -79,6 +102,7 @@ class QuestionSpec(Calling, frozen=True, kw_only=True):
     mistakes: list[MistakeSpec] = []
     builds_on: list[str] = []
     all_or_nothing: bool = False
+    bonus: bool = False
     keep_inputs: bool = False
     forbid: list[str] = []
     limits: LimitsSpec = LimitsSpec()
@@ -98,6 +122,7 @@ class WrittenSpec(_Keys, frozen=True):
     points: Positive
     prompt: str
     figure: bool = False
+    bonus: bool = False
     rubric: list[RubricItemSpec] = []
 
 
@@ -112,12 +137,14 @@ class DeadlineSpec(_Keys, frozen=True):
     extensions: dict[str, datetime] = {}
 
 
-class AssignmentSpec(Shared, frozen=True, kw_only=True):
+class AssignmentSpec(Tolerances, frozen=True, kw_only=True):
     """A numgrade assignment."""
 
     title: str
     reference: str
     questions: dict[str, QuestionSpec]
+    given: dict[str, Expr] = {}
+    stdin: list[str] | None = None
     seed: str | None = None
     written: dict[str, WrittenSpec] = {}
     provided: list[str] = []

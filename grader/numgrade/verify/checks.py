@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from numgrade.compiler.evaluator import Evaluator
 from numgrade.engine.canary import grade_reference
@@ -9,7 +10,7 @@ from numgrade.engine.grader import Grader
 from numgrade.intake.work import take_in
 from numgrade.judge.mistakes import matching_mistakes
 from numgrade.judge.verdicts import Judged, judge_case
-from numgrade.records.result import Result
+from numgrade.records.result import CaseResult, Result, Verdict
 from numgrade.records.suite import Case, Mistake, Question, Suite
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
@@ -20,7 +21,11 @@ from numgrade.verify.stability import unstable_cases
 from numgrade.wire.messages import Failure, Outcome
 
 _UNSTABLE = {
-    "chance": "the reference is not deterministic. Pass it a seed, or check a property in a test.",
+    "chance": (
+        "the reference is not deterministic: the answer depends on a global random generator, so a "
+        "right solution that draws in another order cannot match. Pass the random numbers in, or "
+        'use "check" or "measure".'
+    ),
     "rounding": (
         "the answer is unstable: a rounding-sized change of the inputs moves it outside the "
         "tolerance, so right solutions will disagree. Look for ties or ill-conditioning."
@@ -39,26 +44,31 @@ class Findings:
     margins: list[Margin] = field(default_factory=list)
 
 
-def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
-    findings = Findings()
-    at = assignment.problems.at
-    grader = Grader(suite, sandbox)
+def wrong_grades(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> list[str]:
+    """The errors that `grade batch` refuses to grade with."""
+    return _try_solutions(assignment, suite, sandbox)[0]
 
-    def about(question: str, case: Case, text: str) -> str:
-        place = ("questions", question, "hidden" if case.hidden else "public", case.name)
-        return at(place, f'{question}, case "{case.name}": {text}')
+
+def _try_solutions(
+    assignment: Assignment, suite: Suite, sandbox: Sandbox
+) -> tuple[list[str], list[dict[str, list[Judged]]]]:
+    """Where the reference or an accepted solution loses marks or the starter earns some.
+
+    Also gives each accepted solution's judged cases.
+    """
+    errors, accepted = [], []
+    grader = Grader(suite, sandbox)
 
     def require_full_marks(name: str, result: Result) -> None:
         if result.status != "graded":
-            findings.errors.append(f"{assignment.folder / name}: {result.reason}")
+            errors.append(f"{assignment.folder / name}: {result.reason}")
         for question, outcome in zip(suite.questions, result.questions, strict=False):
             for case, one in zip(question.cases, outcome.cases, strict=True):
                 if one.verdict != "passed":
                     text = f"{name} fails ({one.verdict}). {one.message or one.diagnosis}"
-                    findings.errors.append(about(question.name, case, text))
+                    errors.append(_about(assignment, question.name, case, text))
 
     require_full_marks("the reference, run again,", grade_reference(suite, sandbox))
-    accepted = []
     for name, content in assignment.accepted().items():
         result, judged = grader.trial(take_in({suite.filename: content}, suite))
         require_full_marks(name, result)
@@ -67,7 +77,19 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
     starter = grader.trial(take_in({suite.filename: starter_source(suite).encode()}, suite))[0]
     for earned in (question for question in starter.questions if question.score):
         text = f"the untouched starter earns {earned.score:g} on {earned.name}"
-        findings.errors.append(at(("questions", earned.name), text))
+        errors.append(assignment.problems.at(("questions", earned.name), text))
+    return errors, accepted
+
+
+def _about(assignment: Assignment, question: str, case: Case, text: str) -> str:
+    place = ("questions", question, "hidden" if case.hidden else "public", case.name)
+    return assignment.problems.at(place, f'{question}, case "{case.name}": {text}')
+
+
+def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
+    errors, accepted = _try_solutions(assignment, suite, sandbox)
+    findings = Findings(errors)
+    at, about = assignment.problems.at, partial(_about, assignment)
     for question in suite.questions:
         findings.errors += (at(*fault) for fault in _mistake_faults(question))
         if not any(not case.hidden for case in question.cases):
@@ -111,6 +133,12 @@ def _as_judged(question: Question, mistake: Mistake) -> list[Judged]:
     for case in question.cases:
         value = mistake.failed.get(case.key, case.expected) or None
         raised = "" if case.key in mistake.failed else case.raises or ""
+        if case.check:
+            verdict: Verdict = "wrong answer" if case.key in mistake.failed else "passed"
+            judged.append(
+                Judged(CaseResult(case.name, case.hidden, verdict if value else "error"), value)
+            )
+            continue
         outcome = Outcome(value, None if value else Failure((raised,), ""))
         judged.append(judge_case(question, case, outcome, {}))
     return judged

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from numgrade.compiler.evaluator import Evaluator
 from numgrade.compiler.inputs import Inputs
+from numgrade.compiler.nudge import nudged
 from numgrade.judge.compare import compare
-from numgrade.judge.numbers import Array
+from numgrade.judge.numbers import unwrapped
 from numgrade.records.suite import Case, Suite
 from numgrade.wire.messages import Outcome
-from numgrade.wire.values import Code, unpack
+from numgrade.wire.values import unpack
 
 _NUDGE = 1e-13
 _TRIES = 4
@@ -21,7 +23,7 @@ Cause = Literal["chance", "rounding", "whole numbers"]
 def unstable_cases(suite: Suite, evaluator: Evaluator) -> Iterator[tuple[str, Case, Cause]]:
     plans = {(plan.question, plan.hidden, plan.name): plan for plan in evaluator.assignment.cases}
     for question in suite.questions:
-        for case in (case for case in question.cases if case.expected):
+        for case in (case for case in question.cases if case.expected and not case.check):
             plan = plans[question.name, case.hidden, case.name]
             values = unpack(case.inputs)
             inputs = Inputs(evaluator, plan)
@@ -33,41 +35,28 @@ def unstable_cases(suite: Suite, evaluator: Evaluator) -> Iterator[tuple[str, Ca
 def _cause(
     evaluator: Evaluator, case: Case, values: dict[str, Any], generated: list[str]
 ) -> Cause | None:
-    def moves(changed: dict[str, Any]) -> bool:
+    def moves(changed: dict[str, Any], seed: int = case.seed) -> bool:
         """An exception is no evidence: a changed input may simply be invalid."""
-        outcome = evaluator.run(evaluator.call(case.call, values | changed, case.compare))
+        outcome = evaluator.run(
+            evaluator.call(case.call, values | changed, replace(case, seed=seed))
+        )
         if not isinstance(outcome, Outcome) or outcome.value is None:
             return False
         return not compare(unpack(outcome.value), unpack(case.expected), case.rule).close
 
-    if moves({"_reseeded": Code("np.random.seed(1), __import__('random').seed(1)")}):
+    if moves({}, case.seed ^ 1):
         return "chance"
     causes: dict[str, Cause] = {"f": "rounding", "iu": "whole numbers"}
     for kinds, cause in causes.items():
         names = [name for name in generated if _can_nudge(values[name], kinds)]
         if names and any(
-            moves({n: _nudged(values[n], salt) for n in names}) for salt in range(_TRIES)
+            moves({n: nudged(values[n], salt, _NUDGE, kinds) for n in names})
+            for salt in range(_TRIES)
         ):
             return cause
     return None
 
 
 def _can_nudge(value: Any, kinds: str) -> bool:
-    if isinstance(value, float):
-        return "f" in kinds
-    # Labels, signs and masks are exact by nature.
-    return (
-        isinstance(value, np.ndarray)
-        and value.dtype.kind in kinds
-        and not np.isin(value, (-1, 0, 1)).all()
-    )
-
-
-def _nudged(value: Any, salt: int) -> Array | float:
-    """The nudge is a hash of the number, so numbers that were equal on purpose stay equal."""
-    array = np.array(value, dtype=float, ndmin=1)
-    bits = array.view(np.uint64) + np.uint64(salt)
-    for _ in range(2):
-        bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    nudged: Array = (array * (1 + _NUDGE * (bits / 2.0**64))).reshape(np.shape(value))
-    return float(nudged) if isinstance(value, float) else nudged
+    value = unwrapped(value)
+    return isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind in kinds

@@ -16,6 +16,10 @@ Action = Literal["call", "lookup", "invoke", "attribute"]
 HEADER = 4
 OUT_OF_MEMORY = 86
 """An exit code. Whatever filled the memory may still hold it, so the process is of no more use."""
+PRINTED, DRAWN = "The printed text", "The figure"
+"""The effects of a call that are not changes to its inputs."""
+ALIASES = {"pd": "pandas", "plt": "matplotlib.pyplot"}
+"""Short names that an expression may use for a required package."""
 _encode_into = msgpack.Encoder().encode_into
 
 
@@ -60,6 +64,12 @@ class Load(_Message, frozen=True):
     """Functions to replace with an `Ask`."""
     tests: tuple[str, ...] = ()
     """Run pytest on these files in place of modules."""
+    libraries: tuple[str, ...] = ()
+    """Those that the calls need. They are imported first, so that no case pays for it."""
+    stdin: str = ""
+    """What `input()` reads in top-level code."""
+    round_down: bool = False
+    """Round every floating-point result towards zero, to see which digits are noise."""
 
 
 class Call(_Message, frozen=True):
@@ -72,11 +82,14 @@ class Call(_Message, frozen=True):
     """The most bytes of value that will be read."""
     output: int = 1000
     imports: tuple[str, ...] = ()
+    """Dotted names. The module that each starts with is put in the scope."""
     forbid: tuple[str, ...] = ()
     prelude: bytes = b""
     """A marshalled module that is run first and may redefine `needs`."""
     live: bool = False
     """Keep objects that are not data, and leave the random generators running."""
+    seed: int = 0
+    """For the global random generators."""
 
 
 class Failure(Struct, frozen=True, array_like=True):
@@ -115,6 +128,11 @@ class Missed(_Message, frozen=True):
 class Ask(_Message, frozen=True):
     action: Action
     inputs: bytes
+
+
+def full_name(dotted: str) -> str:
+    first, dot, rest = dotted.partition(".")
+    return ALIASES.get(first, first) + dot + rest
 
 
 def frame(*messages: object) -> bytearray:

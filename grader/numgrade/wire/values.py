@@ -1,7 +1,7 @@
 """Python values as plain data. Nothing is pickled, and `unpack` trusts nothing.
 
 None, booleans, numbers, text and bytes are MessagePack's own. Anything else is a list that starts
-with a tag.
+with a tag. Other libraries' values go through `codecs`.
 """
 
 import math
@@ -10,14 +10,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
-from msgspec import MsgspecError, Struct, msgpack
+from msgspec import MsgspecError, Struct, msgpack, structs
+
+from numgrade.wire import codecs
+from numgrade.wire.codecs import frames, scalars
+from numgrade.wire.codecs.figures import Drawing
+from numgrade.wire.codecs.record import Record
 
 MAX_DEPTH = 32
 _MAX_INT_BITS = 14_000  # Python refuses to print longer integers
-_DTYPES = {
-    dtype.str: dtype
-    for dtype in map(np.dtype, "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split())  # noqa: SIM905
-}
+_NUMBERS = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()  # noqa: SIM905
+_TIMES = [f"{kind}8[{unit}]" for kind in "mM" for unit in "Y M W D h m s ms us ns".split()]  # noqa: SIM905
+_DTYPES = {dtype.str: dtype for dtype in map(np.dtype, _NUMBERS + _TIMES)}
+_NARROW = {"float16": np.float16, "float32": np.float32}
+_TAGS = {kind: tag for tag, kind in codecs.RECORDS.items()}
 _SCALARS = frozenset({type(None), bool, int, float, str, bytes})
 
 
@@ -39,14 +45,6 @@ class Code(Struct, frozen=True):
     text: str
 
 
-class Table(Struct, frozen=True):
-    """A pandas DataFrame, or a Series when `names` is None."""
-
-    names: list[Any] | None
-    columns: list[Any]
-    index: Any
-
-
 Keep = Callable[[object], int]
 Revive = Callable[[Any], Any]
 _decoder = msgpack.Decoder(ext_hook=lambda code, data: data)
@@ -58,7 +56,7 @@ def pack(value: object, keep: Keep | None = None) -> bytes:
 
 
 def unpack(data: bytes, revive: Revive | None = None) -> Any:
-    """`revive` may replace each Opaque, Table and array of objects."""
+    """`revive` may replace each Opaque, record and array of objects."""
     try:
         return _build(_decoder.decode(data), revive, 0)
     except (MsgspecError, ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
@@ -68,6 +66,27 @@ def unpack(data: bytes, revive: Revive | None = None) -> Any:
 def holds_opaque(data: bytes) -> bool:
     """Quick, and never wrongly false."""
     return b"opaque" in data
+
+
+def parts_of(data: bytes) -> list[Any]:
+    """The records and opaque objects in a packed value."""
+    found: list[Any] = []
+
+    def note(part: Any) -> Any:
+        found.append(part)
+        return part
+
+    unpack(data, note)
+    return [part for part in found if isinstance(part, Record | Opaque)]
+
+
+def native(part: Any) -> Any:
+    """A `Revive` that gives each library's own objects."""
+    if isinstance(part, Record):
+        return part.revive()
+    if isinstance(part, np.ndarray) and part.size and all(type(i) is str for i in part.flat):
+        return part.astype(str)
+    return part
 
 
 def clean(text: str) -> str:
@@ -83,6 +102,10 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
         return ["array", value.dtype.str, value.shape, _raw(value)]
     if kind is int and value.bit_length() < 64:
         return value
+    if kind is np.float64:
+        return float(value)
+    if kind is str:
+        return value if value.isascii() else clean(value)
     if depth >= MAX_DEPTH:
         return ["opaque", "structure that is nested too deeply", None]
     depth += 1
@@ -92,21 +115,31 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
 
     if kind is dict:
         return ["dict", each(value), each(value.values())]
+    if kind is list:
+        return ["list", each(value)]
+    if kind in _TAGS:
+        return [_TAGS[kind], *each(structs.astuple(value))]
     if isinstance(value, np.ndarray):
         return _plain_array(value, each)
     if isinstance(value, str):
         return clean(value)
     if isinstance(value, np.bool_):
         return bool(value)
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return _plain(scalars.encode_numpy(value), keep, depth)
+    encoded = codecs.encode(value)
+    # Whoever is handed a figure will want to call its methods.
+    if encoded is NotImplemented or (keep and isinstance(encoded, Drawing)):
+        return ["opaque", clean(kind.__name__), keep(value) if keep else None]
+    if encoded is not None:
+        return _plain(encoded, keep, depth)
     if isinstance(value, numbers.Number):
         return _plain_number(value)
     if isinstance(value, Opaque):
         return ["opaque", value.description, value.handle]
     if isinstance(value, Code):
         return ["code", value.text]
-    if isinstance(value, Table):
-        return ["table", *each((value.names, value.columns, value.index))]
-    if isinstance(value, Mapping) and not hasattr(value, "toarray"):
+    if isinstance(value, Mapping):
         return ["dict", each(value.keys()), each(value.values())]
     if isinstance(value, Set):
         return ["set", each(value)]
@@ -129,6 +162,8 @@ def _plain_number(value: Any) -> Any:
         return whole if whole.bit_length() < 64 else ["int", hex(whole)]
     if isinstance(value, complex | np.complexfloating):
         return ["complex", float(value.real), float(value.imag)]
+    if type(value).__name__ in _NARROW:
+        return [type(value).__name__, float(value)]
     return float(value)
 
 
@@ -136,7 +171,9 @@ def _plain_array(value: Any, each: Callable[[Iterable[Any]], list[Any]]) -> Any:
     array = np.asarray(value)
     if hasattr(value, "mask") and value.mask.any():
         array = np.where(value.mask, np.nan, array)
-    if array.dtype.kind not in "biufc":
+    if array.dtype.kind in "mM" and array.dtype.str not in _DTYPES:
+        array = array.astype(f"{array.dtype.kind}8[ns]")
+    if array.dtype.kind not in "biufcmM":
         return ["objects", array.shape, each(array.ravel().tolist())]
     if array.dtype.str not in _DTYPES:  # extended precision, or the other byte order
         array = array.astype({"f": "f8", "c": "c16"}.get(array.dtype.kind, "i8"))
@@ -145,21 +182,16 @@ def _plain_array(value: Any, each: Callable[[Iterable[Any]], list[Any]]) -> Any:
 
 
 def _raw(array: Any) -> msgpack.Ext:
+    if array.dtype.kind in "mM":
+        array = array.view("i8")
     return msgpack.Ext(0, array.data if array.flags.c_contiguous else array.tobytes())
 
 
 def _as_data(value: Any) -> Any:
-    """Other libraries' containers, known by their methods so that none is imported here."""
+    """Containers that no codec knows, by the methods that make them numbers."""
     kind = type(value)
-    if kind.__module__.startswith("pandas") and hasattr(value, "iloc"):
-        if value.ndim == 1:
-            return Table(None, [value.to_numpy()], value.index.to_numpy())
-        columns = [column.to_numpy() for _, column in value.items()]
-        return Table(list(value.columns), columns, value.index.to_numpy())
-    if hasattr(kind, "toarray"):
-        return value.toarray()
     if hasattr(kind, "__array__"):
-        return np.asarray(value.detach() if hasattr(kind, "detach") else value)
+        return np.asarray(value)
     if hasattr(kind, "__float__"):
         return float(value)
     return None
@@ -171,7 +203,7 @@ def _build(plain: Any, revive: Revive | None, depth: int) -> Any:
     if type(plain) is not list or depth > MAX_DEPTH:
         raise ValueError("not a tagged list")
 
-    def each(items: Any) -> list[Any]:
+    def each(items: Any, revive: Revive | None = revive) -> list[Any]:
         if type(items) is not list:
             raise ValueError("not a list")
         return [_build(item, revive, depth + 1) for item in items]
@@ -191,6 +223,8 @@ def _build(plain: Any, revive: Revive | None, depth: int) -> Any:
             return set(_keys(each(items)))
         case ["complex", float(real), float(imaginary)]:
             return complex(real, imaginary)
+        case ["float16" | "float32" as tag, float(number)]:
+            return _NARROW[tag](number)
         case ["int", str(digits)] if len(digits) * 4 <= _MAX_INT_BITS + 16:
             return int(digits, 16)
         case ["code", str(text)]:
@@ -199,8 +233,10 @@ def _build(plain: Any, revive: Revive | None, depth: int) -> Any:
             built = np.fromiter(each(items), dtype=object).reshape(_shape(shape))
         case ["opaque", str(description), None | int() as handle]:
             built = Opaque(description[:200], handle)
-        case ["table", *parts]:
-            built = _table(*each(parts))
+        case [str(tag), *fields] if tag in codecs.RECORDS:
+            built = codecs.RECORDS[tag](*each(fields, None))
+        case ["table", *fields]:
+            built = frames.from_format_1(*each(fields, None))
         case _:
             raise ValueError("unknown tag")
     return revive(built) if revive else built
@@ -221,15 +257,3 @@ def _keys(keys: list[Any]) -> list[Any]:
     if len(keys) > 8 * len(set(map(hash, keys))) + 64:
         raise ValueError("too many keys with one hash")
     return keys
-
-
-def _table(names: Any, columns: Any, index: Any) -> Table:
-    if not (names is None or type(names) is list) or type(columns) is not list:
-        raise ValueError("not a table")
-    arrays = [index, *columns]
-    if len(columns) != (1 if names is None else len(names)) or not all(
-        type(array) is np.ndarray and array.ndim == 1 and len(array) == len(index)
-        for array in arrays
-    ):
-        raise ValueError("not a table")
-    return Table(names, columns, index)

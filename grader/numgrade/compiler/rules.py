@@ -1,0 +1,224 @@
+"""Makes a case's rule: what the YAML states, and tolerances derived for what it does not."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from numgrade.compiler import tolerance
+from numgrade.compiler.evaluator import Fault
+from numgrade.compiler.nudge import floats_in
+from numgrade.compiler.tolerance import DOUBLE, SINGLE, Precision
+from numgrade.errors import did_you_mean
+from numgrade.judge.compare import compare, has_parts
+from numgrade.judge.frames import column_names
+from numgrade.judge.kinds import KINDS, is_kind
+from numgrade.judge.numbers import Array, as_array, numeric_column, unwrapped
+from numgrade.judge.show import describe, show
+from numgrade.judge.text import chosen
+from numgrade.records.suite import Rule
+from numgrade.spec.judging import inherited, parse_up_to
+from numgrade.spec.problems import Place
+from numgrade.spec.schema import RuleSpec
+from numgrade.wire.codecs.figures import Drawing
+from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.codecs.symbolic import Symbolic
+from numgrade.wire.messages import PRINTED
+
+Probe = Literal["nudged inputs", "rounding down", "expect"]
+Samples = Callable[[Probe], list[Any]]
+"""Other values of the same answer, made only when they are asked for."""
+_MAX_PARTS = 500
+
+
+def make_rule(spec: RuleSpec, value: Any, inputs: Any, samples: Samples, place: Place) -> Rule:
+    floats = list(floats_in(inputs))
+    sized = [array for array in floats if array.ndim] or floats
+    scale = max((float(np.abs(a[np.isfinite(a)]).max(initial=0)) for a in sized), default=0)
+    maker = _Maker(place, scale or 1.0, any(map(_is_single, sized)))
+    rule = maker.rule(spec, value, samples, stated=True)
+    if spec.returns and not _holds(value, spec.returns):
+        wanted = KINDS[spec.returns][0]
+        raise Fault(
+            place, f'"returns" asks for {wanted}, but the reference gives {describe(value)}'
+        )
+    return rule
+
+
+@dataclass(frozen=True)
+class _Maker:
+    place: Place
+    scale: float
+    single: bool
+    """Whether an input is in single precision, so that the work may be."""
+
+    def rule(self, spec: RuleSpec, value: Any, samples: Samples, stated: bool) -> Rule:
+        """`stated` is false for a part that only inherits its `up_to`."""
+        up_to, each = parse_up_to(spec.up_to) if spec.up_to else ("", "")
+        rule = Rule(
+            DOUBLE.rtol if spec.rtol is None else spec.rtol,
+            DOUBLE.floor if spec.atol is None else spec.atol,
+            bool(spec.any_order),
+            up_to,
+            each,
+            spec.returns or "",
+            tuple(spec.choices or ()),
+        )
+        if rule.choices and not isinstance(value, dict):
+            if chosen(value, rule.choices) is None:
+                raise Fault(self.place, f'the answer, {show(value)}, is not among "choices"')
+            return rule
+        split = replace(rule, parts=dict.fromkeys(spec.parts or (), rule))
+        parts = _parts(value, split)
+        for name in spec.parts or ():
+            if name not in (parts or ()):
+                known = list(parts or ())[:20]
+                advice = did_you_mean(name, known) or f" (its parts: {', '.join(known) or 'none'})"
+                raise Fault(self.place, f'the reference\'s value has no part "{name}"{advice}')
+        if parts is None:
+            if not stated and not _suits(value, rule):
+                rule = replace(rule, up_to="", each="")
+            return self._with_tolerance(rule, spec, value, samples)
+
+        others = cache(lambda probe: [_parts(sample, split) or {} for sample in samples(probe)])
+        rules = {}
+        for name in {**dict.fromkeys(itertools.islice(parts, _MAX_PARTS)), **(spec.parts or {})}:
+            own = (spec.parts or {}).get(name, RuleSpec())
+            outer = replace(spec, parts=None, any_order=isinstance(value, dict) and spec.any_order)
+            if name == PRINTED:
+                outer = replace(outer, up_to=spec.up_to or "spacing")
+            if isinstance(value, Frame) and each == "column":  # its columns are flat arrays
+                outer = replace(outer, up_to=up_to)
+            picked = partial(_picked, others, name)
+            rules[name] = self.rule(inherited(own, outer), parts[name], picked, bool(own.up_to))
+            if own.returns and not _holds(parts[name], own.returns):
+                raise Fault(self.place, f'the part "{name}" is not {KINDS[own.returns][0]}')
+        # Items that have no entry of their own get the loosest of those that have.
+        loosest = max(rules.values(), key=lambda part: part.atol, default=rule)
+        rule = replace(rule, rtol=max([r.rtol for r in rules.values()] or [rule.rtol]))
+        rule = replace(rule, atol=loosest.atol, single=loosest.single)
+        return rule if isinstance(value, set | frozenset) else replace(rule, parts=rules)
+
+    def _with_tolerance(self, rule: Rule, spec: RuleSpec, value: Any, samples: Samples) -> Rule:
+        if isinstance(value, Symbolic):
+            return replace(rule, atol=spec.atol or 0.0)
+        plain = replace(rule, returns="")
+        lined_up = compare(_column(value), _column(value), plain)
+        if not lined_up.numeric or lined_up.expected.dtype.kind not in "fc":
+            return rule
+        expected = lined_up.expected
+        precision = SINGLE if self.single or _is_single(expected) else DOUBLE
+        rule = replace(rule, rtol=precision.rtol if spec.rtol is None else spec.rtol)
+        widens = precision is DOUBLE and spec.rtol is None
+        if spec.atol is not None:
+            return replace(rule, single=(SINGLE.rtol, spec.atol) if widens else None)
+        finite = np.isfinite(expected)
+        sizes = np.abs(expected[finite]).astype(float)
+        if not sizes.size:
+            return rule
+
+        def moves(probe: Probe) -> Array:
+            found = [np.zeros(sizes.shape)]
+            for sample in samples(probe):
+                other = compare(_column(sample), _column(value), plain)
+                if other.numeric and other.got.shape == expected.shape:
+                    with np.errstate(all="ignore"):
+                        apart = np.nan_to_num(np.abs(other.got - expected)[finite], nan=np.inf)
+                    # Of `expect`, only a zero says anything: that what the reference has is noise.
+                    found.append(apart * (other.got[finite] == 0) if probe == "expect" else apart)
+            return np.asarray(np.nan_to_num(np.max(found, axis=0)))
+
+        moved = moves("nudged inputs")
+        tiny = (sizes > 0) & (sizes < max(1000 * precision.floor, 1e-12 * sizes.max()))
+        if tiny.any() and not moved.any():
+            moved = moves("rounding down")
+        moved = np.maximum(moved, moves("expect").clip(max=precision.floor))
+        atol, coarse = self._floors(sizes, moved, rule.rtol, precision)
+        return replace(rule, atol=atol, single=(SINGLE.rtol, max(atol, coarse)) if widens else None)
+
+    def _floors(
+        self, sizes: Array, moves: Array, rtol: float, precision: Precision
+    ) -> tuple[float, float]:
+        """For the case's own precision, and for a student who works in single."""
+        noise = tolerance.is_noise(sizes, moves, self.scale, precision)
+        cliff = precision.loudest * max(self.scale, 1) if noise else sizes.max() / 10
+        if moves.max() > cliff:  # that is no rounding, and `grade verify` reports it
+            moves = np.zeros(sizes.shape)
+        coarse = moves * tolerance.COARSER
+        if noise:
+            pair = (
+                tolerance.floor_of_noise(moves, self.scale, precision),
+                tolerance.floor_of_noise(coarse, self.scale, SINGLE),
+            )
+        else:
+            pair = (
+                tolerance.floor(sizes, moves, rtol, precision),
+                tolerance.floor(sizes, coarse, SINGLE.rtol, SINGLE),
+            )
+        # Two digits, so that another machine's rounding seldom makes another suite.
+        return float(f"{pair[0]:.1e}"), float(f"{pair[1]:.1e}")
+
+
+def _picked(others: Callable[[Probe], list[dict[str, Any]]], name: str, probe: Probe) -> list[Any]:
+    return [parts[name] for parts in others(probe) if name in parts]
+
+
+def _parts(value: Any, rule: Rule) -> dict[str, Any] | None:
+    """By the names that `Rule.part` finds them under; None if it is compared as one."""
+    value = unwrapped(value)
+    if isinstance(value, Drawing):  # the axes of a figure share their rules
+        names = value.axes[0] if value.axes else ()
+        return {name: _largest([shown[name] for shown in value.axes]) for name in names}
+    if isinstance(value, dict):
+        return {str(key): part for key, part in value.items()}
+    if isinstance(value, Frame) and value.header:
+        columns = (numeric_column(column.values) for column in value.columns)
+        return dict(zip(map(str, column_names(value)), columns, strict=True))
+    grouped = rule.up_to == "labels" and isinstance(value, list | tuple) and not rule.parts
+    if grouped and all(isinstance(item, int | str) for item in value):
+        return None
+    if isinstance(value, list | tuple) and (has_parts(value, rule) or as_array(value) is None):
+        if not rule.parts and all(isinstance(item, str | int | None) for item in value):
+            return None
+        return {str(number): part for number, part in enumerate(value)}
+    if isinstance(value, set | frozenset):
+        return {repr(part): part for part in value}
+    return None
+
+
+def _largest(alike: list[Any]) -> Any:
+    return max(alike, key=len)
+
+
+def _column(value: Any) -> Any:
+    is_column = isinstance(value, Frame) and len(value.columns) == 1
+    return numeric_column(value.columns[0].values) if is_column else value
+
+
+def _suits(value: Any, rule: Rule) -> bool:
+    """Whether a part takes its result's `up_to`: eigenvectors do, and their eigenvalue does not."""
+    array = as_array(value)
+    if rule.up_to == "labels":
+        return array is None or (array.ndim > 0 and array.dtype.kind in "biu")
+    if rule.up_to in ("sign", "scale") and array is not None:
+        return array.ndim > bool(rule.each) and array.size > 1
+    return True
+
+
+def _holds(value: Any, returns: str) -> bool:
+    if is_kind(value, returns):
+        return True
+    value = unwrapped(value)
+    items = list(value.values()) if isinstance(value, dict) else value
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        items = list(value.flat)
+    is_container = isinstance(items, list | tuple | set)
+    return is_container and any(_holds(item, returns) for item in items)
+
+
+def _is_single(array: Array) -> bool:
+    return array.dtype in (np.float16, np.float32, np.complex64)

@@ -1,0 +1,56 @@
+"""The default tolerance of one part of a result, from how far rounding moves it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from numgrade.judge.numbers import Array
+
+WIDEST = 1e-4
+"""No derived floor is a larger share of the answer: what single precision may need."""
+_NOISE = 10
+"""An answer that is within this many times its movement is zero, and the rest is rounding."""
+
+
+@dataclass(frozen=True)
+class Precision:
+    rtol: float
+    floor: float
+    """For answers of about 1 and more."""
+    room: float
+    """How many times the measured movement another way of working may be out."""
+    loudest: float
+    """The most that rounding moves an answer, for inputs of size 1. More is a tie or a cliff."""
+
+
+DOUBLE = Precision(rtol=1e-6, floor=1e-9, room=1000, loudest=1e-9)
+SINGLE = Precision(rtol=2e-5, floor=1e-5, room=30, loudest=1e-4)
+COARSER = 2.0**29
+"""Single precision's rounding error, in units of double precision's."""
+
+
+def is_noise(sizes: Array, moves: Array, scale: float, precision: Precision) -> bool:
+    """`sizes` are the part's absolute values, and `scale` the inputs' largest."""
+    moved = moves.max()
+    rounding = moved <= precision.loudest * max(scale, 1)
+    return bool(not sizes.any() or (rounding and sizes.max() <= _NOISE * moved))
+
+
+def floor_of_noise(moves: Array, scale: float, precision: Precision) -> float:
+    measured = min(precision.room * moves.max(), WIDEST * max(scale, 1))
+    return float(max(precision.floor * min(scale, 1), measured))
+
+
+def floor(sizes: Array, moves: Array, rtol: float, precision: Precision) -> float:
+    """The absolute tolerance of a part that is more than noise."""
+    largest = sizes.max()
+    usual = min(precision.floor, rtol * largest / 10)
+    needed = precision.room * moves
+    shaky = needed > max(rtol, precision.rtol) * sizes
+    # Wherever the reference has an exact zero, other ways of working leave their rounding.
+    needed = np.where(sizes == 0, np.maximum(needed, precision.floor * 1e-5 * largest), needed)
+    shaky |= sizes == 0
+    widest = max(WIDEST * largest, min(DOUBLE.floor, largest / 4))
+    if (firm := sizes[~shaky]).size:  # what one element needs must not swallow another
+        widest = min(widest, WIDEST * firm.min())
+    return float(max(usual, min(needed[shaky].max(initial=0), widest)))

@@ -1,0 +1,166 @@
+"""The helpers in the scope of a case's expression. `sandbox.calls` writes their calls."""
+
+import builtins
+import contextlib
+import importlib
+import io
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from numgrade.wire.codecs.figures import Drawing, drawn_in
+from numgrade.wire.codecs.tensors import Tensor
+from numgrade.wire.messages import DRAWN, PRINTED, full_name
+from numgrade.wire.values import Opaque, pack, parts_of, unpack
+
+Action = Callable[[], Any]
+
+
+def imported(names: Iterable[str]) -> dict[str, ModuleType]:
+    """The package that each dotted name starts with, with the submodules that it names loaded."""
+    packages = {}
+    for name in names:
+        first, *rest = name.split(".")
+        found = packages[first] = importlib.import_module(full_name(first))
+        for part in rest:
+            if isinstance(found, ModuleType) and not hasattr(found, part):
+                with contextlib.suppress(ImportError):  # the expression itself will say so
+                    importlib.import_module(f"{found.__name__}.{part}")
+            found = getattr(found, part, None)  # type: ignore[assignment]
+    return packages
+
+
+def contents(value: object) -> bytes:
+    """A value, packed without the gradients that tensors gather by being used."""
+    data = pack(value)
+    if "torch" not in sys.modules:
+        return data
+    return pack(unpack(data, _without_gradients))
+
+
+def _without_gradients(part: Any) -> Any:
+    return replace(part, grad=None, requires_grad=False) if isinstance(part, Tensor) else part
+
+
+@contextlib.contextmanager
+def typing(text: str) -> Iterator[None]:
+    """`input()` reads these lines. Its prompt is dropped, since students word it freely."""
+
+    def read(prompt: object = "") -> str:
+        if not (line := sys.stdin.readline()):
+            raise EOFError("input() was called more often than there are lines to read")
+        return str(line).removesuffix("\n")
+
+    before = sys.stdin, builtins.input
+    sys.stdin, builtins.input = io.StringIO(text), read
+    try:
+        yield
+    finally:
+        sys.stdin, builtins.input = before
+
+
+def _typed(text: str, action: Action) -> Any:
+    with typing(text):
+        return action()
+
+
+def _method(receiver: Any, name: str, chained: bool) -> Any:
+    """`receiver.name`, made to give `receiver` back where the expression goes on to use it."""
+    method = getattr(receiver, name)
+    if isinstance(receiver, type | ModuleType):
+        return method
+    own = not _is_from_a_library(type(receiver))
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        returned = method(*arguments, **keywords)
+        if returned is None:
+            return receiver if own or chained else None
+        # Students' `fit` returns weights, losses or seconds, and PyTorch's loader a report.
+        beside_the_point = (own and name == "fit") or name == "load_state_dict"
+        return receiver if beside_the_point and type(returned) is not type(receiver) else returned
+
+    return call
+
+
+def _is_from_a_library(kind: type) -> bool:
+    file = getattr(sys.modules.get(kind.__module__), "__file__", "") or ""
+    package = kind.__module__.partition(".")[0]
+    return package in sys.stdlib_module_names or "site-packages" in file or "dist-packages" in file
+
+
+def _printed(action: Action) -> str:
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        action()
+    return text.getvalue()
+
+
+def _drawn(action: Action) -> Drawing:
+    """What was drawn with pyplot, even in a figure that was then closed."""
+    plt: Any = importlib.import_module("matplotlib.pyplot")
+    close = plt.close
+    close("all")
+    plt.close = lambda *_: None
+    try:
+        action()
+        return drawn_in([plt.figure(number) for number in plt.get_fignums()])
+    finally:
+        plt.close = close
+        close("all")
+
+
+def _effects(action: Action, inputs: dict[str, Any]) -> list[str]:
+    """What the call did that can be compared: the inputs it changed, a figure or printed text."""
+
+    def states() -> dict[str, bytes]:
+        views = (pair for name, value in inputs.items() for pair in _views(name, value))
+        return {text: contents(view) for text, view in views}
+
+    before, printed = states(), io.StringIO()
+    with contextlib.redirect_stdout(printed):
+        drawing = _drawn(action) if "matplotlib.pyplot" in sys.modules else action()
+    changed = [
+        text
+        for text, data in states().items()
+        if data != before.get(text) and not any(isinstance(p, Opaque) for p in parts_of(data))
+    ]
+    if changed:
+        return changed
+    if isinstance(drawing, Drawing) and drawing.axes:
+        return [DRAWN]
+    return [PRINTED] if printed.getvalue().strip() else []
+
+
+def _views(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Expressions for the parts of an input that a call could change, with their values."""
+    if hasattr(value, "state_dict") and hasattr(value, "parameters"):
+        yield f"{name}.state_dict()", value.state_dict()
+        yield f"[p.grad for p in {name}.parameters()]", [p.grad for p in value.parameters()]
+    elif isinstance(unpack(pack(value)), Opaque):
+        attributes = getattr(value, "__dict__", {}).items()
+        yield from ((f"{name}.{key}", part) for key, part in attributes if key[0] != "_")
+    else:
+        yield name, value
+        if getattr(value, "is_leaf", None) is True:
+            yield f"{name}.grad", value.grad
+
+
+def _assess(checks: list[Action], measure: Action | None) -> tuple[int | None, float | None]:
+    """The number of the first check that is not true; if there is none, the measure."""
+    for number, check in enumerate(checks):
+        verdict = check()
+        verdict = np.asarray(verdict.detach() if hasattr(verdict, "detach") else verdict)
+        if not (verdict.size and verdict.astype(bool).all()):
+            return number, None
+    figure = measure() if measure else None
+    return None, None if figure is None else float(
+        figure.item() if hasattr(figure, "item") else figure
+    )
+
+
+SCOPE: dict[str, Any] = {"np": np, "math": math}
+SCOPE |= {f.__name__: f for f in (_typed, _method, _printed, _drawn, _effects, _assess)}

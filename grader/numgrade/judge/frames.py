@@ -1,0 +1,152 @@
+"""Lines up two frames' columns and labels."""
+
+from typing import Any
+
+import numpy as np
+
+from numgrade.judge.difference import Difference, Path, other, unlike
+from numgrade.judge.labels import cell, codes, key
+from numgrade.judge.numbers import Array, as_array, excess, numeric_column
+from numgrade.judge.pairing import row_order
+from numgrade.judge.show import show
+from numgrade.records.suite import Rule
+from numgrade.wire.codecs.frames import Column, Frame
+from numgrade.wire.codecs.record import objects
+
+Pair = tuple[Array, Array, Rule]
+_LABELS = Rule(atol=0)
+
+
+def column_names(frame: Frame) -> list[Any]:
+    """As a student would index the frame. A series has one column, with no name."""
+    return [_label(frame.header, number) for number in range(len(frame.columns))]
+
+
+def row_label(frame: Frame, row: int) -> Any:
+    levels = _meaningful(frame.index)
+    return _label(levels, row) if levels else row
+
+
+def paired_columns(
+    got: Any, expected: Frame, rule: Rule, path: Path
+) -> list[tuple[Path, Pair]] | Difference:
+    """Each expected column beside the answer's, row for row; or why there is no such pairing."""
+    columns = _columns(got, expected, path)
+    if isinstance(columns, Difference):
+        return columns
+    if len(columns[0] if columns else ()) != expected.length and columns:
+        rows = f"has {len(columns[0])} rows; expected {expected.length}."
+        return other(path, "The result has the wrong number of rows.", rows)
+    paths = [(*path, name) if expected.header else path for name in column_names(expected)]
+    pairs = [
+        (
+            numeric_column(ours),
+            numeric_column(theirs.values),
+            rule.part(at[-1]) if at != path else rule,
+        )
+        for ours, theirs, at in zip(columns, expected.columns, paths, strict=True)
+    ]
+    labels: list[Pair] = []
+    if isinstance(got, Frame) and got.index and _meaningful(expected.index):
+        labels = _levels(got, expected)
+        if not labels or got.length != expected.length:
+            return _mislabelled(got, expected, path)
+    # Values without their labels are told apart only by their order.
+    if rule.any_order and expected.length and (labels or not _meaningful(expected.index)):
+        order = row_order(labels + pairs) if labels + pairs else np.arange(0)
+        labels, pairs = ([(a[order], b, r) for a, b, r in group] for group in (labels, pairs))
+    if not all(_same_labels(*level) for level in labels):
+        return _mislabelled(got, expected, path)
+    return list(zip(paths, pairs, strict=True))
+
+
+def _columns(got: Any, expected: Frame, path: Path) -> list[Array] | Difference:
+    if isinstance(got, Frame) and got.header and expected.header:
+        ours, theirs = (_numbered(column_names(frame)) for frame in (got, expected))
+        if ours.keys() != theirs.keys():
+            names = f"has the columns {show(column_names(got))}; "
+            names += f"expected {show(column_names(expected))}."
+            return other(path, "The result has the wrong columns.", names)
+        return [got.columns[ours[name]].values for name in theirs]
+    if isinstance(got, Frame):
+        columns = [column.values for column in got.columns]
+    else:
+        array = got if isinstance(got, np.ndarray) else as_array(got)
+        if array is None and isinstance(got, list | tuple):
+            is_rows = len(expected.columns) > 1 and all(
+                isinstance(row, list | tuple) and len(row) == len(expected.columns) for row in got
+            )
+            cells = [item for row in got for item in row] if is_rows else list(got)
+            array = objects(cells).reshape(len(got), -1)
+        if array is None or array.ndim > 2:
+            return unlike("type", path, got, expected)
+        columns = list(np.asarray(array).T) if array.ndim == 2 else [array.reshape(-1)]
+    if len(columns) != len(expected.columns):
+        counts = f"has {len(columns)} columns; expected {len(expected.columns)}."
+        return other(path, "The result has the wrong number of columns.", counts)
+    return columns
+
+
+def _numbered(names: list[Any]) -> dict[tuple[str, int], int]:
+    """Each column's position, by its name and how many before it have that name."""
+    seen: dict[str, int] = {}
+    found = {}
+    for position, name in enumerate(names):
+        label = key(name)
+        text = str(int(label) if isinstance(label, float) and label.is_integer() else label)
+        seen[text] = seen.get(text, 0) + 1
+        found[text, seen[text]] = position
+    return found
+
+
+def _label(levels: list[Column], row: int) -> Any:
+    cells = tuple(cell(level.values, row) for level in levels)
+    return cells[0] if len(cells) == 1 else cells
+
+
+def _meaningful(index: list[Column]) -> list[Column]:
+    """The levels that are more than leftover row numbers."""
+    levels = [
+        level
+        for level in index
+        if level.name is not None
+        or level.dtype == "category"
+        or level.values.dtype.kind not in "iu"
+    ]
+    return levels or (index if len(index) > 1 else [])
+
+
+def _levels(got: Frame, expected: Frame) -> list[Pair]:
+    """Empty if the answer has another number of levels."""
+    wanted = _meaningful(expected.index)
+    if len(got.index) == len(expected.index):
+        kept = set(map(id, wanted))
+        ours = [a for a, b in zip(got.index, expected.index, strict=True) if id(b) in kept]
+    else:
+        ours = got.index if len(got.index) == len(wanted) else _meaningful(got.index)
+    if len(ours) != len(wanted):
+        return []
+    return [
+        (numeric_column(a.values), numeric_column(b.values), _LABELS)
+        for a, b in zip(ours, wanted, strict=True)
+    ]
+
+
+def _same_labels(got: Array, expected: Array, rule: Rule) -> bool:
+    if expected.dtype.kind == "f" and got.dtype.kind in "iuf":  # as 0.1 * 3 is the label 0.3
+        size = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+        return bool((excess(got, expected, Rule(1e-12, 1e-15 * size)) <= 1).all())
+    ours, theirs = codes(got, expected)
+    return np.array_equal(ours, theirs)
+
+
+def _mislabelled(got: Frame, expected: Frame, path: Path) -> Difference:
+    ours, theirs = (
+        [_label(f.index, row) for row in range(min(f.length, 10**4))] for f in (got, expected)
+    )
+    diagnosis = "The result has the wrong row labels."
+    if not _meaningful(got.index) and got.index[0].dtype == "range":
+        diagnosis = "The result has row numbers where its labels should be."
+    elif sorted(map(str, map(key, ours))) == sorted(map(str, map(key, theirs))):
+        diagnosis = "The result has the right row labels, in another order."
+    return other(path, diagnosis, f"has the row labels {show(ours)}; expected {show(theirs)}.")
