@@ -150,7 +150,8 @@ def test_the_installed_wheel_checks_work_and_rebuilds_itself(image, built, folde
     (folder / "scaling.py").write_text(right, encoding="utf-8")
     assert installed("local").returncode == 0
     assert "from its repository" in installed("new", "../new").stderr
-    installed("build", built.source, "--out", "../again")
+    done = installed("build", built.source, "--out", "../again")
+    assert done.returncode == 0, done.stderr
     [wheel] = folder.glob("*.whl")
     again = members(folder.parent / "again" / "scaling.zip")[f"scaling/{wheel.name}"]
     assert members(io.BytesIO(again)) == members(wheel)
