@@ -28,6 +28,8 @@ def drawn(text, image):
         'why_free: str = ("It " + "shifts.").strip()',
         "why_free = r'''\n    It shifts.\n'''",
         'why_free = """\nIt shifts.',
+        'why_free = """\n"""\nwhy_free += "It"\nwhy_free = why_free + """ shifts."""',
+        'why_free = """It """ + "shifts."',
         '"""**Answer (why_free):** It shifts.\n\n### curve\n"""',
         "# %% [markdown]\n# **Answer (why_free):**\n#\n# It shifts.\n# %%\n# other",
     ],
@@ -55,6 +57,38 @@ def test_an_answer_is_read_from_a_markdown_cell(take, notebook, heading):
 def test_an_answer_in_a_new_cell_below_its_heading_is_found(take, notebook):
     cells = notebook(FIT, markdown("**Answer (why_free):**"), markdown("It shifts."))
     assert take({"ridge.ipynb": cells}, written=WRITTEN).answers["why_free"].text == "It shifts."
+
+
+def test_an_answer_runs_on_until_the_starters_next_cell(take, notebook):
+    start = (FIT, markdown("**Answer (why_free):** It"), markdown("## shifts"), "x = 1")
+    for end, text in (("### `curve`", "\n\nthus."), ("## Hand in", "\n\nthus."), ("Bye", "")):
+        cells = notebook(*start, markdown("thus."), markdown(end))
+        answer = take({"ridge.ipynb": cells}, written=WRITTEN).answers["why_free"]
+        assert answer.text == "It\n\n## shifts" + text
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        '"""**Answer (why_free):**\n\n## It\n\nshifts.\n\n### `curve`\n\nDraw it.\n"""',
+        "# %% [markdown]\n# **Answer (why_free):**\n# ## It\n\n# %% [markdown]\n# shifts.\n# %%",
+        "# **Answer (why_free):**\n\n# ## It\n\n# shifts.\n\n# ### `curve`\n",
+    ],
+)
+def test_an_exported_answer_keeps_its_headings_and_later_cells(take, export):
+    assert take(FIT + export, written=WRITTEN).answers["why_free"].text == "## It\n\nshifts."
+
+
+@pytest.mark.parametrize("link", ["attachment:a.png", "data:image/png;base64,{}", "my%20proof.png"])
+def test_a_picture_in_a_written_answer_is_kept(take, notebook, link):
+    picture = PNG + bytes(MAX_TEXT)
+    encoded = base64.b64encode(picture).decode()
+    attached = {"a.png": {"image/png": encoded}} if "attachment" in link else {}
+    cell = markdown(f"![a]({link.format(encoded)})\nIt shifts.", attachments=attached)
+    files = {"ridge.ipynb": notebook(FIT, markdown("**Answer (why_free):**"), cell)}
+    work = take(files | {"my proof.png": picture}, written=WRITTEN)
+    answer = work.answers["why_free"]
+    assert (answer.image, answer.text.endswith("It shifts."), work.notes) == (picture, True, ())
 
 
 def test_blank_answers_are_absent(take, notebook):

@@ -1,0 +1,110 @@
+"""A zero with no doubt beside it is one that the student earned."""
+
+import json
+import os
+import subprocess
+import sys
+
+import msgspec
+import numpy as np
+import pytest
+
+from numgrade.engine.grader import Grader
+from numgrade.engine.versions import PACK_RECORD, Packed
+from numgrade.judge.redact import redact
+from tests.samples import FILES, MARKER, RIGHT, with_centre
+
+WRONG = with_centre("return x")
+SCALED = with_centre("return (x - x.mean()) * SCALE")
+SLOT = with_centre("out = np.zeros(1)\nout[0] = x[:1]\nreturn x - x.mean()")
+new_numpy = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.4.0", reason="only warns")
+
+
+@pytest.fixture(scope="module")
+def graded(compiled, sandbox):
+    grader = Grader(compiled(FILES), sandbox)
+
+    def grade_source(source, packed=None, name="moments.py"):
+        record = {PACK_RECORD: msgspec.json.encode(packed)} if packed else {}
+        return grader.grade_files({name: source.encode(), **record})
+
+    return grade_source
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (with_centre("open('scale.txt')"), "scale.txt"),
+        (with_centre("os.symlink('a', 'b')"), "not permitted"),
+        (with_centre("from numpy import nothing"), "cannot import"),
+        (SCALED + "SCALE = float(open('scale.txt').read())", "line 6"),
+        (SCALED + "try: SCALE = float(open('s.txt').read())\nexcept OSError: SCALE = 0", "s.txt"),
+        (SCALED + "SCALE = float(input())", "EOFError"),
+        (SCALED + "import time\nSCALE = time.sleep(60) or 1", "still running"),
+        (with_centre("print 'centring'\nreturn x - x.mean()"), "Python 2"),
+        (with_centre("return [x[i] - x.mean() for i in xrange(len(x))]"), "Python 2"),
+        (with_centre("return np.float(1) * x - x.mean()"), "np.float"),
+        pytest.param(SLOT, "NumPy 2.4", marks=new_numpy),
+    ],
+)
+def test_marks_lost_to_the_surroundings_come_with_the_cause(graded, source, cause):
+    result = graded(source)
+    assert result.score == 6
+    assert cause in " ".join(result.doubts)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        WRONG,
+        WRONG + "1 / 0",
+        with_centre("return x[99]"),
+        with_centre("while True: pass"),
+        with_centre("return x +"),
+        with_centre("raise NotImplementedError") + "open('absent')",
+        RIGHT + "open('absent')\nprint 'done'",
+    ],
+)
+def test_marks_that_were_earned_or_lost_fairly_raise_no_doubt(graded, source):
+    result = graded(source)
+    assert (result.status, result.doubts) == ("graded", ())
+
+
+def test_a_doubt_never_reaches_the_student(graded):
+    result = graded(with_centre("return x - x.mean() if len(x) != 3 else open(str(x[0]))"))
+    assert MARKER in result.doubts[0]
+    assert MARKER not in msgspec.json.encode(redact(result)).decode()
+
+
+@new_numpy
+def test_a_change_of_version_is_explained_and_doubted_only_if_it_differs(graded):
+    result = graded(SLOT, Packed({"numpy": np.__version__}))
+    assert (".item()" in result.notes[0].text, result.doubts) == (True, ())
+
+
+def test_work_that_passed_when_it_was_packed_is_doubted_with_the_versions(graded):
+    [doubt] = graded(WRONG, Packed({"numpy": "1.26.4"}, ("centre", "spread"))).doubts
+    assert doubt.startswith("centre passed") and "numpy 1.26.4" in doubt
+    assert graded(WRONG, {"versions": {"numpy": "=cmd()"}, "passed": 3}).doubts == ()
+
+
+def test_a_syntax_error_is_doubted_if_the_notebook_ran_on_a_newer_python(graded):
+    cells = [{"cell_type": "code", "source": with_centre("return x +")}]
+    notebook = {"cells": cells, "metadata": {"language_info": {"version": "3.99.1"}}}
+    assert "python 3.99" in graded(json.dumps(notebook), name="moments.ipynb").doubts[-1]
+
+
+def test_doubts_are_in_the_gradebook_and_a_full_disk_is_no_zero(write, gradebook, tmp_path):
+    own_mounts = ["unshare", "--mount", "sh", "-c"]
+    if sys.platform != "linux" or os.geteuid() or subprocess.call([*own_mounts, "true"]):
+        pytest.skip("needs to mount a small disk")
+    saves = with_centre("np.save('big', np.ones(10**6))\nreturn x - x.mean()")
+    work = {"class/saves.py": saves, "class/reads.py": with_centre("open('scale.txt')")}
+    write(tmp_path, {f"a/{name}": text for name, text in FILES.items()} | work | {"disk/x": ""})
+    batch = f"{sys.executable} -m numgrade batch a class --out out --jobs 1"
+    script = f"mount -t tmpfs -o size=4m none disk && TMPDIR=$PWD/disk {batch}"
+    subprocess.run([*own_mounts, script], cwd=tmp_path, capture_output=True, timeout=60)
+    rows = gradebook(tmp_path / "out")
+    assert (rows["saves"]["status"], rows["reads"]["score"]) == ("grader-error", "6")
+    assert "disk is full" in rows["saves"]["attention"]
+    assert "scale.txt" in rows["reads"]["attention"]
