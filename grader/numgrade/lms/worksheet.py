@@ -39,7 +39,7 @@ class Status(Struct, frozen=True):
 
 def read_status(text: str) -> Status:
     """By its form: "STATE - [3 days late] - [Graded] - [Extension granted until: DATE]"."""
-    state, *parts = unicodedata.normalize("NFKC", text).split(" - ")
+    state, *parts = re.split(r" [-–—] ", unicodedata.normalize("NFKC", text))
     extension = next(filter(_DATED.search, parts), "")
     return Status(
         # Every language adds "(not submitted)" to a draft, and brackets to no other state.
@@ -116,10 +116,7 @@ def _time_after(columns: list[list[str]], grade: int) -> int | None:
     scale = len(limit.split("\n")) > 1 or "    " in limit
     if points or scale:
         for time in range(grade + 3, min(grade + 5, len(columns))):
-            words = columns[time - 1]
-            yes_or_no = len(set(words)) <= 2 and all(
-                w and not re.search(r"[\d-]", w) for w in words
-            )
+            yes_or_no = all(re.fullmatch(r"[^\d-]+", cell) for cell in columns[time - 1])
             if yes_or_no and all(columns[time]) and _are_dates(columns[time]):
                 return time
     return None
