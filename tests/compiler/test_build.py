@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from msgspec import msgpack
 
 from numgrade.errors import InputError
+from numgrade.records.suite import FORMAT, load_suite
 from numgrade.wire.values import unpack
 from tests.samples import FILES, MARKER, SPEC, one_question
 
@@ -106,3 +108,55 @@ def test_a_suite_too_large_to_store_is_refused(compiled, monkeypatch):
     monkeypatch.setattr("numgrade.compiler.build.MAX_SUITE_BYTES", 10**6)
     with pytest.raises(InputError, match="come to 3 MB, and the limit is 1 MB"):
         compiled(one_question("def f(x): return x", "public: {a: {x: np.ones(200_000)}}"))
+
+
+@pytest.mark.parametrize(
+    ("body", "keys", "words"),
+    [
+        ("pass", "", "doing nothing would pass"),
+        ("return x", "up_to: rotation", '"up_to" should be sign, scale or labels'),
+        ("return x", "returns: sparce", 'did you mean "sparse"'),
+        ("return x", "returns: sparse", "asks for a sparse matrix, but the reference gives an int"),
+        ("return {'mean': x}", "parts: {maen: {rtol: 1}}", 'no part "maen" .did you mean "mean"'),
+        ("return 'E'", "choices: [A, B]", 'not among "choices"'),
+        ("return x", "check: value > 5", "the reference does not pass.*value > 5"),
+        ("return x", "check: f(value) == x", 'do not have "f"'),
+        ("return x", "check: valeu > 0", 'unknown name "valeu"'),
+        ("return x", "measure: value", 'goes with one of "at_least"'),
+        ("return x", "measure: value\nat_least: [1, 3]", "does not pass.*at least 3"),
+        ("return x", "measure: value\nat_most: {5: 1, 3: 0.5}", "harder threshold"),
+        ("return x", "measure: value\nat_most: small", "should be a number"),
+    ],
+)
+def test_a_way_of_judging_that_cannot_work_is_refused(compiled, body, keys, words):
+    with pytest.raises(InputError, match=words):
+        compiled(one_question(f"def f(x): {body}", f"public: {{a: {{x: 2}}}}\n{keys}"))
+
+
+def test_an_input_may_still_be_named_as_a_later_key_is(compiled, submit):
+    solution = (
+        "import numpy as np\ndef f(x, measure, parts=1): return getattr(np, measure)(x) / parts"
+    )
+    question = "public: {a: {x: [1, 3], measure: \"'max'\", parts: 2, expect: 1.5}}"
+    assert submit(compiled(one_question(solution, question)), solution)[0].score == 4
+
+
+def test_a_case_with_nothing_to_change_is_kept_beside_one_that_has(compiled, submit):
+    question = "public: {mixed: {x: [2, 1], expect: [1, 2]}, sorted: {x: [1, 2]}}"
+    suite = compiled(one_question("def f(x): x.sort()", question))
+    cases = submit(suite, "def f(x): return sorted(x)")[1]["f"].cases
+    assert [case.verdict for case in cases] == ["wrong answer", "passed"]
+    assert "left x unchanged" in cases[0].diagnosis
+    assert submit(suite, "def f(x): x.reverse()")[0].score == 2
+
+
+def test_expecting_zero_makes_the_references_residue_noise(compiled, submit):
+    suite = compiled(one_question("def f(x): return x", "public: {a: {x: 4e-13, expect: 0}}"))
+    assert submit(suite, "def f(x): return -x")[0].score == 4
+
+
+def test_a_suite_from_a_newer_numgrade_says_so_whatever_it_holds():
+    with pytest.raises(InputError, match="newer numgrade"):
+        load_suite(msgpack.encode({"questions": "of another shape", "format": FORMAT + 1}), "s")
+    with pytest.raises(InputError, match="damaged"):
+        load_suite(msgpack.encode({"questions": "of another shape", "format": FORMAT}), "s")

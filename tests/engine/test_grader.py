@@ -255,3 +255,34 @@ def test_an_instructors_function_may_use_what_students_may_not(compiled, submit)
     question = "forbid: np.average\npublic: {a: {g: 'lambda v: np.average(v)'}}"
     solution = "def f(g): return g([1, 2])"
     assert submit(compiled(one_question(solution, question)), solution)[0].score == 4
+
+
+def test_the_order_of_cases_changes_no_grade(compiled, submit):
+    slow = "import time\ndef f(n):\n    time.sleep({1: 9, 2: 9, 3: 0.15, 4: 0}[n])\n    return n"
+    for order in ((1, 2, 3, 4), (3, 1, 4, 2)):
+        cases = ", ".join(f"c{n}: {{n: {n}}}" for n in order)
+        question = f"limits: {{time: 0.4}}\npublic: {{{cases}}}"
+        assert submit(compiled(one_question("def f(n): return n", question)), slow)[0].score == 2
+
+
+def test_any_method_that_returns_nothing_may_stand_in_a_chain(compiled, submit):
+    model = "class f:\n  def add(self, k): self.k = k{}\n  def find(self, k): return k or None"
+    question = "public: {a: {call: 'f().add(1).add(2).k'}, b: {call: '[f().add(1).find(0), 1]'}}"
+    suite = compiled(one_question(model.format("; return self"), question))
+    assert submit(suite, model.format(""))[0].score == 4
+
+
+def test_generators_are_seeded_however_the_program_comes_by_them(compiled, submit):
+    question = (
+        "public: {a: {draw: 'lambda: np.random.rand()'}, b: {draw: 'lambda: np.random.rand()'}}"
+    )
+    suite = compiled(one_question("def f(draw): return draw()", question))
+    assert len({case.expected for case in suite.questions[0].cases}) == 2
+    assert submit(suite, "def f(draw): return draw()")[0].score == 4
+
+
+def test_top_level_code_reads_the_assignments_typed_lines(compiled, submit):
+    solution = "k = int(input('k? '))\ndef f(x): return k * x"
+    files = one_question(solution, "public: {a: {x: 2, expect: 14}}")
+    files["assignment.yaml"] += "stdin: 7\n"
+    assert submit(compiled(files), solution)[0].score == 4

@@ -101,3 +101,24 @@ def test_mutants_that_the_cases_miss_are_listed_as_diffs(verify):
         one_question(reference, "public: {a: {x: 5}, b: {x: 2}, c: {x: 3}}"), "--mutants"
     )
     assert "\n0 of 8 mutants" in closed
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({**FILES, "accepted/odd.py": RIGHT.replace("std(x)", "var(x)")}, "accepted/odd.py fails"),
+        (one_question("import os\ndef f(): return os.urandom(8)", "public: {a: {}}"), "run again"),
+        (
+            one_question(
+                "def f(): raise NotImplementedError", "public: {a: {raises: NotImplementedError}}"
+            ),
+            "starter earns 4",
+        ),
+    ],
+)
+def test_a_batch_refuses_an_assignment_that_would_give_wrong_grades(
+    grade, write, tmp_path, files, words
+):
+    write(tmp_path / "a", files), write(tmp_path / "class", {"one.py": RIGHT})
+    assert words in grade("batch", "a", "class", "--out", "out", cwd=tmp_path, code=2).stderr
+    assert not (tmp_path / "out/gradebook.csv").exists()

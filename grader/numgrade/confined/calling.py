@@ -5,6 +5,7 @@ import contextlib
 import importlib
 import io
 import math
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
@@ -18,6 +19,7 @@ from numgrade.wire.codecs.tensors import Tensor
 from numgrade.wire.messages import DRAWN, PRINTED, full_name
 from numgrade.wire.values import Opaque, pack, parts_of, unpack
 
+_GRADIENT = re.compile(r"\.grad\b")
 Action = Callable[[], Any]
 
 
@@ -128,8 +130,8 @@ def _effects(action: Action, inputs: dict[str, Any]) -> list[str]:
         for text, data in states().items()
         if data != before.get(text) and not any(isinstance(p, Opaque) for p in parts_of(data))
     ]
-    if changed:
-        return changed
+    if changed:  # gradients that were only a step on the way may be left in any state
+        return [text for text in changed if not _GRADIENT.search(text)] or changed
     if isinstance(drawing, Drawing) and drawing.axes:
         return [DRAWN]
     return [PRINTED] if printed.getvalue().strip() else []

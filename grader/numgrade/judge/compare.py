@@ -263,6 +263,8 @@ def _compare_groups(got: Any, expected: Any, rule: Rule, path: Path) -> Differen
 def _compare_items(got: Any, expected: list[Any], rule: Rule, path: Path) -> Difference:
     if isinstance(got, Frame):
         columns = [objects([cell(c.values, r) for r in range(got.length)]) for c in got.columns]
+        if not any(part is None for part in expected):  # a list has NaN where a column has None
+            columns = [objects([np.nan if x is None else x for x in cells]) for cells in columns]
         got = columns[0] if len(columns) == 1 else np.column_stack(columns or [[]])
     if isinstance(got, np.matrix):
         got = np.asarray(got)[0] if len(got) == 1 != len(expected) else np.asarray(got)

@@ -39,7 +39,7 @@ def as_array(value: Any) -> Array | None:
         array = np.asarray(value)
         return array if array.dtype != object else np.asarray(_to_float(value))
     if isinstance(value, Frame):
-        columns = as_array([numeric_column(column.values) for column in value.columns])
+        columns = as_array([numeric_column(column.values, exact=False) for column in value.columns])
         if columns is None or not value.columns:
             return None
         return columns.T if value.header or len(columns) > 1 else columns[0]
@@ -65,11 +65,11 @@ def as_array(value: Any) -> Array | None:
     return np.array([p.item() for p in parts]) if all(p.size == 1 for p in parts) else None
 
 
-def numeric_column(cells: Array) -> Array:
-    """As numbers, with NaN for what is missing, if it holds nothing else."""
+def numeric_column(cells: Array, exact: bool = True) -> Array:
+    """As numbers, with NaN for what is missing, if it holds nothing else and loses no digit."""
     if cells.dtype != object or not all(c is None or isinstance(c, NUMBERS) for c in cells):
         return cells
-    if any(type(item) is int and abs(item) >= 2**53 for item in cells):
+    if exact and any(type(item) is int and abs(item) >= 2**53 for item in cells):
         return cells
     return np.array([np.nan if item is None else item for item in cells])
 

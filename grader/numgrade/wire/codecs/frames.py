@@ -10,7 +10,7 @@ from numgrade.wire.codecs.scalars import Scalar
 
 _NULLABLE = {f"{kind}{bits}" for kind in ("Int", "UInt") for bits in (8, 16, 32, 64)}
 _NULLABLE |= {"Float32", "Float64", "boolean"}
-_DTYPES = {"", "object", "str", "string", "category", "zoned", "range", *_NULLABLE}
+_DTYPES = {"", "object", "str", "string", "category", "zoned", "period", "range", *_NULLABLE}
 
 
 class Column(Record, frozen=True):
@@ -21,7 +21,7 @@ class Column(Record, frozen=True):
     dtype: str = ""
     """What pandas makes of them; empty if it can tell from the values."""
     detail: Any = None
-    """The zone, or the categories and whether they are ordered."""
+    """The zone, the period, or the categories and whether they are ordered."""
     name: Any = None
     """Of a level."""
     freq: str | None = None
@@ -40,6 +40,8 @@ class Column(Record, frozen=True):
         if self.dtype == "zoned":
             zone = scalars.zone_named(self.detail)
             return pd.DatetimeIndex(values).tz_localize("UTC").tz_convert(zone).array
+        if self.dtype == "period":
+            return pd.array(values, pd.PeriodDtype(self.detail))
         if self.dtype in _NULLABLE or self.dtype in ("str", "string"):
             return pd.Series(values, dtype=object).astype(self.dtype).array
         return pd.array(values) if values.dtype == object and not self.dtype else values
@@ -164,6 +166,8 @@ def _column(series: Any, *labels: Any) -> Column:
     if isinstance(dtype, pd.DatetimeTZDtype):
         utc = series.array.tz_convert(None).to_numpy()
         return Column(utc, "zoned", scalars.zone_name(dtype.tz), *labels)
+    if isinstance(dtype, pd.PeriodDtype):
+        return Column(_cells(series), "period", series.array.freqstr, *labels)
     name = dtype.name if dtype.name in _DTYPES else ""
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         if not series.isna().any():
