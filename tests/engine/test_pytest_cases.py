@@ -1,5 +1,6 @@
 import pytest
 
+from numgrade.engine.grader import Grader
 from numgrade.errors import InputError
 from tests.samples import one_question
 
@@ -116,3 +117,18 @@ def test_a_test_can_pass_a_function_and_count_its_calls(compiled, submit):
     suite = compiled(files)
     sources = ("def f(g): return 2 * g(1)", "def f(g): return g(1) + g(1)", "def f(g): g.closure")
     assert [submit(suite, source)[0].score for source in sources] == [4, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("top", "fresh"),
+    [
+        ("seen = []", "not seen and not seen.append(1)"),
+        ("import os", "not os.path.exists('seen') and open('seen', 'w')"),
+        ("file = open('t.py')", "file.read()"),
+    ],
+)
+def test_tests_share_no_state_between_submissions(compiled, sandbox, top, fresh):
+    test = f"{top}\ndef test_first(student):\n    assert student.f() and {fresh}\n"
+    files = one_question("def f(): return 1", "hidden: {a: {test: t.py}}", **{"t.py": test})
+    grader = Grader(compiled(files), sandbox)
+    assert [grader.grade_files({"work.py": b"def f(): return 1"}).score for _ in "abc"] == [4] * 3

@@ -178,11 +178,17 @@ def test_a_malformed_reply_is_a_crash_of_that_case(suite, submit, reply):
     assert questions["spread"].passed
 
 
-def test_nothing_is_left_behind(suite, submit, sandbox):
+@pytest.fixture
+def unused(sandbox):
+    with Sandbox(sandbox.mode) as new:
+        yield new
+
+
+def test_nothing_is_left_behind(suite, submit, unused):
     body = "for _ in range(1500): os.mkdir('deep'); os.chdir('deep')\nos.mkdir('shut', 0)"
-    submit(suite, with_centre(body))
-    assert set(os.listdir(sandbox.folder)) <= {"shared", "planted"}
-    ours = [p for p in psutil.Process().children() if sandbox.folder in " ".join(p.cmdline())]
+    submit(suite, with_centre(body), unused)
+    assert os.listdir(unused.folder) == ["shared"]
+    ours = [p for p in psutil.Process().children() if unused.folder in " ".join(p.cmdline())]
     assert ours
     assert [child for parent in ours for child in parent.children()] == []
 

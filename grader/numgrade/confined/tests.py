@@ -1,6 +1,12 @@
-"""Runs the instructor's pytest functions, in a process that never runs student code."""
+"""Runs the instructor's pytest functions, in a process that never runs student code.
 
+Starting pytest and collecting cost far more than most tests. So on Linux that is done once, and
+each submission is tested in a fork of the process as collection left it.
+"""
+
+import gc
 import os
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,9 +15,11 @@ from _pytest.runner import runtestprotocol
 
 from numgrade.confined import seeds
 from numgrade.confined.server import Server
-from numgrade.wire.messages import Failure, Loaded
-from numgrade.wire.values import clean
+from numgrade.wire.messages import Failure, Loaded, Outcome
+from numgrade.wire.values import clean, pack
 
+_RENEW = 87
+"""The exit code of a fork that is to be replaced."""
 _UNUSED_PLUGINS = (
     "cacheprovider doctest faulthandler junitxml pastebin stepwise unittest threadexception "
     "unraisableexception"
@@ -40,10 +48,16 @@ class _Host:
         self._server = server
         self._items: dict[str, pytest.Item] = {}
         self._failures: list[tuple[int, Failure]] = []
+        self._held: tuple[int, ...] = ()
+        self._files: list[tuple[str, int]] | None = None
+        """The working folder as collection left it, if this process is a fork."""
 
     @pytest.fixture
     def student(self) -> Student:
         return Student(self._server)
+
+    def pytest_sessionstart(self) -> None:
+        self._held = _held()
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -51,9 +65,29 @@ class _Host:
 
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         self._items = {item.nodeid: item for item in session.items}
-        self._server.names = {"run_test": self._run_test}
-        self._server.channel.send(Loaded(tuple(self._items), tuple(self._failures)))
+        for item in session.items:
+            vars(item)["repr_failure"] = _error_only  # pytest would read and parse the source
+            _ = item.location  # it is worked out on first use, and kept
+        if not any("caplog" in getattr(item, "fixturenames", ()) for item in session.items):
+            session.config.pluginmanager.unregister(name="logging-plugin")
+        self._server.names = {"run_test": self._run_test, "renew": self._renew}
+        greeting: object = Loaded(tuple(self._items), tuple(self._failures))
+        # Forks would lose a thread, and share the position in an open file.
+        if self._held and self._held == _held():
+            self._files = _files()
+            gc.freeze()
+            while fork := os.fork():
+                if os.waitpid(fork, 0)[1] != _RENEW << 8:
+                    os._exit(1)
+                greeting = Outcome(pack(True))
+        self._server.channel.send(greeting)
         self._server.answer_calls()
+
+    def _renew(self) -> bool:
+        """Ends this fork, and the next one answers True. Not if a test has left a file behind."""
+        if self._files == _files():
+            os._exit(_RENEW)
+        return False
 
     def _run_test(self, node: str) -> str | None:
         """Why it did not pass, if it did not. A skip is no pass."""
@@ -62,6 +96,22 @@ class _Host:
             if not report.passed:
                 return _explain(report.longreprtext) or "the test was skipped"
         return None
+
+
+def _held() -> tuple[int, ...]:
+    """How many files and threads this process has open; nothing where it may not fork."""
+    if sys.platform != "linux":
+        return ()
+    return tuple(len(os.listdir(f"/proc/self/{kind}")) for kind in ("fd", "task"))
+
+
+def _files() -> list[tuple[str, int]]:
+    paths = (os.path.join(top, name) for top, _, names in os.walk(".") for name in ("", *names))
+    return [(path, os.lstat(path).st_ctime_ns) for path in paths]
+
+
+def _error_only(error: pytest.ExceptionInfo[BaseException]) -> str:
+    return error.exconly(tryshort=True)
 
 
 def _explain(report: str) -> str:

@@ -45,6 +45,7 @@ class Grader:
         self.suite = suite
         self.sandbox = sandbox
         self.examiner = Examiner(suite, CheckHost(suite, sandbox))
+        self._host = TestHost(suite, sandbox)
         self._follow_through = FollowThrough(suite, sandbox, self.examiner)
 
     def grade(self, submission: Submission) -> Result:
@@ -80,7 +81,7 @@ class Grader:
         suite = self.suite
         questions = [q for q in suite.questions if only is None or q.name in only]
         self.sandbox.incidents = incidents = Incidents()
-        with closing(TestHost(suite, self.sandbox)) as host:
+        with closing(self._host) as host:
             with student_runner(suite, self.sandbox, work.program) as runner:
                 allowed = [q for q in questions if q.name not in work.forbidden]
                 judged = self.examiner.run(allowed, runner, host)

@@ -1,5 +1,8 @@
 """Cases that are pytest functions. The test runs in one process and student code in another."""
 
+import weakref
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from numgrade.engine import relay
@@ -16,10 +19,11 @@ from numgrade.wire.program import Program
 from numgrade.wire.values import pack, unpack
 
 _HOST_LIMITS = Limits(time=30, memory=4096)
+_RENEW = Call(compile_call("renew()"), pack({}), ("renew",), 100)
 
 
 class TestHost:
-    """Starts pytest on first use. Each submission gets a new one, so tests share no state."""
+    """Starts pytest on first use, and gives each submission a process that has run no test."""
 
     def __init__(self, suite: Suite, sandbox: Sandbox) -> None:
         self._runner = Runner(
@@ -30,13 +34,20 @@ class TestHost:
             Load((), (), 100, tests=tuple(suite.tests)),
             trusted=True,
         )
+        self._used = self._stale = False
+        weakref.finalize(self, _close, self._runner)
         self.looked_up: set[str] = set()
         """The names that tests have taken from `student`."""
 
     def close(self) -> None:
-        self._runner.close()
+        """Ends one submission's use of it. The next test runs in a new process."""
+        self._stale = self._used
 
     def collect(self) -> Loaded:
+        if self._stale:
+            self._used = self._stale = False
+            if self._runner.call(_RENEW, _HOST_LIMITS) != Outcome(pack(True)):
+                self._runner.close()
         try:
             self._runner.start()
         except Stopped as stop:
@@ -72,8 +83,14 @@ class TestHost:
             ("run_test",),
             relay.MAX_VALUE_BYTES,
         )
-        outcome = self._runner.call(run, limits)
-        student.answer = helpers
+        self._used = True
+        try:
+            outcome = self._runner.call(run, limits)
+        except BaseException:
+            self._runner.close()  # it is in the middle of a test
+            raise
+        finally:
+            student.answer, self._runner.answer = helpers, None
         if isinstance(latest, Stopped):
             return unanswered(case, latest.verdict, latest.text)
         if isinstance(outcome, Stopped) or outcome.value is None:
@@ -86,3 +103,8 @@ class TestHost:
         if problem:
             return Judged(CaseResult(case.name, case.hidden, "wrong answer", message=problem))
         return Judged(CaseResult(case.name, case.hidden, "passed"), outcome.value)
+
+
+def _close(runner: Runner) -> None:
+    with suppress(GraderError):  # the sandbox was closed first, and took the process with it
+        runner.close()
