@@ -286,3 +286,15 @@ def test_top_level_code_reads_the_assignments_typed_lines(compiled, submit):
     files = one_question(solution, "public: {a: {x: 2, expect: 14}}")
     files["assignment.yaml"] += "stdin: 7\n"
     assert submit(compiled(files), solution)[0].score == 4
+
+
+def test_a_large_input_is_judged_and_watched_for_changes_as_a_small_one_is(compiled, submit):
+    question = "public: {a: {x: 'rng.normal(size=300_000) * 1e-12'}}"
+    suite = compiled(one_question("def f(x): return x - x.mean()", question))
+    bodies = ("return x - sum(x) / len(x)", "x -= x.mean(); return x", "return 0 * x")
+    cases = [submit(suite, f"def f(x): {body}")[1]["f"].cases[0] for body in bodies]
+    assert [(case.verdict, case.changed) for case in cases] == [
+        ("passed", ()),
+        ("passed", ("x",)),
+        ("wrong answer", ()),
+    ]

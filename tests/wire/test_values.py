@@ -10,7 +10,8 @@ from hypothesis.extra import numpy as arrays
 from msgspec import msgpack
 
 from numgrade.judge.show import show
-from numgrade.wire.values import Opaque, WireError, pack, unpack
+from numgrade.wire.messages import Call, Outcome, frame, pieces
+from numgrade.wire.values import Opaque, WireError, native, pack, unpack
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
@@ -109,3 +110,22 @@ def test_a_list_that_holds_itself_is_cut_off():
 def test_values_built_to_hurt_the_grader_are_refused(plain):
     with pytest.raises(WireError):
         unpack(msgpack.encode(plain))
+
+
+def test_large_values_are_framed_without_a_copy_and_to_the_same_bytes():
+    large = pack(np.arange(200_000.0))
+    messages = (
+        Call(b"a", b"small", (), 1),
+        Call(b"b", large, ("f",), 2),
+        Outcome(large),
+        Outcome(),
+    )
+    parts = pieces(*messages)
+    assert b"".join(parts) == frame(*messages)
+    assert sum(part is large for part in parts) == 2
+
+
+def test_a_large_array_is_a_view_for_the_judge_and_a_copy_for_a_program():
+    large = pack(np.arange(200_000.0))
+    assert not unpack(large).flags.writeable
+    assert unpack(large, native).flags.writeable

@@ -25,10 +25,9 @@ from numgrade.spec.judging import parse_rungs
 from numgrade.spec.plan import CasePlan
 from numgrade.wire.codecs.record import Record
 from numgrade.wire.messages import DRAWN, PRINTED, Loaded, Outcome
-from numgrade.wire.values import Code, pack, parts_of, unpack
+from numgrade.wire.values import LARGE, Code, pack, parts_of, unpack
 
 _NOTHING = pack(None)
-_LARGE = 2**20
 
 
 class CaseMaker:
@@ -146,7 +145,7 @@ class CaseMaker:
                 evaluator.run_rounding_down(evaluator.call(case.call, values, case), limits)
             ]
         else:
-            tries = 0 if next(floats_in(values), None) is None else 1 + (len(case.inputs) < _LARGE)
+            tries = 0 if next(floats_in(values), None) is None else 1 + (len(case.inputs) < LARGE)
             calls = (evaluator.call(case.call, nudged(values, salt), case) for salt in range(tries))
             outcomes = [evaluator.run(call, limits) for call in calls]
         # An exception is no evidence: a changed input may simply be invalid.

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from numgrade.compiler import tolerance
 from numgrade.compiler.evaluator import Fault
-from numgrade.compiler.nudge import floats_in
+from numgrade.compiler.nudge import FEW_UNITS, floats_in
 from numgrade.compiler.tolerance import DOUBLE, SINGLE, Precision
 from numgrade.errors import did_you_mean
 from numgrade.judge.compare import compare, has_parts
@@ -26,20 +26,20 @@ from numgrade.spec.problems import Place
 from numgrade.spec.schema import RuleSpec
 from numgrade.wire.codecs.figures import Drawing
 from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.codecs.record import is_numeric
 from numgrade.wire.codecs.symbolic import Symbolic
 from numgrade.wire.messages import PRINTED
 
 Probe = Literal["nudged inputs", "rounding down", "expect"]
 Samples = Callable[[Probe], list[Any]]
 """Other values of the same answer, made only when they are asked for."""
-_MAX_PARTS = 500
+_MAX_PARTS, _SAMPLE = 500, 2**18
 
 
 def make_rule(spec: RuleSpec, value: Any, inputs: Any, samples: Samples, place: Place) -> Rule:
     floats = list(floats_in(inputs))
     sized = [array for array in floats if array.ndim] or floats
-    scale = max((float(np.abs(a[np.isfinite(a)]).max(initial=0)) for a in sized), default=0)
-    maker = _Maker(place, scale or 1.0, any(map(_is_single, sized)))
+    maker = _Maker(place, sized)
     rule = maker.rule(spec, value, samples, stated=True)
     if spec.returns and not _holds(value, spec.returns):
         wanted = KINDS[spec.returns][0]
@@ -52,9 +52,16 @@ def make_rule(spec: RuleSpec, value: Any, inputs: Any, samples: Samples, place: 
 @dataclass(frozen=True)
 class _Maker:
     place: Place
-    scale: float
-    single: bool
-    """Whether an input is in single precision, so that the work may be."""
+    floats: list[Array]
+    """The inputs' arrays, or if there are none, their single numbers."""
+
+    @cached_property
+    def single(self) -> bool:
+        return any(map(_is_single, self.floats))
+
+    @cached_property
+    def scale(self) -> float:
+        return max((_sizes(array).max(initial=0) for array in self.floats), default=0) or 1.0
 
     def rule(self, spec: RuleSpec, value: Any, samples: Samples, stated: bool) -> Rule:
         """`stated` is false for a part that only inherits its `up_to`."""
@@ -107,32 +114,37 @@ class _Maker:
         if isinstance(value, Symbolic):
             return replace(rule, atol=spec.atol or 0.0)
         plain = replace(rule, returns="")
-        lined_up = compare(_column(value), _column(value), plain)
-        if not lined_up.numeric or lined_up.expected.dtype.kind not in "fc":
+        value = _column(unwrapped(value))
+        expected = value if is_numeric(value) else compare(value, value, plain).expected
+        if not is_numeric(expected) or expected.dtype.kind not in "fc":
             return rule
-        expected = lined_up.expected
         precision = SINGLE if self.single or _is_single(expected) else DOUBLE
         rule = replace(rule, rtol=precision.rtol if spec.rtol is None else spec.rtol)
         widens = precision is DOUBLE and spec.rtol is None
         if spec.atol is not None:
             return replace(rule, single=(SINGLE.rtol, spec.atol) if widens else None)
-        finite = np.isfinite(expected)
-        sizes = np.abs(expected[finite]).astype(float)
+        sizes = _sizes(expected)
         if not sizes.size:
             return rule
 
         def moves(probe: Probe) -> Array:
             found = [np.zeros(sizes.shape)]
             for sample in samples(probe):
-                other = compare(_column(sample), _column(value), plain)
+                other = compare(_column(sample), value, plain)
                 if other.numeric and other.got.shape == expected.shape:
+                    got, wanted = _sampled(other.got), _sampled(expected)
+                    got, wanted = got[np.isfinite(wanted)], wanted[np.isfinite(wanted)]
                     with np.errstate(all="ignore"):
-                        apart = np.nan_to_num(np.abs(other.got - expected)[finite], nan=np.inf)
+                        apart = np.nan_to_num(np.abs(got - wanted), nan=np.inf)
                     # Of `expect`, only a zero says anything: that what the reference has is noise.
-                    found.append(apart * (other.got[finite] == 0) if probe == "expect" else apart)
+                    found.append(apart * (got == 0) if probe == "expect" else apart)
             return np.asarray(np.nan_to_num(np.max(found, axis=0)))
 
-        moved = moves("nudged inputs")
+        if expected.size > _SAMPLE and sizes.max() > 1000 * precision.floor * self.scale:
+            # Too large to run again, and plainly not noise: take it to move as its largest does.
+            moved = np.full(sizes.shape, FEW_UNITS * precision.unit * sizes.max())
+        else:
+            moved = moves("nudged inputs")
         tiny = (sizes > 0) & (sizes < max(1000 * precision.floor, 1e-12 * sizes.max()))
         if tiny.any() and not moved.any():
             moved = moves("rounding down")
@@ -148,7 +160,7 @@ class _Maker:
         cliff = precision.loudest * max(self.scale, 1) if noise else sizes.max() / 10
         if moves.max() > cliff:  # that is no rounding, and `grade verify` reports it
             moves = np.zeros(sizes.shape)
-        coarse = moves * tolerance.COARSER
+        coarse = moves * (SINGLE.unit / precision.unit)
         if noise:
             pair = (
                 tolerance.floor_of_noise(moves, self.scale, precision),
@@ -161,6 +173,16 @@ class _Maker:
             )
         # Two digits, so that another machine's rounding seldom makes another suite.
         return float(f"{pair[0]:.1e}"), float(f"{pair[1]:.1e}")
+
+
+def _sampled(array: Array) -> Array:
+    """Flat. The step is odd, so that it does not keep to one column."""
+    return array.reshape(-1)[:: array.size // _SAMPLE * 2 + 1]
+
+
+def _sizes(array: Array) -> Array:
+    sample = _sampled(array)
+    return np.abs(sample[np.isfinite(sample)]).astype(float)
 
 
 def _picked(others: Callable[[Probe], list[dict[str, Any]]], name: str, probe: Probe) -> list[Any]:

@@ -14,6 +14,8 @@ _NOISE = 10
 
 @dataclass(frozen=True)
 class Precision:
+    unit: float
+    """In the last place of 1."""
     rtol: float
     floor: float
     """For answers of about 1 and more."""
@@ -23,10 +25,8 @@ class Precision:
     """The most that rounding moves an answer, for inputs of size 1. More is a tie or a cliff."""
 
 
-DOUBLE = Precision(rtol=1e-6, floor=1e-9, room=1000, loudest=1e-9)
-SINGLE = Precision(rtol=2e-5, floor=1e-5, room=30, loudest=1e-4)
-COARSER = 2.0**29
-"""Single precision's rounding error, in units of double precision's."""
+DOUBLE = Precision(unit=2.0**-52, rtol=1e-6, floor=1e-9, room=1000, loudest=1e-9)
+SINGLE = Precision(unit=2.0**-23, rtol=2e-5, floor=1e-5, room=30, loudest=1e-4)
 
 
 def is_noise(sizes: Array, moves: Array, scale: float, precision: Precision) -> bool:

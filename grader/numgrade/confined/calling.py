@@ -15,9 +15,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from numgrade.wire.codecs.figures import Drawing, drawn_in
+from numgrade.wire.codecs.record import is_numeric
 from numgrade.wire.codecs.tensors import Tensor
 from numgrade.wire.messages import DRAWN, PRINTED, full_name
-from numgrade.wire.values import Opaque, pack, parts_of, unpack
+from numgrade.wire.values import LARGE, Opaque, Revive, pack, parts_of, unpack
 
 _GRADIENT = re.compile(r"\.grad\b")
 Action = Callable[[], Any]
@@ -37,12 +38,26 @@ def imported(names: Iterable[str]) -> dict[str, ModuleType]:
     return packages
 
 
-def contents(value: object) -> bytes:
+def changed(inputs: dict[str, Any], sent: bytes, revive: Revive) -> tuple[str, ...]:
+    """The inputs that are no longer as they were `sent`."""
+    if len(sent) < LARGE and pack(inputs) == sent:
+        return ()
+    before = unpack(sent, revive, copy=False)
+    return tuple(name for name, value in inputs.items() if not _unchanged(value, before[name]))
+
+
+def _unchanged(now: Any, before: Any) -> bool:
+    if is_numeric(now) and is_numeric(before) and now.dtype == before.dtype:
+        return np.array_equal(now, before) or np.array_equal(now, before, equal_nan=True)
+    return _contents(now) == _contents(before)
+
+
+def _contents(value: object) -> bytes:
     """A value, packed without the gradients that tensors gather by being used."""
     data = pack(value)
     if "torch" not in sys.modules:
         return data
-    return pack(unpack(data, _without_gradients))
+    return pack(unpack(data, _without_gradients, copy=False))
 
 
 def _without_gradients(part: Any) -> Any:
@@ -120,18 +135,18 @@ def _effects(action: Action, inputs: dict[str, Any]) -> list[str]:
 
     def states() -> dict[str, bytes]:
         views = (pair for name, value in inputs.items() for pair in _views(name, value))
-        return {text: contents(view) for text, view in views}
+        return {text: _contents(view) for text, view in views}
 
     before, printed = states(), io.StringIO()
     with contextlib.redirect_stdout(printed):
         drawing = _drawn(action) if "matplotlib.pyplot" in sys.modules else action()
-    changed = [
+    altered = [
         text
         for text, data in states().items()
         if data != before.get(text) and not any(isinstance(p, Opaque) for p in parts_of(data))
     ]
-    if changed:  # gradients that were only a step on the way may be left in any state
-        return [text for text in changed if not _GRADIENT.search(text)] or changed
+    if altered:  # gradients that were only a step on the way may be left in any state
+        return [text for text in altered if not _GRADIENT.search(text)] or altered
     if isinstance(drawing, Drawing) and drawing.axes:
         return [DRAWN]
     return [PRINTED] if printed.getvalue().strip() else []

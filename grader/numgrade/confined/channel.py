@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec import msgpack
 
-from numgrade.wire.messages import HEADER, body_size, frame
+from numgrade.wire.messages import HEADER, body_size, pieces
 
 T = TypeVar("T")
 
@@ -17,9 +17,10 @@ class Channel:
         self._outgoing = outgoing
 
     def send(self, message: object) -> None:
-        data = memoryview(frame(message))
-        while data:
-            data = data[os.write(self._outgoing, data) :]
+        for piece in pieces(message):
+            data = memoryview(piece)
+            while data:
+                data = data[os.write(self._outgoing, data) :]
 
     def receive(self, decoder: msgpack.Decoder[T]) -> T:
         """Ends the process if the grader has gone."""

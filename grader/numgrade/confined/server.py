@@ -82,7 +82,9 @@ class Server:
             data = pack(value, self._objects.keep if call.live else None)
             if len(data) > call.cap:
                 data = pack(Opaque(f"far too large {_size(value)}"))
-            changed = () if call.live else self._changed(call, inputs)
+            changed = (
+                () if call.live else calling.changed(inputs, call.inputs, self._objects.revive)
+            )
             return Outcome(data, None, self.output.text(), changed)
         except BaseException as error:
             return Outcome(None, describe_failure(error, self._load.sources), self.output.text())
@@ -103,13 +105,6 @@ class Server:
         if name not in self.names:
             raise NotDefined(name)
         return self.names[name]
-
-    def _changed(self, call: Call, inputs: dict[str, Any]) -> tuple[str, ...]:
-        if pack(inputs) == call.inputs:
-            return ()
-        before = unpack(call.inputs, self._objects.revive)
-        contents = calling.contents
-        return tuple(name for name in inputs if contents(inputs[name]) != contents(before[name]))
 
 
 def _size(value: object) -> str:

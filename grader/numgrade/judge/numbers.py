@@ -78,6 +78,7 @@ def in_single_precision(array: Array) -> bool:
     """By its dtype or, since `loss.item()` keeps no dtype, by its digits."""
     if array.dtype.kind not in "fc" or array.dtype in (np.float16, np.float32, np.complex64):
         return array.dtype.kind in "fc"
+    array = array.reshape(-1)[:: array.size // _BLOCK * 2 + 1]
     with np.errstate(all="ignore"):
         narrow = array.astype(np.complex64 if array.dtype.kind == "c" else np.float32)
         # Round numbers such as 0.75 fit any precision, so they are no evidence.

@@ -19,7 +19,7 @@ from numgrade.wire.messages import (
     Missed,
     Outcome,
     body_size,
-    frame,
+    pieces,
 )
 
 Reply = At | Loaded | Outcome | Ask
@@ -64,7 +64,8 @@ class Child:
         self._has_spoken = False
 
     def send(self, *messages: object) -> None:
-        self._process.send(frame(*messages))
+        for piece in pieces(*messages):
+            self._process.send(piece)
 
     def receive(self, meter: Meter, cap: int) -> Reply:
         """The next message of at most `cap` bytes. Raises Stopped if there will be none."""

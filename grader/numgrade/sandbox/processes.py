@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections import deque
 from typing import IO, Protocol
 
 import msgspec
@@ -24,7 +25,7 @@ _CHUNK = 2**16
 class Process(Protocol):
     pid: int
 
-    def send(self, data: bytearray) -> None:
+    def send(self, data: bytes | bytearray) -> None:
         """Never blocks, however little the process reads."""
 
     def read(self, timeout: float) -> bytes | None:
@@ -94,19 +95,22 @@ class Forked:
         self._socket.setblocking(False)
         self._poll = select.poll()
         self._poll.register(self._socket, select.POLLIN)
-        self._unsent = memoryview(b"")
+        self._unsent: deque[memoryview] = deque()
 
-    def send(self, data: bytearray) -> None:
-        self._unsent = memoryview(bytes(self._unsent) + data if self._unsent else data)
+    def send(self, data: bytes | bytearray) -> None:
+        self._unsent.append(memoryview(data))
         self._flush()
 
     def _flush(self) -> None:
         try:
-            self._unsent = self._unsent[self._socket.send(self._unsent) :]
+            while self._unsent:
+                self._unsent[0] = self._unsent[0][self._socket.send(self._unsent[0]) :]
+                if not self._unsent[0]:
+                    self._unsent.popleft()
         except BlockingIOError:
             pass
         except OSError:  # it has died, which `read` will find
-            self._unsent = memoryview(b"")
+            self._unsent.clear()
         self._poll.modify(self._socket, select.POLLIN | (select.POLLOUT if self._unsent else 0))
 
     def read(self, timeout: float) -> bytes | None:
@@ -137,7 +141,7 @@ class Spawned(_Interpreter):
 
     def __init__(self, walls: Walls, folder: str) -> None:
         super().__init__("child", walls, folder, subprocess.PIPE)
-        self._outbox: queue.Queue[bytearray] = queue.Queue()
+        self._outbox: queue.Queue[bytes | bytearray] = queue.Queue()
         self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._ended = False
         self.pid = 0
@@ -167,7 +171,7 @@ class Spawned(_Interpreter):
                 if not data:
                     return
 
-    def send(self, data: bytearray) -> None:
+    def send(self, data: bytes | bytearray) -> None:
         self._outbox.put(data)
 
     def read(self, timeout: float) -> bytes | None:

@@ -5,9 +5,10 @@ each top-level statement, then `Loaded`. It then gets one `Outcome` for each `Ca
 During a call the process may `Ask` for a value that only another process can give.
 """
 
+import os
 from typing import Literal
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
 from numgrade.wire.program import Module
 
@@ -135,6 +136,9 @@ def full_name(dotted: str) -> str:
     return ALIASES.get(first, first) + dot + rest
 
 
+_BULKY: dict[type, str] = {Call: "inputs", Outcome: "value"}
+
+
 def frame(*messages: object) -> bytearray:
     """Encoded in place, since a message can hold a large array."""
     data = bytearray()
@@ -143,6 +147,27 @@ def frame(*messages: object) -> bytearray:
         _encode_into(message, data, start + HEADER)
         data[start : start + HEADER] = (len(data) - start - HEADER).to_bytes(HEADER, "little")
     return data
+
+
+def pieces(*messages: object) -> list[bytes | bytearray]:
+    """The same bytes as `frame` gives, with a large value left where it is and not copied."""
+    parts: list[bytes | bytearray] = []
+    small: list[object] = []
+    for message in messages:
+        field = _BULKY.get(type(message), "")
+        bulk = getattr(message, field, None)
+        if bulk is None or len(bulk) < 2**20:
+            small.append(message)
+            continue
+        # The message is encoded around a stand-in, which is then cut out.
+        stand_in = os.urandom(16)
+        whole = msgpack.encode(structs.replace(message, **{field: stand_in}))  # type: ignore[type-var]
+        before, _, after = whole.partition(msgpack.encode(stand_in))
+        before += b"\xc6" + len(bulk).to_bytes(4, "big")  # MessagePack's header for bytes
+        size = len(before) + len(bulk) + len(after)
+        parts += (frame(*small) + size.to_bytes(HEADER, "little") + before, bulk, after)
+        small = []
+    return [*parts, frame(*small)] if small else parts
 
 
 def body_size(header: bytes | bytearray) -> int:

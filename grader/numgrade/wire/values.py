@@ -18,6 +18,8 @@ from numgrade.wire.codecs.figures import Drawing
 from numgrade.wire.codecs.record import Record
 
 MAX_DEPTH = 32
+LARGE = 2**20
+"""Bytes, from which a copy costs more than the care to avoid it."""
 _MAX_INT_BITS = 14_000  # Python refuses to print longer integers
 _NUMBERS = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()  # noqa: SIM905
 _TIMES = [f"{kind}8[{unit}]" for kind in "mM" for unit in "Y M W D h m s ms us ns".split()]  # noqa: SIM905
@@ -55,10 +57,14 @@ def pack(value: object, keep: Keep | None = None) -> bytes:
     return msgpack.encode(_plain(value, keep, 0))
 
 
-def unpack(data: bytes, revive: Revive | None = None) -> Any:
-    """`revive` may replace each Opaque, record and array of objects."""
+def unpack(data: bytes, revive: Revive | None = None, *, copy: bool | None = None) -> Any:
+    """`revive` may replace each Opaque, record and array of objects.
+
+    Without it the value is only to be looked at, so a large array is a read-only view of `data`.
+    """
+    copy = revive is not None or len(data) < LARGE if copy is None else copy
     try:
-        return _build(_decoder.decode(data), revive, 0)
+        return _build(_decoder.decode(data), revive, copy, 0)
     except (MsgspecError, ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise WireError(str(error)) from None
 
@@ -76,7 +82,7 @@ def parts_of(data: bytes) -> list[Any]:
         found.append(part)
         return part
 
-    unpack(data, note)
+    unpack(data, note, copy=False)
     return [part for part in found if isinstance(part, Record | Opaque)]
 
 
@@ -197,7 +203,7 @@ def _as_data(value: Any) -> Any:
     return None
 
 
-def _build(plain: Any, revive: Revive | None, depth: int) -> Any:
+def _build(plain: Any, revive: Revive | None, copy: bool, depth: int) -> Any:
     if type(plain) in _SCALARS:
         return plain
     if type(plain) is not list or depth > MAX_DEPTH:
@@ -206,12 +212,13 @@ def _build(plain: Any, revive: Revive | None, depth: int) -> Any:
     def each(items: Any, revive: Revive | None = revive) -> list[Any]:
         if type(items) is not list:
             raise ValueError("not a list")
-        return [_build(item, revive, depth + 1) for item in items]
+        return [_build(item, revive, copy, depth + 1) for item in items]
 
     built: Any
     match plain:
         case ["array" | "matrix" as tag, str(dtype), list(shape), memoryview() as data]:
-            array = np.frombuffer(data, _DTYPES[dtype]).reshape(_shape(shape)).copy()
+            array = np.frombuffer(data, _DTYPES[dtype]).reshape(_shape(shape))
+            array = array.copy() if copy else array
             return array.view(np.matrix) if tag == "matrix" and array.ndim == 2 else array
         case ["list", items]:
             return each(items)
