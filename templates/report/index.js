@@ -1,129 +1,165 @@
-// The list of students. Only a page of rows exists at a time, which keeps a large class quick.
+"use strict";
+// The list of students. The address holds the search, the filter, the order and the open student,
+// so that Back, reload and links keep them. Only a page of rows exists at a time.
 
 const PAGE = 100;
 const find = (selector) => document.querySelector(selector);
+const pool = JSON.parse(find("#the-pool").textContent);
+const contents = pool.at(-1);
 const collator = new Intl.Collator(undefined, { numeric: true });
-const everyone = lookUp(contents.students).sort((a, b) => collator.compare(a.id, b.id));
-const urgency = (s) => (s.attention.length ? 2 : 0) + (s.status === "graded" ? 0 : 1);
+const everyone = contents.students.map((n) => pool[n]).sort((a, b) => collator.compare(a.id, b.id));
+const choosers = [...document.querySelectorAll("[data-tag]")];
+const dialog = find("dialog");
+
+const urgency = (s) => (!s.attention ? 0 : s.status === "missing" ? 1 : s.status === "graded" ? 2 : 3);
+const tone = (score, points) => (score === null ? "todo" : score >= points ? "passed" : score > 0 ? "partial" : "failed");
+const decimal = (number) => (number === null ? "–" : String(Number(number.toFixed(2))));
+// As `plain` in search.py.
+const plain = (text) => text.replace(/['’‘ʼʻ`´]/g, "").toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
 
 const columns = [
-  { title: "Student", value: (s) => s.id, words: true },
-  { title: "Name", value: (s) => s.name, words: true, optional: true },
-  { title: "Status", value: (s) => s.status, words: true, style: (s) => (s.status === "graded" ? "passed" : "partial") },
-  { title: "Score", value: (s) => s.score, style: () => "sum" },
+  { title: "Student", value: (s) => s.id, kind: "words" },
+  { title: "Name", value: (s) => s.name, kind: "words", optional: true },
+  { title: "Score", value: (s) => s.score, instead: (s) => s.status, style: (s) => (s.score === null ? "partial" : "sum") },
+  { title: "Attention", value: (s) => s.attention, kind: "words concern", optional: true },
+  { title: "Days late", value: (s) => s.late || null, kind: "detail", optional: true },
   ...contents.columns.map(([title, points], n) => ({
-    title, value: (s) => s.scores[n] ?? null, style: (s) => `score ${tone(s.scores[n] ?? null, points)}`,
+    title, value: (s) => s.scores[n], kind: "detail score", style: (s) => tone(s.scores[n], points),
   })),
-  { title: "Days late", value: (s) => s.late || null, optional: true },
-  { title: "Attention", value: (s) => s.attention.join(" "), words: true, optional: true, style: () => "failed" },
 ].filter((column) => !column.optional || everyone.some(column.value));
 
-const view = { rows: [], filter: null, column: null, descending: false };
+let rows = [];
+let listed = null; // the part of the address that `rows` was made for
 
-// A button's data attributes say which students it stands for.
-function chosenBy(data, student) {
-  if ("attention" in data) return student.attention.length > 0;
-  if ("unmarked" in data) return student.unmarked > 0;
-  if ("status" in data) return student.status === data.status;
-  if ("bin" in data) return student.bin === Number(data.bin);
-  const outcome = pool[student.questions[data.question]];
-  if (!outcome) return false;
-  if ("failed" in data) return outcome.failed.includes(Number(data.failed));
-  return "hint" in data ? outcome.hint === data.hint : outcome.group === data.group;
+const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+function link(changes) {
+  return `#${new URLSearchParams(Object.entries({ ...address(), ...changes }).filter(([, value]) => value))}`;
 }
 
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
-function matches(student, words) {
-  student.searched ??= fold([student.id, student.name, student.status, ...student.attention].join(" "));
-  return words.every((word) => student.searched.includes(word));
+function go(changes, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", link(changes));
+  follow();
 }
 
-function compare(a, b) {
-  if (!view.column) return urgency(b) - urgency(a);
-  const [x, y] = [a, b].map(view.column.value);
-  const [xBlank, yBlank] = [x, y].map((value) => value === null || value === "");
-  if (xBlank || yBlank) return xBlank - yBlank;
-  return (view.column.words ? collator.compare(x, y) : x - y) * (view.descending ? -1 : 1);
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
 }
 
 function row(student) {
-  const cells = columns.map((column) => {
-    const value = column.value(student);
-    const style = `${column.words ? "words" : ""} ${column.style?.(student) ?? ""}`;
-    const cell = element("td", style, column.words ? value : decimal(value));
-    return column.words ? Object.assign(cell, { title: value }) : cell;
+  const cells = columns.map(({ value, instead, kind = "", style }) => {
+    const text = kind.includes("words") ? value(student) : value(student) === null && instead ? instead(student) : decimal(value(student));
+    return element("td", { className: `${kind} ${style?.(student) ?? ""}` }, element("div", {}, text));
   });
-  cells[0].replaceChildren(element("button", "student", student.id));
-  return Object.assign(element("tr", "", cells), { onclick: () => show(student) });
+  const name = element("a", { className: "student", href: link({ student: student.id }) }, student.id);
+  cells[0].firstChild.replaceChildren(name);
+  return element("tr", { onclick: ({ target }) => target === name || name.click() }, ...cells);
 }
 
 function showMore() {
   const body = find("tbody");
-  body.append(...view.rows.slice(body.rows.length, body.rows.length + PAGE).map(row));
-  find("#more").hidden = body.rows.length === view.rows.length;
+  body.append(...rows.slice(body.rows.length, body.rows.length + PAGE).map(row));
+  find("#the-rest").hidden = body.rows.length === rows.length;
 }
 
-function refresh() {
-  const words = fold(find("#search").value).split(/\s+/).filter(Boolean);
-  view.rows = everyone
-    .filter((s) => (!view.filter || chosenBy(view.filter, s)) && (!words.length || matches(s, words)))
-    .sort(compare);
-  Object.assign(find("#filter"), { hidden: !view.filter, textContent: view.filter?.label ?? "" });
-  find("#count").textContent = `${view.rows.length} of ${everyone.length}`;
+function order(sort, descending) {
+  const column = columns[sort];
+  if (!column) return (a, b) => urgency(b) - urgency(a);
+  return (a, b) => {
+    const [x, y] = [a, b].map(column.value);
+    const [xBlank, yBlank] = [x, y].map((value) => value === null || value === "");
+    if (xBlank || yBlank) return xBlank - yBlank;
+    return (typeof x === "string" ? collator.compare(x, y) : x - y) * (descending ? -1 : 1);
+  };
+}
+
+function list({ search = "", show, sort, descending }) {
+  const words = plain(search).split(/\s+/);
+  rows = everyone
+    .filter((s) => (!show || s.tags.includes(show)) && words.every((word) => s.haystack.includes(word)))
+    .sort(order(sort, descending));
+  if (find("#the-search").value !== search) find("#the-search").value = search;
+  const label = choosers.find((chooser) => chooser.dataset.tag === show)?.dataset.label;
+  Object.assign(find("#the-filter"), { hidden: !show, textContent: label ?? show });
+  find("#the-count").textContent = `${rows.length} of ${everyone.length}`;
+  document.querySelectorAll("th").forEach((cell, n) => {
+    cell.ariaSort = String(n) !== sort ? null : descending ? "descending" : "ascending";
+  });
   find("tbody").replaceChildren();
   find(".sheet").scrollTop = 0;
   showMore();
 }
 
-function heading(column) {
-  // Lets a long function name wrap between its words.
-  const parts = column.title.split(/(?<=_)|(?<=[a-z])(?=[A-Z])/).flatMap((part) => [part, element("wbr")]);
-  const cell = element("th", column.words ? "words" : "", element("button", "", parts));
-  cell.onclick = () => {
-    view.descending = view.column === column && !view.descending;
-    view.column = column;
-    find("[aria-sort]")?.removeAttribute("aria-sort");
-    cell.setAttribute("aria-sort", view.descending ? "descending" : "ascending");
-    refresh();
-  };
-  return cell;
+function step(by) {
+  const place = rows.findIndex((student) => student.id === address().student);
+  if (place >= 0 && rows[place + by]) go({ student: rows[place + by].id }, { replace: true });
 }
 
-function show(student) {
-  const dialog = find("dialog");
-  const button = (label, onclick, disabled) => Object.assign(element("button", "", label), { onclick, disabled });
-  const step = (label, by) => {
-    const other = view.rows[view.rows.indexOf(student) + by];
-    return button(label, () => show(other), !other);
-  };
-  const [previous, next] = [step("← Previous", -1), step("Next →", 1)];
-  const link = element("a", "", "Their feedback page, with pictures");
-  link.href = `${contents.folder}/${encodeURIComponent(student.feedback)}`;
-  const bar = element("nav", "", link, previous, next, button("Close", () => dialog.close(), false));
-  const panel = Object.assign(element("div", "", bar, studentInFull(student)), { tabIndex: -1 });
-  dialog.replaceChildren(panel);
-  dialog.onkeydown = (event) => ({ ArrowLeft: previous, ArrowRight: next })[event.key]?.click();
+// The pieces were escaped when they were drawn, and the page's policy runs no other script.
+function open(student) {
+  const place = rows.indexOf(student);
+  find("#the-panel").innerHTML = student.panel.flatMap((n) => pool[n]).map((n) => pool[n]).join("");
+  find("#the-feedback").href = student.feedback.split("/").map(encodeURIComponent).join("/");
+  find("#the-previous").disabled = place < 1;
+  find("#the-next").disabled = place < 0 || place === rows.length - 1;
   if (!dialog.open) dialog.showModal();
-  panel.focus();
+  find("#the-panel").focus();
   dialog.scrollTop = 0;
 }
 
-function choose(filter) {
-  view.filter = filter;
-  find("#search").value = "";
-  refresh();
-  find("#students").scrollIntoView();
+function follow() {
+  const { student: id, ...view } = address();
+  if (listed !== (listed = JSON.stringify(view))) list(view);
+  const student = everyone.find((other) => other.id === id);
+  if (student) open(student);
+  else dialog.close();
 }
 
-for (const button of document.querySelectorAll("[data-label]")) {
-  button.onclick = () => choose(button.dataset);
+function heading({ title, kind = "" }, n) {
+  // Lets a long function name wrap between its words.
+  const parts = title.split(/(?<=_)|(?<=[a-z])(?=[A-Z])/).flatMap((part) => [part, element("wbr", {})]);
+  const onclick = () => {
+    const { sort, descending } = address();
+    go({ sort: String(n), descending: sort === String(n) && !descending && "yes" }, { replace: true });
+  };
+  return element("th", { className: kind, onclick }, element("button", {}, ...parts));
 }
-find("#filter").onclick = () => choose(null);
-find("#search").oninput = refresh;
-find("#more").onclick = showMore;
-find("dialog").onclick = (event) => {
-  if (event.target === event.currentTarget) event.target.close();
+
+function jump(selector) {
+  find(selector).scrollIntoView();
+  find(selector).focus({ preventScroll: true });
+}
+
+for (const chooser of choosers) {
+  chooser.onclick = () => {
+    go({ show: chooser.dataset.tag, search: "" });
+    jump("#the-students");
+  };
+}
+for (const button of document.querySelectorAll("[data-jump]")) button.onclick = () => jump(button.dataset.jump);
+find("#the-filter").onclick = () => {
+  go({ show: "" });
+  jump("#the-students");
 };
-find("thead").append(element("tr", "", columns.map(heading)));
-refresh();
+find("#the-search").oninput = ({ target }) => go({ search: target.value }, { replace: true });
+find("#the-rest").onclick = showMore;
+find("#the-previous").onclick = () => step(-1);
+find("#the-next").onclick = () => step(1);
+find("#the-close").onclick = () => dialog.close();
+dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+dialog.onclose = () => !dialog.open && address().student && go({ student: "" });
+addEventListener("keydown", (event) => {
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input")) return;
+  const by = { ArrowLeft: -1, k: -1, ArrowRight: 1, j: 1 }[event.key];
+  if (dialog.open && by) step(by);
+  if (!dialog.open && event.key === "/") {
+    event.preventDefault();
+    find("#the-search").focus();
+  }
+});
+addEventListener("popstate", follow);
+find("thead").append(element("tr", {}, ...columns.map(heading)));
+follow();
+if (location.hash.length > 1) find("#the-students").scrollIntoView();

@@ -109,6 +109,8 @@ def test_a_run_that_cannot_write_says_so_and_resumes(batch, course):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (250_000, 250_000))
 
+    for path in (course / "class").glob("s*.py"):
+        path.write_text(f"{path.read_text()}# {os.urandom(15_000).hex()}\n")
     command = [sys.executable, "-m", "numgrade", "batch", "a", "class", "--out", "out"]
     full = subprocess.run(
         command, cwd=course, preexec_fn=small_disk, capture_output=True, text=True, timeout=120

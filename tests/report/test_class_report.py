@@ -16,7 +16,9 @@ def browser():
     if (chromium := shutil.which("chromium")) is None:
         pytest.skip("chromium is not on the PATH")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+        yield driver.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
 
 
 @pytest.fixture
@@ -72,13 +74,13 @@ def test_every_count_leads_to_the_students_it_counts(visit, mixed):
     page = visit(mixed)
     page.locator(".rates summary").first.click()
     for selector, text, expected in (
-        ("[data-hint]", "1 student", "s2"),
-        ("[data-group]", "2 students", "s3 s5"),
-        ("[data-question='0'][data-failed='2']", "20%", "s2 s3 s5 s6"),
-        ("[data-bin='7']", "1", "s1"),
-        ("[data-status=missing]", "1 missing", "s4"),
-        ("[data-attention]", "1 to look at", "s10"),
-        ("#filter", "to look at", "s10 s4 s1 s2 s3 s5 s6"),
+        (".mistake:not(.unknown) button", "1 student", "s2"),
+        (".unknown button", "2 students", "s3 s5"),
+        ("[data-tag='failed:slope:2']", "20%", "s2 s3 s5 s6"),
+        ("[data-tag='bin:7']", "1", "s1"),
+        ("[data-tag='status:missing']", "1 missing", "s4"),
+        ("[data-tag=attention]", "2 to look at", "s10 s4"),
+        ("#the-filter", "to look at", "s10 s4 s1 s2 s3 s5 s6"),
     ):
         assert text in page.locator(selector).text_content()
         page.locator(selector).click()
@@ -97,7 +99,7 @@ def test_a_student_is_shown_in_full_even_after_shared_entries_are_forgotten(
 ):
     monkeypatch.setattr(class_report, "_REMEMBERED", 1)
     page = visit(mixed)
-    page.get_by_role("button", name="s5", exact=True).click()
+    page.locator("tbody").get_by_role("link", name="s5", exact=True).click()
     for part in ("SECRET name", "SECRET input", "[4, 2]", "f00d  a.py", "no answer found"):
         assert part in page.inner_text("dialog")
     page.keyboard.press("ArrowRight")
@@ -107,7 +109,7 @@ def test_a_student_is_shown_in_full_even_after_shared_entries_are_forgotten(
 def test_a_students_hint_is_set_as_in_their_feedback(visit, course):
     outcome = course.outcome("slope", WRONG, hint='Divide by the **run**, "$h$".')
     page = visit({"s1": course.result(outcome)})
-    page.get_by_role("button", name="s1", exact=True).click()
+    page.locator("tbody").get_by_role("link", name="s1", exact=True).click()
     assert page.inner_text("dialog .hint strong") == "run"
     assert page.locator("dialog .hint math").count() == 1
 
@@ -118,7 +120,7 @@ def test_student_text_stays_text_and_links_to_their_feedback(visit, course):
     outcome = course.outcome("fit", ("error",) * 3, case, wrong_answer=tag)
     result = course.result(outcome, notes=(Note(tag),), answers={"why": Answer(tag)})
     page = visit({tag: result, "#1 100%": result}, name=tag, flags=(tag,))
-    page.get_by_role("button", name="#1 100%").click()
+    page.locator("tbody").get_by_role("link", name="#1 100%").click()
     assert tag in page.inner_text("dialog blockquote")
     assert page.locator("blink").count() == 0
     page.click("dialog a")
@@ -128,7 +130,7 @@ def test_student_text_stays_text_and_links_to_their_feedback(visit, course):
 def test_a_large_class_is_stored_compactly_and_listed_a_page_at_a_time(visit, course, store):
     talkative = course.result(course.outcome("fit", ("error",) * 3, {"output": "x" * 4000}))
     page = visit({f"s{n}": talkative for n in range(150)})
-    assert (store.folder / "index.html").read_bytes().count(b"x" * 4000) == 1
+    assert (store.folder / "index.html").read_bytes().count(b"x" * 4000) == 2  # one is an example
     assert len(listed(page)) == 100
     page.get_by_role("button", name="Show more").click()
     assert listed(page)[-1] == "s149"

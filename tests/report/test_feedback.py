@@ -12,7 +12,7 @@ from numgrade.records.grade import Mark, Policy
 from numgrade.records.result import Answer, Note, Result
 from numgrade.records.submission import Student
 from numgrade.report.feedback import feedback_html
-from numgrade.report.plot import HEIGHT, figure
+from numgrade.report.plot import HEIGHT, drawing
 from numgrade.store.grades import combine
 
 STUDENT = Student("s1")
@@ -110,7 +110,7 @@ def test_work_that_was_not_graded_shows_no_number(page, result):
     assert "/ 8" not in words(page(result))
 
 
-def test_a_written_answer_shows_only_the_rubric_items_it_met(course, page):
+def test_a_written_answer_shows_the_rubric_once_it_is_marked(course, page):
     result = course.result(answers={"why": Answer("Because.")})
     waiting, marked = (
         words(page(result)),
@@ -118,8 +118,8 @@ def test_a_written_answer_shows_only_the_rubric_items_it_met(course, page):
     )
     assert "why not marked yet – / 2 Why? Because." in waiting
     assert "2 points for a person to mark" in waiting
-    assert "1 / 2 Why? Because. Proves it (1 point)" in marked
-    assert "Names it" not in waiting + marked
+    assert "1 / 2 Why? Because. Missed Names it 0 / 1 Met Proves it 1 / 1" in marked
+    assert "Names it" not in waiting
 
 
 def test_overrides_comments_and_lateness_are_told(course, page):
@@ -165,7 +165,7 @@ def test_a_right_curve_lies_on_the_expected_one(course, page):
 
 
 def test_the_picture_grows_for_a_near_curve_but_not_for_a_wild_one(plot):
-    near, wild = figure(plot, (1, 3, 9)), figure(plot, (1, -1.7e308, 1e30))
+    near, wild = drawing(plot, (1, 3, 9)), drawing(plot, (1, -1.7e308, 1e30))
     assert all(0 <= y <= HEIGHT for y in heights(near, "yours"))
     assert heights(wild, "goal") == [HEIGHT, HEIGHT / 2, 0]
     assert "2 values beyond the picture" in wild
@@ -173,7 +173,7 @@ def test_the_picture_grows_for_a_near_curve_but_not_for_a_wild_one(plot):
 
 @pytest.mark.parametrize("gap", [math.nan, math.inf, -math.inf])
 def test_the_line_breaks_where_a_value_is_not_finite(plot, gap):
-    svg = figure(plot, (1, gap, 5))
+    svg = drawing(plot, (1, gap, 5))
     assert re.findall("[ML]", drawn(svg, "yours")) == ["M", "M"]
     assert "1 value NaN or infinite" in svg
 
@@ -182,6 +182,6 @@ def test_the_line_breaks_where_a_value_is_not_finite(plot, gap):
 def test_a_plot_with_no_extent_can_be_drawn(plot, value):
     flat = (value,) * 3
     labels = re.findall(
-        '"end">([^<]*)', figure(replace(plot, x=flat, expected=flat, points=()), flat)
+        '"end">([^<]*)', drawing(replace(plot, x=flat, expected=flat, points=()), flat)
     )
     assert len(set(labels)) == len(labels) > 1

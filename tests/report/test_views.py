@@ -37,7 +37,10 @@ def test_gradebook_has_the_fixed_columns_then_questions_and_short_numbers(course
 @pytest.mark.parametrize("status", ["missing", "unreadable", "ambiguous", "grader-error"])
 def test_only_graded_rows_carry_numbers(publish, status):
     (row,) = rows(publish({"s1": None if status == "missing" else Result(status)}))
-    assert {value for value in row.values() if value} == {"s1", status}
+    assert {value for column, value in row.items() if value and column != "attention"} == {
+        "s1",
+        status,
+    }
 
 
 def test_gradebook_shows_marks_and_the_late_penalty(course, store, publish):

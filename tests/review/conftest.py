@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 import shutil
 from contextlib import closing
 
@@ -11,14 +12,16 @@ import pytest
 from matplotlib.image import imsave
 from msgspec.structs import replace
 
+from numgrade.records.grade import Mark
 from numgrade.records.result import Answer, CaseResult, Provenance, QuestionResult, Result
 from numgrade.records.submission import Student
 from numgrade.records.suite import Case, Question, RubricItem, Suite, Written
 from numgrade.review.app import create_app
 from numgrade.review.desk import Desk
+from numgrade.review.forms import digest, handle
 from numgrade.review.refresher import Refresher
 from numgrade.store.database import open_store, pack_files
-from numgrade.store.grades import basis
+from numgrade.store.standing import basis_of
 
 MARKUP = "</textarea></pre><img src=x onerror=alert(1)><script>alert(1)</script>"
 CODE = b"\n\ndef slope(x):\n    return 2 * x\n"
@@ -67,15 +70,20 @@ class Course:
         main = next(iter(files))
         result = result or Result("graded", main=main, questions=(outcome,), answers=answers or {})
         hashes = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-        result = replace(result, provenance=Provenance(SUITE.digest(), files=hashes))
+        result = replace(result, provenance=Provenance(self.suite.digest(), files=hashes))
         self.enrol(*(Student(i, f"Student {i[1:]}", ids[0]) for i in ids))
         with open_store(self.folder) as store:
             store.save_result(ids[0], "", result, pack_files(files))
 
-    def basis(self, student):
-        with open_store(self.folder) as store:
-            key = store.student(student).submission
-            return basis(store.result(key)) if key else ""
+    def revise(self, **fields):
+        """Changes the question "why", as a regrade would."""
+        self.suite = replace(SUITE, written=(replace(SUITE.written[0], **fields), SUITE.written[1]))
+        with open_store(self.folder) as store, store.transaction():
+            store.save_suite(self.suite)
+            for key in store.fingerprints():
+                old = store.result(key)
+                provenance = replace(old.provenance, suite=self.suite.digest())
+                store.save_result(key, "", replace(old, provenance=provenance), None)
 
     def history(self, student):
         with open_store(self.folder) as store:
@@ -94,25 +102,57 @@ class Marker:
 
     origin = "http://127.0.0.1:8123"
 
-    def __init__(self, course, desk):
+    def __init__(self, desk, course=None, app=None):
         self.course, self.desk = course, desk
-        self.app = create_app(desk, "the-token", 8123)
+        self.app = app or create_app(desk, "the-token", 8123)
         self.client = self.app.test_client()
         self.get("/", token="the-token")
+
+    def colleague(self, name):
+        """Another browser on the same server."""
+        other = Marker(self.desk, self.course, self.app)
+        other.send("/name", name=name)
+        return other
 
     def get(self, path, **query):
         return self.client.get(path, base_url=self.origin, query_string=query or None)
 
-    def post(self, path, student, code=200, origin=origin, **form):
-        shown = {"student": student, "basis": self.course.basis(student)}
-        form = {"question": "why", "comment": "", **shown, **form}
+    def handed(self, question="why", **query):
+        """The student whose answer is handed out, if any is."""
+        location = self.get("/question", question=question, **query).location
+        return location and location.partition("student=")[2]
+
+    def token(self, student, question="why"):
+        """What a form on the student's page would carry, if it were opened now."""
+        page = self.get("/student", student=student).text
+        found = re.findall(r'name="basis" value="(.*)">\s*.*name="question" value="(.*)"', page)
+        return next((token for token, about in found if about == question), None) or self._bare(
+            student, question
+        )
+
+    def _bare(self, student, question):
+        """For a form that the page does not offer."""
+        basis = basis_of(self.desk.suite, self.grade(student).result, question)
+        return f"{digest(basis)}:{self.desk.latest_mark}"
+
+    def send(self, path, code=200, origin=origin, **form):
         headers = {"Accept": "text/plain"} | ({"Origin": origin} if origin else {})
         response = self.client.post(path, base_url=self.origin, data=form, headers=headers)
         assert response.status_code == code, response.text
         return response.json or response.text
 
+    def post(self, path, student, code=200, origin=origin, question="why", basis=None, **form):
+        shown = {"student": student, "basis": basis or self.token(student, question)}
+        return self.send(path, code, origin, **{"comment": "", **form}, **shown, question=question)
+
+    def settle(self, verb, student, kind, question="why", code=200):
+        mark = Mark(student, kind, question)
+        return self.post(f"/{verb}/{handle(mark)}", student, code, question=question)
+
     def grade(self, student):
-        return self.desk.grade(student)
+        with self.desk.lock:
+            self.desk.catch_up()
+            return self.desk.grade(student)
 
 
 @pytest.fixture
@@ -123,7 +163,7 @@ def course(tmp_path):
 @pytest.fixture
 def marker(course):
     with open_store(course.folder) as store, closing(Refresher(course.folder)) as refresher:
-        yield Marker(course, Desk(store, refresher))
+        yield Marker(Desk(store, refresher), course)
 
 
 @pytest.fixture(scope="session")
@@ -139,7 +179,9 @@ def gradebook():
 def browser():
     program = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-background-networking"]
+        )
 
 
 @pytest.fixture

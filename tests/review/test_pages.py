@@ -14,9 +14,10 @@ def listed(marker, **query):
 
 
 def test_the_class_list_puts_attention_first_and_can_be_narrowed(marker):
-    assert listed(marker) == ["s8", "s1", "s2", "s3", "s4", "s5", "s6", "s7"]
+    assert listed(marker) == ["s8", "s7", "s1", "s2", "s3", "s4", "s5", "s6"]
     assert listed(marker, search="3 STUDENT") == ["s3"]
-    assert listed(marker, search="two files") == listed(marker, show="attention") == ["s8"]
+    assert listed(marker, search="two files") == ["s8"]
+    assert listed(marker, show="attention") == ["s8", "s7"]
     assert listed(marker, show="missing") == ["s7"]
     marker.post("/mark", "s3", item="0")
     marker.post("/mark", "s3", question="sketch", points="0")
@@ -25,15 +26,15 @@ def test_the_class_list_puts_attention_first_and_can_be_narrowed(marker):
 
 def test_a_large_class_comes_in_pages(marker, monkeypatch):
     monkeypatch.setattr(pages, "PAGE_SIZE", 3)
-    assert listed(marker, page=2) == ["s3", "s4", "s5"]
-    assert listed(marker, page=99) == ["s6", "s7"]
+    assert listed(marker, page=2) == ["s2", "s3", "s4"]
+    assert listed(marker, page=99) == ["s5", "s6"]
 
 
 def test_next_for_attention_goes_round_the_class(marker, course):
     course.enrol(Student("s2", submission="s2", flags=("Not on the roster.",)))
     pages = [marker.get("/student", student=s).text for s in ("s1", "s2", "s8")]
     following = [re.search(r'data-key="n" href="[^=]*=(\w+)', page)[1] for page in pages]
-    assert following == ["s2", "s8", "s2"]
+    assert following == ["s2", "s7", "s2"]
 
 
 def test_staff_see_hidden_cases_in_full(marker):

@@ -2,20 +2,21 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from msgspec.structs import replace
 
 from numgrade.records.grade import Mark
 from numgrade.records.result import Answer
 from numgrade.records.submission import Student
-from numgrade.records.suite import RubricItem
-from numgrade.review.classlist import ClassList
 from numgrade.store.database import open_store
 
 
 def test_a_rubric_mark_is_stored_with_its_basis_and_reaches_the_feedback_at_once(marker, course):
     marker.post("/mark", "s1", item=["2", "0"], comment=" Well put.\r\nVery. ")
     mark, comment = course.history("s1")
-    assert (mark.points, mark.items, mark.basis) == (2.5, (0, 2), course.basis("s1"))
+    assert (mark.points, mark.items, mark.basis.rubric) == (
+        2.5,
+        (0, 2),
+        course.suite.written[0].rubric,
+    )
     assert comment.text == "Well put.\nVery."
     assert "Names the cause" in course.feedback("s1")
     assert "Well put." in course.feedback("s1")
@@ -39,7 +40,8 @@ def test_marking_visits_a_group_once_and_comes_round_to_those_skipped(marker):
     visited, student = [], "s2"
     while student:
         visited.append(student)
-        student = marker.post("/mark", student, item="none")["next"].partition("student=")[2]
+        marker.post("/mark", student, item="none")
+        student = marker.handed(after=student)
     assert visited == ["s2", "s3", "s5", "s6", "s1"]
     assert "Nothing is left to mark" in marker.get("/question", question="why").text
 
@@ -50,14 +52,14 @@ def test_a_group_shares_marks_and_comments_but_not_overrides(marker):
     marker.post("/override", "s4", question="slope", points="0", reason="Took no part")
     assert (marker.grade("s3").score, marker.grade("s4").score) == (3, 1)
     assert "To both" in marker.course.feedback("s3")
-    marker.post("/withdraw/rubric", "s3")
+    marker.settle("withdraw", "s3", "rubric")
     assert marker.grade("s4").scores["why"] is None
 
 
 def test_a_group_comes_up_again_when_it_gains_a_member(marker, course):
     marker.post("/mark", "s3", item="0")
     course.enrol(Student("s9", submission="s3"))
-    assert marker.post("/mark", "s2", item="0")["next"].endswith("student=s9")
+    assert marker.handed(after="s2") == "s9"
 
 
 def test_a_comment_left_as_it_was_adds_nothing_to_the_history(marker, course):
@@ -68,7 +70,8 @@ def test_a_comment_left_as_it_was_adds_nothing_to_the_history(marker, course):
 
 def test_zeroing_blanks_touches_only_unmarked_blank_answers(marker, course):
     marker.post("/mark", "s5", item="0")
-    assert "1 student " in marker.post("/zero-blanks", "s1")["message"]
+    assert "apply to 1 student" in marker.send("/zero-blanks", 409, question="why", count="2")
+    assert "1 blank answer " in marker.send("/zero-blanks", question="why", count="1")["message"]
     scores = {s: marker.grade(s).scores.get("why") for s in ("s1", "s5", "s6", "s7", "s8")}
     assert scores == {"s1": None, "s5": 1, "s6": 0, "s7": None, "s8": None}
     assert course.history("s7") == course.history("s8") == []
@@ -80,9 +83,9 @@ def test_an_override_needs_a_reason_and_can_be_withdrawn(marker):
     marker.post("/override", "s1", 400, question="slop", points="1", reason="No such question")
     marker.post("/override", "s1", question="slope", points="4", reason="Flawed case")
     assert marker.grade("s1").score == 4
-    marker.post("/withdraw/override", "s1", question="slope")
+    marker.settle("withdraw", "s1", "override", "slope")
     assert marker.grade("s1").score == 2
-    marker.post("/withdraw/override", "s1", 400, question="slope")
+    marker.settle("withdraw", "s1", "override", "slope", 409)
     page = marker.get("/student", student="s1").text
     assert page.index("Withdrew the override of slope") < page.index("Set slope to 4: Flawed case")
 
@@ -102,7 +105,7 @@ def test_an_overridden_answer_no_longer_waits(marker):
 
 
 def test_a_mark_for_work_that_has_since_been_replaced_is_refused(marker, course):
-    shown = course.basis("s1")
+    shown = marker.token("s1")
     course.hand_in("s1", files={"lines.py": b"new = 1\n"})
     assert "has changed" in marker.post("/mark", "s1", 409, item="0", basis=shown)
     assert course.history("s1") == []
@@ -117,18 +120,11 @@ def test_a_resubmission_comes_up_for_marking_again(marker, course):
     assert not marker.grade("s1").attention
 
 
-def test_a_mark_comes_up_again_when_its_rubric_item_is_worth_something_else(marker, course):
-    marker.post("/mark", "s1", item="0")
-    why = replace(course.suite.written[0], rubric=(RubricItem(3, "All of it"),))
-    classlist = ClassList(replace(course.suite, written=(why,)), [marker.grade("s1")])
-    assert classlist.queue(why).states == ["changed"]
-
-
 def test_a_mark_for_a_question_that_is_gone_can_be_withdrawn(marker, course):
     with open_store(course.folder) as store:
         store.add_marks([Mark("s1", "rubric", "gone", 1)])
     assert "Withdraw the mark for gone" in marker.get("/student", student="s1").text
-    marker.post("/withdraw/rubric", "s1", question="gone")
+    marker.settle("withdraw", "s1", "rubric", "gone")
     assert not marker.grade("s1").attention
 
 
@@ -143,7 +139,7 @@ def test_a_database_that_refuses_a_save_says_so_and_the_page_carries_on(marker, 
         other.execute(
             "CREATE TRIGGER t BEFORE INSERT ON marks BEGIN SELECT RAISE(ABORT,'full'); END"
         )
-        assert "Cannot use grades.db: full" in marker.post("/mark", "s1", 503, item="0")
+        assert "grades.db: full" in marker.post("/mark", "s1", 503, item="0")
         other.execute("DROP TRIGGER t")
     marker.post("/mark", "s1", item="0")
     assert len(course.history("s1")) == 1

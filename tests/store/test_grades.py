@@ -3,13 +3,14 @@ from datetime import datetime
 import pytest
 from msgspec.structs import replace
 
-from numgrade.records.grade import Mark, Policy
+from numgrade.records.grade import Basis, Mark, Policy
 from numgrade.records.result import CaseResult, Provenance, QuestionResult, Result
 from numgrade.records.submission import Student
 from numgrade.records.suite import Question, Suite, Written
 from numgrade.store.database import open_store
-from numgrade.store.grades import basis, combine, grades
+from numgrade.store.grades import combine, grades
 from numgrade.store.lateness import caveats, days_late
+from numgrade.store.standing import basis_of
 
 SUITE = Suite("hw1", "HW 1", "hw1.py", (Question("fit", 8),), (Written("why", 2, "Why?"),))
 RESULT = Result(
@@ -117,7 +118,7 @@ def test_an_override_of_the_whole_grade_is_final(result):
 @pytest.mark.parametrize(
     ("stale", "concern"),
     [
-        (mark("rubric", "why", 1, basis="other files"), "changed since it was marked"),
+        (mark("rubric", "why", 1, basis=Basis("other files")), "changed since it was marked"),
         (mark("rubric", "gone", 1), "no longer has that question"),
         (mark("rubric", "why", 3), "more than that question is now worth"),
     ],
@@ -137,7 +138,7 @@ def store(tmp_path):
         store.save_settings(policy=POLICY)
         store.save_students([student("2025-11-02 12:00")])
         store.save_result("s", "", RESULT, None)
-        store.add_marks([mark("rubric", "why", 2, basis=basis(RESULT))])
+        store.add_marks([mark("rubric", "why", 2, basis=basis_of(SUITE, RESULT, "why"))])
         yield store
 
 

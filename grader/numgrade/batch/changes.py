@@ -1,6 +1,5 @@
 """What a download adds to what grades.db already holds."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -8,31 +7,66 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from numgrade.batch.jobs import Job, choice_of, stored_job
-from numgrade.intake.files import file_hashes
+from numgrade.batch.moves import marks_to_copy, members, moved_work
+from numgrade.records.grade import Mark
 from numgrade.records.result import Provenance, Result
 from numgrade.records.submission import Download, Student
 from numgrade.store.database import Store
+from numgrade.store.standing import standing, work_hash
 from numgrade.version import installed
 
 _KEPT = "This work is not in the latest download. The copy from an earlier one was kept."
 _EARLIER = "This attempt is earlier than the one it replaces. Is this an old download?"
+_UNLISTED = "Is in neither the download nor the roster, and was kept for the sake of their marks."
+
+Hashes = dict[str, dict[str, str]]
+"""By submission, the SHA-256 of each of its files."""
 
 
-def merge_students(store: Store, download: Download) -> list[Student]:
-    """A download of only part of the class takes nobody's grade away."""
+def merge(store: Store, download: Download, hashes: Hashes) -> tuple[list[Student], list[Mark]]:
+    """The class after this download, and the marks that follow work to other students.
+
+    A download of only part of the class takes nobody's grade away.
+    """
+    earlier = store.students()
+    holders = members(earlier)
+    before = {key: work for key, work in store.work_hashes().items() if key in holders}
+    moved = moved_work(before, {key: work_hash(files) for key, files in hashes.items()})
+    gone = before.keys() - hashes.keys()
+    if _is_whole(store, earlier, gone, moved):
+        gone -= moved.keys()
+
     merged = {student.id: student for student in download.students}
-    # Work that is now another's was a group's, or lacked a name, before there was a roster.
-    gone = store.statuses().keys() - {submission.key for submission in download.submissions}
-    for old in store.students():
+    for old in earlier:
         new = merged.get(old.id)
         if new and new.submission:
             if _is_earlier(new.submitted_at, old.submitted_at):
-                merged[old.id] = replace(new, flags=(*new.flags, _EARLIER))
+                merged[old.id] = _flagged(new, _EARLIER)
         elif old.submission in gone:
-            merged[old.id] = replace(old, flags=tuple(dict.fromkeys((*old.flags, _KEPT))))
-        elif store.history(old.id):
-            merged.setdefault(old.id, old)
-    return list(merged.values())
+            merged[old.id] = _flagged(old, _KEPT)
+        elif not (new or old.submission) and _has_marks(store, old):
+            merged[old.id] = _flagged(old, _UNLISTED)
+    students = list(merged.values())
+    return students, list(marks_to_copy(store, earlier, students, moved))
+
+
+def _is_whole(store: Store, earlier: list[Student], gone: set[str], moved: dict[str, str]) -> bool:
+    """Whether the download has all the work of the last one, so that moved work was renamed.
+
+    In a part of the class, the same files under another id may be a copy or an untouched starter.
+    """
+    latest = [student for student in earlier if student.submission and _KEPT not in student.flags]
+    if any(s.submission in gone and s.submission not in moved for s in latest):
+        return False
+    return len(latest) > 1 or any(_has_marks(store, student) for student in latest)
+
+
+def _has_marks(store: Store, student: Student) -> bool:
+    return any(mark.kind != "cleared" for mark in standing(store.history(student.id)))
+
+
+def _flagged(student: Student, flag: str) -> Student:
+    return replace(student, flags=tuple(dict.fromkeys((*student.flags, flag))))
 
 
 def _is_earlier(new: datetime | None, old: datetime | None) -> bool:
@@ -52,19 +86,19 @@ def roster_for(store: Store, given: Path | None, scratch: Path) -> Path | None:
 
 
 def jobs_to_do(
-    store: Store, students: list[Student], download: Download, provenance: Provenance
+    store: Store,
+    students: list[Student],
+    download: Download,
+    hashes: Hashes,
+    provenance: Provenance,
 ) -> Iterator[Job]:
-    members = defaultdict(list)
-    for student in students:
-        if student.submission is not None:
-            members[student.submission].append(student.id)
     submissions = {submission.key: submission for submission in download.submissions}
     fingerprints, absent = store.fingerprints(), store.absent_modules()
-    for key, ids in members.items():
+    for key, ids in members(students).items():
         choice = choice_of(store, ids)
         now_installed = any(map(installed, absent.get(key, ())))
         if key in submissions:
-            job = Job(submissions[key], file_hashes(submissions[key]), choice)
+            job = Job(submissions[key], hashes[key], choice)
             if now_installed or job.fingerprint(provenance) != fingerprints.get(key):
                 yield job
         elif now_installed or not _stands(store.result(key), provenance):

@@ -14,7 +14,7 @@ from numgrade.records.result import Note, Provenance, Result, Status
 from numgrade.records.submission import Submission
 from numgrade.records.suite import Suite
 from numgrade.store.database import Store, pack_files, unpack_files
-from numgrade.store.grades import standing
+from numgrade.store.standing import standing
 from numgrade.version import grader_version, library_versions
 from numgrade.wire.messages import Mode
 

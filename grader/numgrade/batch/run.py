@@ -1,25 +1,30 @@
 """One `grade batch`, from the download to the views."""
 
 import tempfile
-from collections.abc import Callable, Generator, Iterable
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from numgrade.batch.changes import jobs_to_do, merge_students, roster_for
+from numgrade.batch.changes import jobs_to_do, merge, roster_for
+from numgrade.batch.folder import refuse_another_assignment, refuse_others_files
 from numgrade.batch.jobs import Done, Job, provenance_of, save
 from numgrade.batch.workers import cores, run_locally
 from numgrade.compiler.build import compile_suite, outline, source_hash
 from numgrade.engine.canary import require_gradable
 from numgrade.errors import GraderError, InputError
+from numgrade.intake.files import file_hashes
 from numgrade.lms.download import read_download
 from numgrade.lms.timing import across_runs
-from numgrade.records.result import Result, Status
+from numgrade.records.grade import Grade, Mark
+from numgrade.records.result import Provenance, Result
 from numgrade.records.submission import Download, Student
 from numgrade.records.suite import Suite
 from numgrade.report.views import write_views
+from numgrade.report.wording import counted, listed
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import self_test
 from numgrade.spec.assignment import SPEC_FILE, Assignment
@@ -27,10 +32,14 @@ from numgrade.store.database import DATABASE, Store, open_store
 from numgrade.store.grades import grades
 from numgrade.store.lateness import caveats
 from numgrade.store.lock import exclusive
+from numgrade.store.spare import SPARE, read_spare
+from numgrade.store.standing import standing
 from numgrade.verify.checks import wrong_grades
 
 Finished = Iterable[tuple[Job, Done]]
-Progress = Callable[[Finished, int], AbstractContextManager[Finished]]
+ProgressBar = Callable[[Finished, int], AbstractContextManager[Finished]]
+
+_SECONDS_BETWEEN_COMMITS = 0.25
 
 
 @dataclass(frozen=True)
@@ -42,6 +51,8 @@ class Batch:
     jobs: int | None = None
     scheduler: str | None = None
     unconfined: bool = False
+    same_assignment: bool = False
+    """The user says that `out` holds this assignment, however much it has changed."""
 
     def protected(self) -> list[Path]:
         """What the self-test must show that student code cannot read."""
@@ -56,53 +67,116 @@ class Summary:
     kind: str
     """Of the download."""
     notes: list[str]
-    students: list[Student]
+    grades: list[Grade]
+    """Without their results."""
     graded: int
     """Submissions that this run graded. The rest were unchanged."""
     moved: dict[str, tuple[str, str]]
     """By submission, the score or status before and after."""
-    unscored: list[tuple[str, Status, str]]
-    """The students who have no score, each with the status and the reason."""
 
 
-def grade_class(batch: Batch, sandbox: Sandbox, progress: Progress) -> Summary:
+def grade_class(batch: Batch, sandbox: Sandbox, progress: ProgressBar) -> Summary:
     assignment = batch.assignment
+    refuse_others_files(batch.out)
     with (
         tempfile.TemporaryDirectory(prefix="numgrade-") as scratch,
         exclusive(batch.out),
-        open_store(batch.out, create=True) as store,
     ):
-        download = _download(batch, store, Path(scratch))
-        if sandbox.mode == "uid":
-            batch.out.chmod(0o700)
-        if not (batch.unconfined or batch.scheduler):
-            self_test(sandbox, batch.protected())
-        suite, fault = _suite(batch, store, sandbox)
-        students = across_runs(merge_students(store, download), download, store.students())
-        provenance = provenance_of(suite, store.suite_hash(), sandbox.mode)
-        jobs = list(jobs_to_do(store, students, download, provenance))
+        if not batch.same_assignment:
+            refuse_another_assignment(batch.out, outline(assignment))
+        with open_store(batch.out, create=True) as store:
+            store.check()
+            return _grade(batch, store, sandbox, progress, Path(scratch))
+
+
+def _grade(
+    batch: Batch, store: Store, sandbox: Sandbox, progress: ProgressBar, scratch: Path
+) -> Summary:
+    download, policy = _download(batch, store, scratch), batch.assignment.policy
+    if sandbox.mode == "uid":
+        batch.out.chmod(0o700)
+    if not (batch.unconfined or batch.scheduler):
+        self_test(sandbox, batch.protected())
+    suite, fault = _suite(batch, store, sandbox)
+    provenance = provenance_of(suite, store.suite_hash(), sandbox.mode)
+    hashes = {submission.key: file_hashes(submission) for submission in download.submissions}
+    with store.transaction():
+        students, followed = merge(store, download, hashes)
+        students = across_runs(students, download, store.students())
+        store.add_marks(followed)
+        jobs = list(jobs_to_do(store, students, download, hashes, provenance))
         store.outdate(job.submission.key for job in jobs)
         store.save_students(students)
-        store.save_settings(
-            policy=assignment.policy, download_kind=download.kind, unconfined=batch.unconfined
-        )
+        store.save_settings(policy=policy, download_kind=download.kind, unconfined=batch.unconfined)
         if batch.roster:
             store.save_settings(roster=(batch.roster.name, batch.roster.read_bytes()))
 
-        moved = {}
-        finished = _finished(batch, suite, provenance.suite, jobs, sandbox, fault)
-        with closing(finished), progress(finished, len(jobs)) as shown:
-            for job, done in shown:
+    finished = _finished(batch, suite, provenance.suite, jobs, sandbox, fault)
+    with closing(finished), progress(finished, len(jobs)) as shown:
+        moved = _save_all(store, shown, provenance)
+    # `grade review` leaves the views to a running batch, so they must hold its latest marks too.
+    for _ in range(3):
+        version = store.version()
+        write_views(store)
+        if store.version() == version:
+            break
+    if moved:
+        store.save_settings(moved={})
+    notes = [*download.notes, *_on_marks(store, students, followed), *caveats(students, policy)]
+    everyone = [replace(grade, result=None) for grade in grades(store, suite, students)]
+    return Summary(download.kind, notes, everyone, len(jobs), moved)
+
+
+def _save_all(
+    store: Store, finished: Finished, provenance: Provenance
+) -> dict[str, tuple[str, str]]:
+    """Returns `Summary.moved`, which includes what an interrupted run had no chance to tell."""
+    moved: dict[str, tuple[str, str]] = store.setting("moved", dict[str, tuple[str, str]]) or {}
+    waiting: list[tuple[Job, Done]] = []
+
+    def commit() -> None:
+        with store.transaction():
+            for job, done in waiting:
                 before = store.result(job.submission.key, outdated_too=True)
                 save(store, job, done, provenance)
                 new = _score_or_status(done.result)
                 if before and (old := _score_or_status(before)) != new:
                     moved[job.submission.key] = (old, new)
-        write_views(store)
-        notes = [*download.notes, *caveats(students, assignment.policy)]
-        return Summary(
-            download.kind, notes, students, len(jobs), moved, _unscored(store, suite, students)
-        )
+            if moved:
+                store.save_settings(moved=moved)
+        waiting.clear()
+
+    # A commit waits for the disk, which takes longer than grading a quick submission.
+    due = 0.0
+    try:
+        for pair in finished:
+            waiting.append(pair)
+            if time.monotonic() >= due:
+                commit()
+                due = time.monotonic() + _SECONDS_BETWEEN_COMMITS
+    finally:
+        if waiting:
+            commit()
+    return moved
+
+
+def _on_marks(store: Store, students: list[Student], followed: list[Mark]) -> Iterator[str]:
+    """What became of people's marks in this run."""
+    heirs: dict[str, dict[str, None]] = {}
+    for mark in followed:
+        heirs.setdefault(mark.origin, {})[mark.student] = None
+    for origin, ids in heirs.items():
+        yield f"The marks of {origin} followed the work to {listed(list(ids))}."
+    if not store.restored:
+        return
+    yield f"Restored {counted(store.restored, 'decision')} of markers from {SPARE}."
+    if unreadable := read_spare(store.folder).unreadable:
+        yield f"{counted(unreadable, 'line')} of {SPARE} cannot be read, and may have held marks."
+    marks = store.marks()
+    placed = {student.id for student in students} | {mark.origin for mark in marks}
+    absent = {mark.student for mark in marks} - placed
+    if waiting := sorted(student for student in absent if standing(store.history(student))):
+        yield f"Marks wait for {listed(waiting)}, who are not in this download or roster."
 
 
 def _download(batch: Batch, store: Store, scratch: Path) -> Download:
@@ -125,16 +199,6 @@ def _download(batch: Batch, store: Store, scratch: Path) -> Download:
     return download
 
 
-def _unscored(store: Store, suite: Suite, students: list[Student]) -> list[tuple[str, Status, str]]:
-    statuses = store.statuses()
-    likely = (s for s in students if statuses.get(s.submission or "") != "graded")
-    return [
-        (grade.student.id, grade.status, grade.result.reason if grade.result else "")
-        for grade in grades(store, suite, likely)
-        if grade.status != "graded"
-    ]
-
-
 def _score_or_status(result: Result) -> str:
     return f"{result.score:g}" if result.status == "graded" else result.status
 
@@ -144,8 +208,6 @@ def _suite(batch: Batch, store: Store, sandbox: Sandbox) -> tuple[Suite, str | N
     assignment = batch.assignment
     stored_hash, current_hash = store.setting("source_hash", str), source_hash(assignment)
     stored = None if stored_hash is None else store.suite()
-    if stored and stored.name != assignment.name and stored.title != assignment.spec.title:
-        raise InputError(f'{store.folder} holds the grades of "{stored.name}". Give another --out.')
     try:
         unchanged = stored if stored_hash == current_hash else None
         suite = unchanged or compile_suite(assignment, sandbox)

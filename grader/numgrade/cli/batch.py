@@ -1,8 +1,10 @@
 """`grade batch`."""
 
+import os
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,7 @@ from numgrade.sandbox.selftest import best_mode
 if TYPE_CHECKING:
     from numgrade.batch.run import Summary
 
+LOG = "batch.log"
 _MAX_LISTED = 40
 
 
@@ -40,6 +43,11 @@ _MAX_LISTED = 40
 @click.option(
     "--unconfined", is_flag=True, help="Let student code read your files and use the network."
 )
+@click.option(
+    "--same-assignment",
+    is_flag=True,
+    help="Regrade into --out although the assignment has changed past recognition.",
+)
 def batch(
     folder: Path,
     submissions: Path,
@@ -48,6 +56,7 @@ def batch(
     roster: Path | None,
     scheduler: str | None,
     unconfined: bool,
+    same_assignment: bool,
 ) -> None:
     """Grade a folder of submissions or an LMS download."""
     if (submissions / "assignment.yaml").is_file() and not (folder / "assignment.yaml").is_file():
@@ -60,19 +69,18 @@ def batch(
         from numgrade.report.views import GRADEBOOK, INDEX
         from numgrade.spec.loader import load_assignment
 
-        request = Batch(
-            load_assignment(folder), submissions, out, roster, jobs, scheduler, unconfined
-        )
+        options = (roster, jobs, scheduler, unconfined, same_assignment)
+        request = Batch(load_assignment(folder), submissions, out, *options)
         try:
             summary = grade_class(request, sandbox, _progress)
         except KeyboardInterrupt:
             click.echo("\nStopped. What finished is saved; the same command resumes.", err=True)
             raise SystemExit(130) from None
-    _print_summary(summary, time.monotonic() - started)
+    _report(summary, time.monotonic() - started, out / LOG)
     click.echo(f"\nClass report  {out / INDEX}")
     click.echo(f"Gradebook     {out / GRADEBOOK}")
     click.echo(f"Feedback      {out / FEEDBACK}")
-    if any(status == "grader-error" for _, status, _ in summary.unscored):
+    if any(grade.status == "grader-error" for grade in summary.grades):
         raise SystemExit(3)
 
 
@@ -87,43 +95,53 @@ def _progress(finished: Any, count: int) -> Any:
     )
 
 
-def _print_summary(summary: "Summary", seconds: float) -> None:
-    from numgrade.report.wording import counted
-
-    students = summary.students
-    kind = "a plain folder" if summary.kind == "folder" else f"a download from {summary.kind}"
-    click.echo(f"Read {kind}. Students: {len(students)}.")
-    _print_list("", summary.notes)
-    unchanged = len({s.submission for s in students} - {None}) - summary.graded
-    kept = f" Unchanged: {unchanged}." if unchanged else ""
-    click.echo(f"Submissions graded: {summary.graded}, in {seconds:.1f} s.{kept}")
-    statuses = Counter(status for _, status, _ in summary.unscored)
-    counts = {"graded": len(students) - len(summary.unscored), **statuses}
-    click.echo(f"Statuses: {', '.join(f'{count} {status}' for status, count in counts.items())}.")
-    _print_list(
-        "Scores that moved, before marks and penalties:",
-        [
-            f"{s.id}: {' -> '.join(summary.moved[s.submission])}"
-            for s in students
-            if s.submission in summary.moved
-        ],
-    )
-    late = sum(student.late_without_a_time for student in students)
-    untimed = f"{counted(late, 'student')} marked late by the LMS, with no time and so no penalty."
-    _print_list(
-        "Need attention:",
-        [f"{student}: {status}. {reason}".rstrip() for student, status, reason in summary.unscored]
-        + [f"{student.id}: {flag}" for student in students for flag in student.flags]
-        + ([untimed] if late else []),
-    )
-
-
-def _print_list(title: str, lines: list[str]) -> None:
+def _report(summary: "Summary", seconds: float, log: Path) -> None:
+    """The terminal gets the start of each list, and the log all of it."""
     from numgrade.report.wording import one_line
 
-    if title and lines:
-        click.secho(f"\n{title}", bold=True)
-    for line in lines[:_MAX_LISTED]:
-        click.echo(f"  {one_line(line)}")
-    if len(lines) > _MAX_LISTED:
-        click.echo(f"  ... and {len(lines) - _MAX_LISTED} more")
+    logged = [f"==== {time.strftime('%Y-%m-%d %H:%M:%S')}"]
+    for title, lines in _sections(summary, seconds):
+        indented = [f"  {one_line(line)}" for line in lines]
+        logged += (title, *indented)
+        click.secho(title, bold=title.endswith(":"))
+        for line in indented[:_MAX_LISTED]:
+            click.echo(line)
+        if len(lines) > _MAX_LISTED:
+            click.echo(f"  ... and {len(lines) - _MAX_LISTED} more, listed in {log}")
+    with open(log, "a", encoding="utf-8", opener=lambda n, how: os.open(n, how, 0o600)) as file:
+        file.write("\n".join(logged) + "\n\n")
+
+
+def _sections(summary: "Summary", seconds: float) -> Iterator[tuple[str, list[str]]]:
+    """Each is a line, and the list that stands under it."""
+    from numgrade.report.wording import counted
+    from numgrade.store.grades import UNTIMED
+
+    students = [grade.student for grade in summary.grades]
+    kind = "a plain folder" if summary.kind == "folder" else f"a download from {summary.kind}"
+    yield f"Read {kind}. Students: {len(students)}.", summary.notes
+    unchanged = len({s.submission for s in students} - {None}) - summary.graded
+    kept = f" Unchanged: {unchanged}." if unchanged else ""
+    yield f"Submissions graded: {summary.graded}, in {seconds:.1f} s.{kept}", []
+    statuses = Counter(grade.status for grade in summary.grades)
+    counts = {"graded": 0, **statuses}
+    yield f"Statuses: {', '.join(f'{count} {status}' for status, count in counts.items())}.", []
+    moved = [
+        f"{student.id}: {' -> '.join(summary.moved[student.submission])}"
+        for student in students
+        if student.submission in summary.moved
+    ]
+    if moved:
+        yield "\nScores that moved, before marks and penalties:", moved
+    needing = sorted(summary.grades, key=lambda g: (g.status == "missing", g.status == "graded"))
+    concerns = [
+        f"{grade.student.id}: {'' if grade.status == 'graded' else f'{grade.status}. '}{concern}"
+        for grade in needing
+        for concern in grade.attention
+        if concern != UNTIMED
+    ]
+    if late := sum(UNTIMED in grade.attention for grade in summary.grades):
+        untimed = "marked late by the LMS, with no time and so no penalty."
+        concerns = [f"{counted(late, 'student')} {untimed}", *concerns]
+    if concerns:
+        yield "\nNeed attention:", concerns

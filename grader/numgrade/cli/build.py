@@ -22,7 +22,7 @@ def build(folder: Path, out: Path, notebook: bool, gradescope: bool) -> None:
     from numgrade.gradescope.bundle import cautions, gradescope_zip
     from numgrade.release.student import student_zip
     from numgrade.release.wheel import own_wheel
-    from numgrade.report.files import replacing
+    from numgrade.report.files import PRIVATE, SHARED, replacing
     from numgrade.sandbox.pool import Sandbox
     from numgrade.spec.loader import load_assignment
     from numgrade.verify.checks import verify
@@ -45,6 +45,6 @@ def build(folder: Path, out: Path, notebook: bool, gradescope: bool) -> None:
         zips.append((f"{suite.name}-gradescope.zip", gradescope_zip(suite, wheel), private))
     out.mkdir(parents=True, exist_ok=True)
     for name, content, audience in zips:
-        with replacing(out / name) as file:
+        with replacing(out / name, SHARED if audience == "for students" else PRIVATE) as file:
             file.write(content)
         click.echo(f"Wrote {out / name}, {audience}.")

@@ -17,7 +17,7 @@ def pack(file: Path | None) -> None:
 
     Run it in the assignment's folder. Name FILE only if several files could be your work.
     """
-    from numgrade.report.files import replacing
+    from numgrade.report.files import SHARED, replacing
     from numgrade.report.terminal import print_result
     from numgrade.report.wording import one_line
     from numgrade.student.check import PACKED
@@ -33,6 +33,6 @@ def pack(file: Path | None) -> None:
     files = work_files(checker.folder, checker.suite, result.main)
     content = checked_zip(checker.suite, files, result)
     target = checker.folder / f"{checker.suite.name}{PACKED}"
-    with replacing(target) as stream:
+    with replacing(target, SHARED) as stream:
         stream.write(content)
     click.echo(f"\nPacked {', '.join(files)}.\nHand in {target}")

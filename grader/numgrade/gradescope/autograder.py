@@ -10,7 +10,7 @@ from numgrade.gradescope.results import results_json
 from numgrade.records.result import Result
 from numgrade.records.submission import Submission
 from numgrade.records.suite import SUITE_FILE, Suite, load_suite
-from numgrade.report.files import replacing
+from numgrade.report.files import SHARED, replacing
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import confined
 
@@ -22,7 +22,7 @@ def run(root: Path) -> None:
     submission = Submission("submission", {p.name: p for p in (root / "submission").iterdir()})
 
     def save(*found: Result) -> None:
-        with replacing(results / "results.json") as file:
+        with replacing(results / "results.json", SHARED) as file:
             file.write(results_json(suite, *found))
 
     secrets = [source / SUITE_FILE, results / "results.json", root / "submission_metadata.json"]

@@ -76,8 +76,12 @@ def _obstacle(name: str, grades: list[Grade], kind: str, held: bool) -> str:
     if held:
         return f"{kind} shows one file to the whole group, and a member's grade is held back."
     personal = {
-        (grade.score, grade.penalty, *((m.kind, m.question, m.points, m.text) for m in grade.marks))
-        for grade in grades
+        (
+            g.score,
+            g.penalty,
+            frozenset((m.subject, m.points, m.text) for m in g.marks if not m.concern),
+        )
+        for g in grades
     }
     if len(personal) > 1:
         return f"{kind} shows one file to the whole group, whose marks or comments differ."

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from numgrade.records.result import Result, Status
 from numgrade.records.submission import Student
+from numgrade.records.suite import RubricItem
 
 COLUMNS = ("student", "status", "score", "max_score", "unmarked")
 """The gradebook's first columns, which no question may be named after."""
@@ -24,22 +25,69 @@ class Policy(Struct, frozen=True):
     extensions: dict[str, datetime] = {}
 
 
+class Basis(Struct, frozen=True, omit_defaults=True):
+    """What a marker was looking at. A mark is stale once this is no longer what is there."""
+
+    work: str = ""
+    """A hash of the files; empty if nothing was handed in."""
+    main: str = ""
+    """The file that was graded."""
+    answer: str = ""
+    """A hash of the written answer."""
+    earned: float = 0.0
+    """What the cases gave."""
+    out_of: float = 0.0
+    rubric: tuple[RubricItem, ...] = ()
+
+
+class CodeLine(Struct, frozen=True, omit_defaults=True):
+    """A line of a student's file."""
+
+    file: str
+    cell: str
+    """Such as "cell 3"; empty in a script."""
+    number: int
+    text: str
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.file, self.cell, f"line {self.number}")))
+
+
+MarkKind = Literal["rubric", "override", "comment", "choice", "cleared"]
+
+
 class Mark(Struct, frozen=True, omit_defaults=True):
-    """One decision by a person. The latest for a student, kind and question stands."""
+    """One decision by a person. A student's latest on each `subject` stands."""
 
     student: str
-    kind: Literal["rubric", "override", "comment", "choice"]
+    kind: MarkKind
     question: str = ""
-    """Empty for a choice, and for a comment on or an override of the whole grade."""
+    """Empty unless the mark is about one question."""
     points: float | None = None
     """None withdraws a rubric mark or an override."""
     items: tuple[int, ...] = ()
-    """The rubric items that were met."""
+    """The items that were met, as positions in `basis.rubric`."""
     text: str = ""
-    """The comment, the reason for an override, or the file chosen."""
-    basis: str = ""
-    """A hash of the files that were marked, which shows when the work has changed since."""
+    """The comment, the reason or the file chosen. Empty text withdraws a mark without points."""
+    basis: Basis | None = None
     at: datetime | None = None
+    marker: str = ""
+    line: CodeLine | None = None
+    """Where a comment on the code stands."""
+    concern: str = ""
+    """The sentence of `Grade.attention` that was cleared."""
+    origin: str = ""
+    """The id under which the mark was given, if it has followed the work to another."""
+    unconfirmed: bool = False
+    """It followed the work from someone who may be another person."""
+
+    @property
+    def subject(self) -> tuple[MarkKind, str, CodeLine | None, str]:
+        return self.kind, self.question, self.line, self.concern
+
+    @property
+    def withdrawn(self) -> bool:
+        return self.points is None if self.kind in ("rubric", "override") else not self.text
 
 
 class Grade(Struct, frozen=True):
@@ -57,7 +105,21 @@ class Grade(Struct, frozen=True):
     days_late: int | None = None
     """None if there is no deadline or no submission time."""
     penalty: float = 0.0
+    full_penalty: float = 0.0
+    """What lateness costs once enough has been earned: a score never falls below 0."""
     marks: tuple[Mark, ...] = ()
     """Those that stand."""
+    stale: dict[Mark, str] = {}
+    """The marks that a person must look at again, each with the reason. Staff only."""
     attention: tuple[str, ...] = ()
     """Why staff should look at this student. Staff only."""
+    pending: bool = False
+    """Whether `grade batch` has yet to finish with this work."""
+
+    @property
+    def provisional(self) -> bool:
+        """Whether the score rests on a stale mark, so that it must not be passed on yet."""
+        return any(mark.kind != "comment" for mark in self.stale)
+
+    def mark(self, kind: MarkKind, question: str = "") -> Mark | None:
+        return next((m for m in self.marks if m.subject == (kind, question, None, "")), None)

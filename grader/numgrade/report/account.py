@@ -1,6 +1,6 @@
 """What there is to say about one question. Student text in an account is safe to print."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -19,23 +19,6 @@ _NOT_CALLED: tuple[Verdict, ...] = ("not implemented", "not defined", "forbidden
 _GIST_LENGTH = 100
 
 
-class Detail(Struct, frozen=True):
-    kind: Literal["call", "input", "expected", "returned", "traceback", "output"]
-    label: str
-    text: str
-
-
-class CaseAccount(Struct, frozen=True, omit_defaults=True):
-    name: str
-    hidden: bool
-    verdict: Verdict
-    diagnosis: str = ""
-    message: str = ""
-    details: tuple[Detail, ...] = ()
-    gist: str = ""
-    """The start of the message, where there is no diagnosis to fill a one-line listing."""
-
-
 class Account(Struct, frozen=True):
     name: str
     state: State
@@ -45,8 +28,33 @@ class Account(Struct, frozen=True):
     headline: str
     hint: str
     remarks: tuple[str, ...]
-    cases: tuple[CaseAccount, ...]
+    cases: tuple[CaseResult, ...]
     """Empty if one cause stopped them all; the headline and remarks then give it."""
+    disclosed: dict[tuple[bool, str], Case]
+    """The cases whose inputs the reader may see, by whether they are hidden and by name."""
+
+    def details(self, result: CaseResult) -> list[tuple[str, str, str]]:
+        """What went into a failed case and what came out: the role, label and text of each."""
+        if result.verdict in _NOT_CALLED:
+            return []
+        case = self.disclosed.get((result.hidden, result.name))
+        return [detail for detail in _details(case, result) if detail[2]]
+
+    def alias(self, result: CaseResult) -> str:
+        """For staff, what the student's feedback calls a hidden case. Otherwise empty."""
+        return aliases(self.disclosed.values()).get(result.name, "") if result.hidden else ""
+
+
+def aliases(cases: Iterable[Case]) -> dict[str, str]:
+    """By the name of each hidden case, the name that students see."""
+    hidden = (case.name for case in cases if case.hidden)
+    return {name: f"hidden case {number}" for number, name in enumerate(hidden, 1)}
+
+
+def gist(result: CaseResult) -> str:
+    """The start of the message, where there is no diagnosis to fill a one-line listing."""
+    line = "" if result.diagnosis else result.message.partition("\n")[0]
+    return line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}..."
 
 
 def points_at_stake(question: Question, result: QuestionResult) -> float:
@@ -59,16 +67,16 @@ def for_student(question: Question, result: QuestionResult) -> Account:
     """Redacts `result` itself, and never reads a hidden case."""
     (redacted,) = redact(Result("graded", questions=(result,))).questions
     account = _account(question, redacted, [case for case in question.cases if not case.hidden])
-    return replace(account, cases=tuple(_folded(account.cases)))
+    return replace(account, cases=tuple(_merged(account.cases)))
 
 
 def for_staff(question: Question, result: QuestionResult) -> Account:
     return _account(question, result, list(question.cases))
 
 
-def _folded(cases: tuple[CaseAccount, ...]) -> Iterator[CaseAccount]:
+def _merged(cases: tuple[CaseResult, ...]) -> Iterator[CaseResult]:
     """Redacted cases that ended alike differ only in their numbers, so they share a line."""
-    alike: dict[tuple[Verdict, str], list[CaseAccount]] = {}
+    alike: dict[tuple[Verdict, str], list[CaseResult]] = {}
     for case in cases:
         if case.hidden:
             alike.setdefault((case.verdict, case.diagnosis), []).append(case)
@@ -80,8 +88,7 @@ def _folded(cases: tuple[CaseAccount, ...]) -> Iterator[CaseAccount]:
 
 
 def _account(question: Question, result: QuestionResult, shown: list[Case]) -> Account:
-    known = {(case.hidden, case.name): case for case in shown}
-    cases = tuple(_case(known.get((case.hidden, case.name)), case) for case in result.cases)
+    cases = tuple(map(_printable, result.cases))
     passed = sum(case.verdict == "passed" for case in cases)
     state: State = "passed" if passed == len(cases) else "partial" if result.score else "failed"
     headline = f"{passed} of {counted(len(cases), 'case')} passed"
@@ -95,7 +102,10 @@ def _account(question: Question, result: QuestionResult, shown: list[Case]) -> A
         else:
             remarks = tuple(filter(None, (first.diagnosis, first.message)))
     points = points_at_stake(question, result)
-    return Account(result.name, state, result.score, points, headline, result.hint, remarks, cases)
+    disclosed = {(case.hidden, case.name): case for case in shown}
+    return Account(
+        result.name, state, result.score, points, headline, result.hint, remarks, cases, disclosed
+    )
 
 
 def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
@@ -127,34 +137,27 @@ def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
         yield "This question earns its points only when every case passes."
 
 
-def _case(case: Case | None, result: CaseResult) -> CaseAccount:
+def _printable(result: CaseResult) -> CaseResult:
     if result.verdict == "passed":
-        return CaseAccount(result.name, result.hidden, "passed")
-    details = () if result.verdict in _NOT_CALLED else _details(case, result)
-    return CaseAccount(
-        result.name,
-        result.hidden,
-        result.verdict,
-        visible(result.diagnosis),
-        "" if result.message == result.diagnosis else visible(result.message),
-        tuple(detail for detail in details if detail.text),
-        "" if result.diagnosis else _gist(result.message),
+        return result
+    return replace(
+        result,
+        diagnosis=visible(result.diagnosis),
+        message="" if result.message == result.diagnosis else visible(result.message),
+        returned=visible(result.returned),
+        traceback=visible(result.traceback).rstrip(),
+        output=visible(result.output).rstrip(),
     )
 
 
-def _gist(message: str) -> str:
-    line = visible(message.partition("\n")[0])
-    return line if len(line) <= _GIST_LENGTH else f"{line[:_GIST_LENGTH]}..."
-
-
-def _details(case: Case | None, result: CaseResult) -> Iterator[Detail]:
+def _details(case: Case | None, result: CaseResult) -> Iterator[tuple[str, str, str]]:
     if case is not None:
-        yield Detail("call", "Test" if case.test else "Call", case.test or case.call)
+        yield "call", "Test" if case.test else "Call", case.test or case.call
         for name, value in case.shown_inputs.items():
-            yield Detail("input", name, value)
-        yield Detail("input", "Typed", case.stdin.rstrip("\n"))
+            yield "input", name, value
+        yield "input", "Typed", case.stdin.rstrip("\n")
         expected = case.shown_expected or (f"raises {case.raises}" if case.raises else "")
-        yield Detail("expected", "Expected", expected)
-    yield Detail("returned", "Returned", visible(result.returned))
-    yield Detail("traceback", "Traceback", visible(result.traceback).rstrip())
-    yield Detail("output", "Printed", visible(result.output).rstrip())
+        yield "expected", "Expected", expected
+    yield "returned", "Returned", result.returned
+    yield "traceback", "Traceback", result.traceback
+    yield "output", "Printed", result.output

@@ -10,13 +10,19 @@ from typing import BinaryIO
 
 from numgrade.errors import InputError
 
+PRIVATE = 0o600
+SHARED = 0o666
+"""The mode of a file that holds no grade and no answer, which the umask then narrows."""
 _DRAFT = ".draft-"
 _ABANDONED_SECONDS = 3600
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block has ended without an error."""
+def replacing(path: Path, mode: int = PRIVATE) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once the block has ended without an error.
+
+    By default only its owner can read it.
+    """
     draft = os.path.join(os.path.dirname(path), _DRAFT + secrets.token_hex(8))
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

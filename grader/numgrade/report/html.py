@@ -7,7 +7,9 @@ from typing import Any
 from jinja2 import Template
 from markupsafe import Markup
 
-from numgrade.report.wording import counted, decimal
+from numgrade.report.account import gist
+from numgrade.report.formulas import with_formulas
+from numgrade.report.wording import counted, decimal, one_line, visible
 from numgrade.templating import TEMPLATES, environment
 
 _CODE = re.compile(r"(?<![`\\])`([^`]+)`(?!`)")
@@ -19,9 +21,7 @@ _MARKUP = re.compile(
 
 @cache
 def template(name: str) -> Template:
-    helpers = {"assets": assets, "head": head, "prose": prose, "with_code": with_code}
-    wording = {"counted": counted, "decimal": decimal}
-    return environment().get_template(f"report/{name}", globals=helpers | wording)
+    return environment().get_template(f"report/{name}", globals=HELPERS)
 
 
 def macros(name: str) -> Any:
@@ -57,3 +57,18 @@ def with_code(text: str) -> Markup:
     """The grader's own words, in which only `code` is markup."""
     parts = enumerate(_CODE.split(text))
     return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in parts)
+
+
+HELPERS: dict[str, Any] = {
+    "assets": assets,
+    "counted": counted,
+    "decimal": decimal,
+    "gist": gist,
+    "head": head,
+    "one_line": one_line,
+    "prose": prose,
+    "visible": visible,
+    "with_code": with_code,
+    "with_formulas": with_formulas,
+}
+"""What every template may call."""

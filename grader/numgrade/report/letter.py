@@ -4,15 +4,17 @@ from collections.abc import Iterator
 
 from numgrade.records.grade import Grade
 from numgrade.records.suite import Suite
-from numgrade.report.marking import adjustments, staff_remarks, written_account
+from numgrade.report.marking import adjustments, line_comments, staff_comments, written_account
 from numgrade.report.text import notes_text, question_text
-from numgrade.report.wording import decimal
+from numgrade.report.wording import counted, decimal, one_line, visible
 
 
 def feedback_lines(suite: Suite, grade: Grade) -> Iterator[str]:
-    staff = staff_remarks(grade)
+    staff = staff_comments(grade)
     yield f"Feedback on {suite.title}: {decimal(grade.score or 0)} of {decimal(grade.max_score)}"
     yield from (*adjustments(grade), *staff.get("", ()))
+    for line, mark in line_comments(grade):
+        yield f"\n{one_line(str(line))}: {one_line(line.text).strip()}\n{visible(mark.text)}"
     if grade.result is None or grade.result.status != "graded":
         return
     if grade.result.notes:
@@ -25,4 +27,6 @@ def feedback_lines(suite: Suite, grade: Grade) -> Iterator[str]:
         account = written_account(written, grade)
         yield f"\n{written.name}: {account.headline}"
         yield f"Score: {decimal(account.score or 0)} of {decimal(written.points)}"
-        yield from (*account.met, *staff.get(written.name, ()))
+        for item, met in account.rubric:
+            yield f"{'Met' if met else 'Missed'}: {item.text} ({counted(item.points, 'point')})"
+        yield from staff.get(written.name, ())

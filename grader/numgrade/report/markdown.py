@@ -9,13 +9,15 @@ from typing import Any
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from numgrade.report.formulas import mathml
+
 
 def parser(on_bad_formula: Callable[[str, Exception], str], **options: Any) -> MarkdownIt:
     """The one dialect of handouts, prompts, hints and rubrics. `options` are markdown-it's."""
 
     def formula(latex: str, place: dict[str, Any]) -> str:
         try:
-            return _mathml(latex, "block" if place["display_mode"] else "inline")
+            return mathml(latex, "block" if place["display_mode"] else "inline")
         except Exception as error:  # the converter's errors share no base class
             return on_bad_formula(latex, error)
 
@@ -39,17 +41,3 @@ def _report_parser() -> MarkdownIt:
     # The suite does not carry the handout's pictures, so their descriptions stand in.
     dialect.add_render_rule("image", lambda _, tokens, n, *rest: html.escape(tokens[n].content))
     return dialect
-
-
-def _mathml(latex: str, display: str) -> str:
-    from latex2mathml.converter import convert
-
-    # The converter knows this environment only by its other name.
-    latex = re.sub(r"(\\begin|\\end)\{aligned\}", r"\1{align*}", latex)
-    mathml = convert(latex, display=display)
-    # Browsers put no gap after a function's name, as TeX does in "sin x".
-    mathml = re.sub(r"(<mi>[a-z]{2,}</mi>)(?=<m[in]>)", r'\1<mspace width="0.17em"/>', mathml)
-    # The converter leaves the content of \text{...} unescaped.
-    return re.sub(
-        r"(<mtext[^>]*>)(.*?)(?=</mtext>)", lambda m: m[1] + m[2].replace("<", "&lt;"), mathml
-    )

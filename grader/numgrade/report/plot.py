@@ -32,7 +32,7 @@ class Axis(Struct, frozen=True):
         return (value - self.low) / (self.high - self.low)
 
 
-def figure(plot: Plot, curve: Sequence[float]) -> Markup:
+def drawing(plot: Plot, curve: Sequence[float]) -> Markup:
     """The picture grows to show a curve that is near, but a wild one cannot flatten the rest."""
     x_axis, (low, high) = _extent(plot)
     reach = 1.5 * (high - low)
@@ -48,7 +48,7 @@ def figure(plot: Plot, curve: Sequence[float]) -> Markup:
             plot=plot,
             width=WIDTH,
             height=HEIGHT,
-            backdrop=_backdrop(plot, x_axis, y_axis),
+            **_backdrop(plot, x_axis, y_axis),
             curve=_path(zip(plot.x, curve, strict=False), x_axis, y_axis),
             faults=[
                 f"{counted(count, 'value')} {fault}" for fault, count in faults.items() if count
@@ -89,17 +89,16 @@ def _axis(low: float, high: float, *, snap: bool) -> Axis:
 
 
 @lru_cache(maxsize=128)
-def _backdrop(plot: Plot, x_axis: Axis, y_axis: Axis) -> Markup:
-    return Markup(
-        template("axes.svg").render(
-            width=WIDTH,
-            height=HEIGHT,
-            x_ticks=[(label, round(share * WIDTH)) for label, share in x_axis.ticks()],
-            y_ticks=[(label, round((1 - share) * HEIGHT)) for label, share in y_axis.ticks()],
-            data="".join(_path([point], x_axis, y_axis) for point in plot.points),
-            expected=_path(zip(plot.x, plot.expected, strict=True), x_axis, y_axis),
-        )
-    )
+def _backdrop(plot: Plot, x_axis: Axis, y_axis: Axis) -> dict[str, object]:
+    """All of the picture but the student's curve."""
+    x_ticks = [(label, round(100 * share, 2)) for label, share in x_axis.ticks()]
+    y_ticks = [(label, round(100 - 100 * share, 2)) for label, share in y_axis.ticks()]
+    return {
+        "axes": Markup(template("axes.svg").render(x_ticks=x_ticks, y_ticks=y_ticks)),
+        "widest": max((label for label, _ in y_ticks), key=len, default=""),
+        "data": "".join(_path([point], x_axis, y_axis) for point in plot.points),
+        "expected": _path(zip(plot.x, plot.expected, strict=True), x_axis, y_axis),
+    }
 
 
 def _path(points: Iterable[tuple[float, float]], x_axis: Axis, y_axis: Axis) -> str:

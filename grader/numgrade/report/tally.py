@@ -1,98 +1,129 @@
-"""How the class did, counted one grade at a time."""
+"""How the class did, counted one grade at a time.
 
+Everything that is counted has a tag, such as "status:missing". Each student's tags go into the
+class report, where a click on a count lists exactly those who were counted.
+"""
+
+import re
 import statistics
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 
 from numgrade.records.grade import Grade
-from numgrade.records.result import QuestionResult
-from numgrade.records.suite import Question, Suite
-from numgrade.report.account import CaseAccount, for_staff
+from numgrade.records.result import CaseResult, QuestionResult
+from numgrade.records.suite import Suite
+from numgrade.report.account import Account, for_staff
+from numgrade.store.standing import maximums, ticks
 
 BINS = 10
-_GROUPS_SHOWN = 8
+_MOST_SHOWN = 8
+"""Of each kind of cause but hints, for one question."""
+_EXCEPTION = re.compile(r"[A-Za-z_][\w.]{0,60}(?=:|$)")
 
 
-class Group(Struct):
-    """Students who return the same wrong values, which no hint explains."""
+class Cause(Struct):
+    """Why some students failed one question."""
 
-    key: str
-    student: str
-    example: CaseAccount
-    count: int = 2
-
-
-class QuestionTally:
-    def __init__(self, question: Question) -> None:
-        self.question = question
-        self.earned = 0.0
-        self.passed = 0
-        self.cases = [0] * len(question.cases)
-        """How many passed each case."""
-        self.hints = Counter({mistake.hint: 0 for mistake in question.mistakes})
-        self._seen_once: set[str] = set()
-        self._groups: dict[str, Group] = {}
-
-    def add(self, student_id: str, result: QuestionResult) -> None:
-        self.earned += result.score
-        self.passed += result.passed
-        for number, case in enumerate(result.cases):
-            if case.verdict == "passed":
-                self.cases[number] += 1
-        key = result.wrong_answer
-        if result.hint:
-            self.hints[result.hint] += 1
-        elif key in self._groups:
-            self._groups[key].count += 1
-        elif key in self._seen_once:
-            # The example waits for a second student, so a class of one-offs keeps none.
-            failed = (c for c in for_staff(self.question, result).cases if c.verdict != "passed")
-            if example := next(failed, None):
-                self._seen_once.remove(key)
-                self._groups[key] = Group(key, student_id, example)
-        elif key:
-            self._seen_once.add(key)
-
-    def groups(self) -> list[Group]:
-        """The largest ones."""
-        return sorted(self._groups.values(), key=lambda group: -group.count)[:_GROUPS_SHOWN]
-
-    def ungrouped(self) -> int:
-        """Students with an unexplained wrong answer that is in none of `groups`."""
-        everyone = len(self._seen_once) + sum(group.count for group in self._groups.values())
-        return everyone - sum(group.count for group in self.groups())
+    tag: str
+    kind: Literal["hint", "failure", "wrong answer"]
+    """A "failure" returned no value. A "wrong answer" is the same values, with no hint."""
+    text: str
+    student: str = ""
+    example: tuple[Account, CaseResult] | None = None
 
 
 class Tally:
     def __init__(self, suite: Suite) -> None:
-        self.questions = {question.name: QuestionTally(question) for question in suite.questions}
+        self._suite = suite
+        self._questions = {question.name: question for question in suite.questions}
+        self._maximums = maximums(suite)
+        self._causes: dict[str, dict[str, Cause]] = defaultdict(dict)
+        self.counts: Counter[str] = Counter()
+        """Students, by tag."""
         self.statuses: Counter[str] = Counter()
-        self.scores: list[float] = []
-        self.bins = [0] * BINS
-        self.judged = 0
-        """Students whose code was run. An override can grade someone whose code was not."""
-        self.attention = 0
-        self.unmarked = 0
+        self.scores: dict[str, list[float]] = defaultdict(list)
+        """By question, with marks and overrides; under "", the totals."""
 
-    def add(self, grade: Grade) -> None:
+    def add(self, grade: Grade) -> list[str]:
+        """Returns the student's tags."""
         self.statuses[grade.status] += 1
-        self.attention += bool(grade.attention)
-        self.unmarked += bool(grade.unmarked)
+        for name, score in (grade.scores | {"": grade.score}).items():
+            if score is not None:
+                self.scores[name].append(score)
+        tags = list(self._tags(grade))
+        self.counts.update(tags)
+        return tags
+
+    def mean(self, question: str = "") -> float:
+        return statistics.fmean(self.scores[question] or [0])
+
+    def median(self) -> float:
+        return statistics.median(self.scores[""] or [0])
+
+    def causes(self, question: str) -> tuple[list[Cause], dict[str, int]]:
+        """The commonest first, and by kind how many students had one too rare to show."""
+        shown: list[Cause] = []
+        rarer: Counter[str] = Counter()
+        for cause in sorted(self._causes[question].values(), key=lambda c: -self.counts[c.tag]):
+            alike = sum(other.kind == cause.kind for other in shown)
+            if cause.kind == "hint" or (cause.example and alike < _MOST_SHOWN):
+                shown.append(cause)
+            else:
+                rarer[cause.kind] += self.counts[cause.tag]
+        return shown, rarer
+
+    def unmade_mistakes(self, question: str) -> list[str]:
+        made = {cause.text for cause in self._causes[question].values()}
+        hints = dict.fromkeys(mistake.hint for mistake in self._questions[question].mistakes)
+        return [hint for hint in hints if hint not in made]
+
+    def _tags(self, grade: Grade) -> Iterator[str]:
+        yield f"status:{grade.status}"
+        if grade.attention:
+            yield "attention"
+        if grade.unmarked or any(mark.kind == "rubric" for mark in grade.stale):
+            yield "unmarked"
         if grade.score is not None:
-            self.scores.append(grade.score)
-            self.bins[score_bin(grade.score, grade.max_score)] += 1
-        if grade.result is not None and grade.result.status == "graded":
-            self.judged += 1
-            for result in grade.result.questions:
-                self.questions[result.name].add(grade.student.id, result)
+            yield f"bin:{_score_bin(grade.score, grade.max_score)}"
+        for name, score in grade.scores.items():
+            if score is None or score < self._maximums[name]:
+                yield f"{'unmarked' if score is None else 'lost'}:{name}"
+        for result in grade.result.questions if grade.result else ():
+            failed = [n for n, case in enumerate(result.cases) if case.verdict != "passed"]
+            yield from (f"failed:{result.name}:{number}" for number in failed)
+            if failed:
+                yield self._cause(grade.student.id, result).tag
+        for written in self._suite.written if grade.scores else ():
+            if mark := grade.mark("rubric", written.name):
+                yield f"marked:{written.name}"
+                missed = set(range(len(written.rubric))) - set(ticks(mark, written))
+                yield from (f"missed:{written.name}:{number}" for number in sorted(missed))
 
-    def averages(self) -> dict[str, float]:
-        if not self.scores:
-            return {}
-        return {"mean": statistics.fmean(self.scores), "median": statistics.median(self.scores)}
+    def _cause(self, student: str, result: QuestionResult) -> Cause:
+        failed = [n for n, case in enumerate(result.cases) if case.verdict != "passed"]
+        number = next((n for n in failed if result.cases[n].verdict != "wrong answer"), failed[0])
+        case = result.cases[number]
+        if result.hint:
+            cause = Cause("", "hint", result.hint)
+        elif case.verdict == "wrong answer":
+            cause = Cause("", "wrong answer", result.wrong_answer or student)
+        else:
+            raised = _EXCEPTION.match(case.message) if case.verdict == "error" else None
+            cause = Cause("", "failure", raised[0] if raised else case.verdict)
+        cause.tag = f"cause:{result.name}:{zlib.crc32(f'{cause.kind}{cause.text}'.encode()):08x}"
+        cause = self._causes[result.name].setdefault(cause.tag, cause)
+        # A wrong answer's example waits for a second student, so a class of one-offs keeps none.
+        if cause.example is None and (cause.kind == "failure" or self.counts[cause.tag]):
+            account = for_staff(self._questions[result.name], result)
+            shown = account.cases[number] if account.cases else CaseResult("", False, case.verdict)
+            cause.student, cause.example = student, (account, shown)
+        return cause
 
 
-def score_bin(score: float, max_score: float) -> int:
+def _score_bin(score: float, max_score: float) -> int:
     """Each bin holds its lower edge; the last also holds full marks and more."""
     return max(0, min(BINS - 1, int(round(BINS * score / (max_score or 1), 6))))

@@ -13,7 +13,7 @@ from numgrade.records.suite import Suite
 from numgrade.report.account import Account, State
 from numgrade.report.marking import STATUS_TITLES
 from numgrade.report.progress import Progress, progress
-from numgrade.report.text import account_lines, folded, notes_text
+from numgrade.report.text import account_lines, notes_text, wrapped
 from numgrade.report.wording import decimal, one_line, visible
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -54,11 +54,11 @@ def _lines(suite: Suite, result: Result, run: Progress) -> Iterator[str]:
         yield from _questions(run.accounts)
     else:
         yield _paint(f"{STATUS_TITLES[result.status]}.", "failed")
-        yield folded(visible(result.reason), _columns())
+        yield wrapped(visible(result.reason), _columns())
         yield ""
     if result.notes:
         yield _paint("Notes on reading your work", "warning")
-        yield folded(notes_text(result.notes), _columns())
+        yield wrapped(notes_text(result.notes), _columns())
         yield ""
     for warning in run.warnings:
         yield _paint(warning, "warning")

@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 
-from numgrade.records.result import Note, QuestionResult
+from numgrade.records.result import CaseResult, Note, QuestionResult
 from numgrade.records.suite import Question
-from numgrade.report.account import Account, CaseAccount, for_student
+from numgrade.report.account import Account, for_student, gist
 from numgrade.report.wording import one_line
 
 Paint = Callable[[str, str], str]
@@ -26,7 +26,7 @@ def notes_text(notes: Iterable[Note]) -> str:
     return "\n".join(f"- {one_line(str(note))}" for note in notes)
 
 
-def folded(text: str, width: int | None, taken: int = 0) -> str:
+def wrapped(text: str, width: int | None, taken: int = 0) -> str:
     """Breaks long lines between words. `taken` columns of the first are already used."""
     if width is None:
         return text
@@ -41,34 +41,37 @@ def account_lines(
 ) -> Iterator[str]:
     """With `brief`, passed cases are left out and only the first failure is given in full."""
     if account.hint:
-        yield paint(folded(f"Hint: {account.hint}", width), "hint")
+        yield paint(wrapped(f"Hint: {account.hint}", width), "hint")
     for remark in account.remarks:
-        yield folded(remark, width)
+        yield wrapped(remark, width)
     first = None
     for case in account.cases:
         if case.verdict == "passed":
             if not brief:
                 yield f"{case.name}: {paint('passed', 'passed')}"
         elif brief and first:
-            yield _case_line(case, paint, case.diagnosis or case.gist, width)
+            yield _case_line(case, paint, case.diagnosis or gist(case), width)
         else:
             first = case
             yield _case_line(case, paint, case.diagnosis, width)
-            for line in _case_body(case, paint, width and width - 2):
+            for line in _case_body(account, case, paint, width and width - 2):
                 yield textwrap.indent(line, "  ")
 
 
-def _case_line(case: CaseAccount, paint: Paint, cause: str, width: int | None) -> str:
-    cause = folded(cause, width, len(f"{case.name}: {case.verdict}. "))
+def _case_line(case: CaseResult, paint: Paint, cause: str, width: int | None) -> str:
+    cause = wrapped(cause, width, len(f"{case.name}: {case.verdict}. "))
     return f"{paint(case.name, 'name')}: {paint(case.verdict, 'failed')}. {cause}".rstrip()
 
 
-def _case_body(case: CaseAccount, paint: Paint, width: int | None) -> Iterator[str]:
+def _case_body(
+    account: Account, case: CaseResult, paint: Paint, width: int | None
+) -> Iterator[str]:
     if case.message:
-        yield folded(case.message, width)
-    labels = [f"  {d.label} =" if d.kind == "input" else d.label for d in case.details]
+        yield wrapped(case.message, width)
+    details = account.details(case)
+    labels = [f"  {label} =" if role == "input" else label for role, label, _ in details]
     margin = max([_LABEL_WIDTH, *(len(label) + 1 for label in labels)])
-    for label, detail in zip(labels, case.details, strict=True):
-        text = folded(detail.text, width and width - margin)
+    for label, (role, _, value) in zip(labels, details, strict=True):
+        text = wrapped(value, width and width - margin)
         for number, line in enumerate(text.split("\n")):
-            yield paint(("" if number else label).ljust(margin), "label") + paint(line, detail.kind)
+            yield paint(("" if number else label).ljust(margin), "label") + paint(line, role)

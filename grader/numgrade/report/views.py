@@ -10,7 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from numgrade.records.grade import Grade
+from numgrade.errors import InputError
+from numgrade.records.grade import COLUMNS, Grade
 from numgrade.records.submission import Student
 from numgrade.records.suite import Suite
 from numgrade.report import filenames
@@ -24,11 +25,28 @@ from numgrade.store.grades import grades
 from numgrade.templating import TEMPLATES
 from numgrade.version import grader_version
 
-__all__ = ["GRADEBOOK", "INDEX", "feedback_path", "write_views"]
+__all__ = ["GRADEBOOK", "INDEX", "feedback_path", "refuse_foreign_views", "write_views"]
 
 GRADEBOOK = "gradebook.csv"
 INDEX = "index.html"
 _STAMP = re.compile(rb"<!-- [0-9a-f]{32} -->\n\Z")
+# How each view starts. A spreadsheet may have saved the gradebook with other separators.
+_OURS = {
+    GRADEBOOK: re.compile(r"\W*" + r"\W+".join(COLUMNS)),
+    INDEX: re.compile(r"<!doctype html>.*<title>[^<]*: class report</title>", re.DOTALL),
+}
+
+
+def refuse_foreign_views(folder: Path) -> None:
+    """Raises if writing the views would replace a file that someone else made."""
+    for name, start in _OURS.items():
+        if (path := folder / name).is_file():
+            with open(path, encoding="utf-8", errors="replace") as file:
+                head = file.read(4000)
+            if head and not start.match(head):
+                raise InputError(
+                    f"{path} was not written by numgrade, which needs that name. Move or rename it."
+                )
 
 
 def write_views(store: Store, students: Iterable[Student] | None = None) -> None:
@@ -40,6 +58,8 @@ def write_views(store: Store, students: Iterable[Student] | None = None) -> None
             pages.write(grade)
         return
 
+    store.complete_spare(suite)
+    refuse_foreign_views(store.folder)
     with tempfile.TemporaryFile(dir=store.folder) as spool:
         report = ClassReport(suite, spool)
         # The index comes first so that a gradebook held open by Excel stops nothing else.
@@ -48,7 +68,7 @@ def write_views(store: Store, students: Iterable[Student] | None = None) -> None
             for grade in grades(store, suite, everyone):
                 gradebook.add(grade)
                 report.add(grade, pages.write(grade))
-            with replacing(store.folder / INDEX, mode=0o600) as index:
+            with replacing(store.folder / INDEX) as index:
                 report.write(index)
     pages.remove_others()
     for folder in (store.folder, store.folder / FEEDBACK):
@@ -60,7 +80,7 @@ class _FeedbackFolder:
 
     def __init__(self, store: Store, suite: Suite, everyone: list[Student]) -> None:
         self._folder = store.folder / FEEDBACK
-        self._folder.mkdir(exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
         self._feedback = Feedback(suite)
         self._current: set[str] = set()
         self._twins = filenames.twins(student.id for student in everyone)

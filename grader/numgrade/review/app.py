@@ -10,8 +10,12 @@ from numgrade.errors import InputError, NumgradeError
 from numgrade.review.actions import actions
 from numgrade.review.assets import assets
 from numgrade.review.desk import Desk
+from numgrade.review.forms import StalePage
 from numgrade.review.guard import protect
 from numgrade.review.pages import pages
+from numgrade.review.seats import seat_everyone
+from numgrade.store.damage import explained
+from numgrade.store.database import DATABASE
 from numgrade.templating import render
 
 
@@ -29,6 +33,8 @@ def create_app(desk: Desk, token: str, port: int) -> Flask:
             g.desk = desk
             desk.catch_up()
 
+    seat_everyone(app, port)
+
     @app.teardown_request
     def stand_up(_error: BaseException | None) -> None:
         if g.pop("desk", None):
@@ -41,12 +47,14 @@ def create_app(desk: Desk, token: str, port: int) -> Flask:
         return _failure(error.description or error.name, error.code or 400)
 
     @app.errorhandler(NumgradeError)
-    def explained(error: NumgradeError) -> Response:
+    def foreseen(error: NumgradeError) -> Response:
+        if isinstance(error, StalePage):
+            return _failure(str(error), 409)
         return _failure(str(error), 400 if isinstance(error, InputError) else 500)
 
     @app.errorhandler(sqlite3.Error)
     def unusable(error: sqlite3.Error) -> Response:
-        return _failure(f"Cannot use grades.db: {error}. Mend that and try again.", 503)
+        return _failure(str(explained(error, desk.store.folder / DATABASE)), 503)
 
     return app
 

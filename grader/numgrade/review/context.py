@@ -4,10 +4,16 @@ from flask import g, request
 
 from numgrade.records.grade import Grade
 from numgrade.review.desk import Desk
+from numgrade.review.seats import Seat
 
 
 def desk() -> Desk:
     current: Desk = g.desk
+    return current
+
+
+def seat() -> Seat:
+    current: Seat = g.seat
     return current
 
 

@@ -14,9 +14,11 @@ from pygments.lexers.python import PythonLexer
 from numgrade.errors import InputError
 from numgrade.filenames import is_code
 from numgrade.images import image_type
+from numgrade.intake.files import EARLIER
 from numgrade.parsing.characters import plain
 from numgrade.parsing.notebook import Cell
 from numgrade.parsing.source import read_source
+from numgrade.records.grade import CodeLine
 from numgrade.records.result import Result
 from numgrade.records.suite import Suite
 from numgrade.report.wording import visible
@@ -25,6 +27,8 @@ from numgrade.text import decode
 _MOST_CHARACTERS = 200_000
 _MOST_LINES = 5_000
 _MOST_CELLS = 1_000
+_MOST_QUOTED = 200
+_MOST_FILES_AT_ONCE = 12
 # A longer line is pasted data, which is slow to highlight and no clearer for it.
 _LONGEST_HIGHLIGHTED_LINE = 1_000
 _TOO_LONG = "The rest is too long to show. Download the file to read it."
@@ -35,13 +39,33 @@ class Block(Struct, frozen=True):
     text: str = ""
     """For an image, its data: address."""
     lines: tuple[str, ...] = ()
+    """Of code, highlighted."""
     label: str = ""
+
+    def code_lines(self, file: str) -> list[CodeLine]:
+        """Where a comment on each of `lines` would stand."""
+        texts = self.text.split("\n")[: len(self.lines)]
+        return [
+            CodeLine(file, self.label, number, text[:_MOST_QUOTED])
+            for number, text in enumerate(texts, 1)
+        ]
 
 
 def reading_order(files: Iterable[str], result: Result, suite: Suite) -> list[str]:
     """The graded file, the student's other code, and then the rest."""
     first = (result.main, *result.candidates)
     return sorted(files, key=lambda n: (n not in first, n in suite.files, not is_code(n), n))
+
+
+def shown_together(names: list[str], files: dict[str, bytes], suite: Suite) -> list[str]:
+    """The student's own code, which may be a package, as far as one page has room for it."""
+    shown, room = names[:1], _MOST_CHARACTERS
+    for name in names[1:]:
+        own = is_code(name) and name not in suite.files and not name.startswith(EARLIER)
+        if own and 0 < len(files[name]) <= room:
+            shown.append(name)
+            room -= len(files[name])
+    return shown[:_MOST_FILES_AT_ONCE]
 
 
 def blocks(name: str, data: bytes) -> list[Block]:
@@ -80,7 +104,7 @@ def _cells(cells: list[Cell], *, python: bool) -> Iterator[Block]:
         characters, lines = characters - len(text), lines - text.count("\n")
         label = cell.label.rpartition(", ")[2]
         if cell.kind == "code":
-            yield Block("code", lines=_lines(visible(text), python), label=label)
+            yield Block("code", visible(text), _lines(visible(text), python), label)
         else:
             yield Block("prose", visible(text), label=label)
         for encoded in cell.images:

@@ -9,15 +9,15 @@ from werkzeug import Response
 
 from numgrade.images import image_type
 from numgrade.records.result import Answer, Result
-from numgrade.report.account import for_staff
-from numgrade.report.html import macros, prose
-from numgrade.report.marking import STATUS_TITLES, adjustments, staff_remarks, written_account
-from numgrade.report.plot import figure
-from numgrade.report.wording import counted, decimal, one_line, visible
-from numgrade.review import marks
-from numgrade.review.context import desk, named_grade
+from numgrade.report.html import HELPERS
+from numgrade.report.marking import STATUS_TITLES
+from numgrade.report.wording import one_line
+from numgrade.review import forms
+from numgrade.review.actions import form_token
+from numgrade.review.context import desk, named_grade, seat
 from numgrade.review.history import describe
-from numgrade.review.listing import blocks, reading_order
+from numgrade.review.listing import blocks, reading_order, shown_together
+from numgrade.store.standing import maximums, ticks
 from numgrade.templating import environment
 
 pages = Blueprint("pages", __name__)
@@ -31,7 +31,7 @@ def everyone() -> str:
     found = classlist.find(search, show)
     last = max(1, math.ceil(len(found) / PAGE_SIZE))
     page = min(max(1, request.args.get("page", 1, type=int)), last)
-    statuses = Counter(row.grade.status for row in classlist.rows.values())
+    statuses = Counter(row.status for row in classlist.rows.values())
     filters: dict[str, int] = {
         name: len(classlist.find(show=name)) for name in ("", "attention", "unmarked")
     }
@@ -41,6 +41,7 @@ def everyone() -> str:
         rows=found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
         queues=[classlist.queue(written) for written in desk().suite.written],
         filters=filters,
+        shared=classlist.shared_concerns() if show == "attention" else [],
         search=search,
         show=show,
         page=page,
@@ -54,58 +55,60 @@ def student() -> str:
     who, result = grade.student, grade.result or Result("missing")
     files = desk().files(grade)
     names = reading_order(files, result, suite)
-    shown = request.args.get("file", names[0] if names else "")
+    chosen = request.args.get("file")
+    shown = shown_together(names, files, suite) if chosen is None else [chosen]
     order = list(classlist.rows)
-    questions = {question.name: question for question in suite.questions}
-    pictures = {
-        q.name: figure(plot, q.curve)
-        for q in result.questions
-        if q.curve and (plot := questions[q.name].plot)
-    }
     return _page(
         "student.html",
         grade=grade,
+        row=classlist.rows[who.id],
         result=result,
         neighbours=_neighbours(order, order.index(who.id)),
         needing=classlist.next_for_attention(after=who.id),
         group=classlist.group(who.id),
-        remarks=list(adjustments(grade)),
-        accounts=[for_staff(questions[q.name], q) for q in result.questions],
-        pictures=pictures,
-        cards=macros("cards.html"),
-        staff=staff_remarks(grade),
-        answers=[written_account(w, grade) for w in suite.written if grade.scores],
-        maximums=marks.maximums(suite),
-        choices=marks.choices(grade, names),
+        cards=desk().cards,
+        maximums=maximums(suite),
+        choices=forms.choices(grade, names),
+        earlier=classlist.earlier_comments(),
         history=desk().store.history(who.id)[::-1],
         names=names,
-        shown=shown,
-        blocks=blocks(shown, _file(files, shown)) if shown else [],
+        chosen=chosen,
+        listings={name: blocks(name, _file(files, name)) for name in shown},
+        on_lines={mark.line: mark for mark in grade.marks if mark.line},
     )
 
 
 @pages.get("/question")
 def question() -> str | Response:
-    written, classlist = desk().written(request.args["question"]), desk().classlist
-    queue = classlist.queue(written)
+    """Without a student, hands out the next answer that waits."""
+    written = desk().written(request.args["question"])
     if "student" not in request.args:
-        if (first := queue.next_waiting()) is None:
-            others = (classlist.queue(w) for w in desk().suite.written)
-            return _page("finished.html", queue=queue, left=[q for q in others if q.next_waiting()])
-        return redirect(url_for(".question", question=written.name, student=first))
-    grade = named_grade()
-    who = grade.student.id
+        if (first := desk().hand_out(written, seat(), request.args.get("after"))) is not None:
+            return redirect(url_for(".question", question=written.name, student=first))
+        queues = [desk().classlist.queue(other) for other in desk().suite.written]
+        return _page(
+            "finished.html",
+            queue=desk().classlist.queue(written),
+            busy=sorted(set(desk().store.claims(written.name, but=seat().id).values())),
+            left=[queue for queue in queues if queue.waiting() and queue.written != written],
+        )
+    grade, classlist = named_grade(), desk().classlist
+    who, queue = grade.student.id, classlist.queue(written)
     if grade.result is None or who not in queue.places:
         return redirect(url_for(".student", student=who))
+    stage, mark = classlist.rows[who].stages[written.name], grade.mark("rubric", written.name)
     return _page(
         "question.html",
         grade=grade,
         queue=queue,
         answer=grade.result.answers.get(written.name),
-        state=classlist.rows[who].states[written.name],
+        stage=stage,
+        mark=mark,
+        ticks=ticks(mark, written) if mark else (),
+        rival="" if stage == "marked" else desk().take_up(written, seat(), who),
         neighbours=_neighbours(queue.students, queue.places[who]),
-        waiting=queue.next_waiting(after=who),
         group=classlist.group(who),
+        earlier=classlist.earlier_comments(),
     )
 
 
@@ -133,20 +136,22 @@ def _neighbours(order: list[str], place: int) -> tuple[str | None, str | None]:
     return padded[place], padded[place + 2]
 
 
-_HELPERS = {
-    "basis_of": marks.basis_of,
-    "counted": counted,
-    "decimal": decimal,
+_HELPERS = HELPERS | {
     "describe": describe,
-    "find_mark": marks.find_mark,
-    "one_line": one_line,
-    "prose": prose,
+    "digest": forms.digest,
+    "form_token": form_token,
+    "handle": forms.handle,
     "titles": STATUS_TITLES,
     "url_for": url_for,
-    "visible": visible,
 }
 
 
 def _page(name: str, **context: object) -> str:
     template = environment().get_template(f"review/{name}", globals=_HELPERS)
-    return template.render(context, suite=desk().suite, notice=desk().refresher.problem)
+    return template.render(
+        context,
+        suite=desk().suite,
+        seat=seat(),
+        regrading=desk().regrading,
+        notice=desk().refresher.problem,
+    )

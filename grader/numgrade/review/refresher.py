@@ -8,6 +8,7 @@ from pathlib import Path
 from numgrade.errors import NumgradeError
 from numgrade.report.views import write_views
 from numgrade.store.database import open_store
+from numgrade.store.lock import batch_is_running
 
 VIEW_FAILURES = (NumgradeError, OSError, sqlite3.Error)
 _SHORTEST_PAUSE = 0.5
@@ -48,6 +49,8 @@ class Refresher:
             work = time.monotonic() - start
 
     def _write(self) -> None:
+        if batch_is_running(self._folder):
+            return  # its work is not all graded yet, and it writes the views when it ends
         self._stale = False
         current = False
         try:

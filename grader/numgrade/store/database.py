@@ -1,39 +1,31 @@
-"""The tables of grades.db. Raw results, submission times and marks are kept apart."""
+"""Reading and writing grades.db. Raw results, submission times and marks are kept apart."""
 
 import sqlite3
+import time
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from numgrade.errors import GraderError, InputError
+from numgrade.errors import InputError
 from numgrade.records.grade import Mark, Policy
 from numgrade.records.result import Result
 from numgrade.records.submission import Student
 from numgrade.records.suite import Suite, load_suite
+from numgrade.store import schema
+from numgrade.store.damage import DECODING_FAILURES, explained
+from numgrade.store.identity import Identity
+from numgrade.store.spare import add_to_spare, read_spare
+from numgrade.store.standing import work_hash
 
 DATABASE = "grades.db"
-SCHEMA_VERSION = 1
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL);
-CREATE TABLE students (id TEXT PRIMARY KEY, record BLOB NOT NULL);
-CREATE TABLE results (
-    submission TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, status TEXT NOT NULL,
-    absent TEXT NOT NULL, record BLOB NOT NULL
-);
-CREATE TABLE files (submission TEXT PRIMARY KEY, archive BLOB NOT NULL);
-CREATE TABLE marks (number INTEGER PRIMARY KEY, student TEXT NOT NULL, record BLOB NOT NULL);
-CREATE INDEX marks_by_student ON marks (student);
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
-"""
 
+_T = TypeVar("_T")
 _encode = msgspec.msgpack.encode
 _result = msgspec.msgpack.Decoder(Result).decode
 _student = msgspec.msgpack.Decoder(Student).decode
@@ -51,37 +43,87 @@ def unpack_files(archive: bytes) -> dict[str, bytes]:
     return msgspec.msgpack.decode(zlib.decompress(archive), type=dict[str, bytes])
 
 
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """A record that cannot be decoded is damage like any other."""
+    try:
+        yield
+    except DECODING_FAILURES as error:
+        raise sqlite3.DatabaseError(error) from error
+    except InputError as error:  # from `load_suite`, whose advice is for a student's zip
+        if "damaged" not in str(error):
+            raise
+        raise sqlite3.DatabaseError("its copy of the assignment cannot be read") from error
+
+
 class Store:
-    """Every write is committed before it returns. Any thread may use it, one at a time."""
+    """A write is on the disk when it, or the `transaction` around it, returns.
+
+    Any thread may use it, one at a time.
+    """
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
+        self.restored = 0
+        """How many marks were taken back from the spare copy on opening."""
         self._db = connection
+        self._uncopied: list[Mark] = []
 
     def close(self) -> None:
         self._db.close()
 
-    def version(self) -> int:
-        """Changes whenever another connection commits."""
-        return int(self._db.execute("PRAGMA data_version").fetchone()[0])
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Nobody else writes during the block, and its writes are kept together or not at all."""
+        if self._db.in_transaction:
+            yield
+            return
+        self._uncopied = []
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+        # The marks are saved whatever happens here. `complete_spare` tries again, and reports.
+        with suppress(OSError):
+            add_to_spare(self.folder, self._uncopied)
+
+    def _read(self, decode: Callable[[bytes], _T], query: str, *values: object) -> list[_T]:
+        rows = self._db.execute(query, values).fetchall()
+        with _decoding():
+            return [decode(record) for (record,) in rows]
+
+    def _write(self, statement: str, rows: Iterable[tuple[object, ...]] = ((),)) -> None:
+        with self.transaction():
+            self._db.executemany(statement, rows)
+            self._db.execute("UPDATE revision SET number = number + 1")
+
+    def version(self) -> tuple[int, int]:
+        """A number that grows with every change but a new mark, and that of the latest mark."""
+        query = "SELECT (SELECT number FROM revision), max(number) FROM marks"
+        revision, latest = self._db.execute(query).fetchone()
+        return revision, latest or 0
+
+    def check(self) -> None:
+        """Looks through the whole file for damage."""
+        (finding,) = self._db.execute("PRAGMA quick_check(1)").fetchone()
+        if finding != "ok":
+            raise sqlite3.DatabaseError(" ".join(finding.split()))
 
     def setting(self, name: str, kind: Any) -> Any:
         """The value stored under `name`, decoded as `kind`; None if there is none."""
-        row = self._db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-        return row and msgspec.msgpack.decode(row[0], type=kind)
+        query = "SELECT value FROM settings WHERE name = ?"
+        values = self._read(lambda value: msgspec.msgpack.decode(value, type=kind), query, name)
+        return values[0] if values else None
 
     def save_settings(self, **values: object) -> None:
-        with self._db:
-            self._db.executemany(
-                "REPLACE INTO settings VALUES (?, ?)",
-                [(name, _encode(value)) for name, value in values.items()],
-            )
+        rows = [(name, _encode(value)) for name, value in values.items()]
+        self._write("REPLACE INTO settings VALUES (?, ?)", rows)
 
     def suite(self) -> Suite:
         data = self.setting("suite", bytes)
         if data is None:
             raise InputError(f"Nothing has been graded in {self.folder}. Run `grade batch` first.")
-        return load_suite(data, DATABASE)
+        with _decoding():
+            return load_suite(data, DATABASE)
 
     def save_suite(self, suite: Suite, source_hash: str = "") -> None:
         """Results of any other suite stop counting until they are regraded."""
@@ -96,48 +138,44 @@ class Store:
 
     def save_students(self, students: Iterable[Student]) -> None:
         """The whole class. Marks and results stay, whoever is left out."""
-        with self._db:
-            self._db.execute("DELETE FROM students")
-            self._db.executemany(
-                "INSERT INTO students VALUES (?, ?)", [(s.id, _encode(s)) for s in students]
-            )
+        rows = [(student.id, _encode(student)) for student in students]
+        with self.transaction():
+            self._write("DELETE FROM students")
+            self._write("INSERT INTO students VALUES (?, ?)", rows)
 
     def students(self) -> list[Student]:
-        return [_student(r) for (r,) in self._db.execute("SELECT record FROM students ORDER BY id")]
+        return self._read(_student, "SELECT record FROM students ORDER BY id")
 
     def student(self, student_id: str) -> Student | None:
-        row = self._db.execute("SELECT record FROM students WHERE id = ?", (student_id,)).fetchone()
-        return _student(row[0]) if row else None
+        found = self._read(_student, "SELECT record FROM students WHERE id = ?", student_id)
+        return found[0] if found else None
 
     def save_result(self, key: str, fingerprint: str, result: Result, files: bytes | None) -> None:
         """`fingerprint` stands for all that the result depends on. `files` is `pack_files`'s."""
-        with self._db:
-            self._db.execute(
-                "REPLACE INTO results VALUES (?, ?, ?, ?, ?)",
-                (key, fingerprint, result.status, " ".join(result.absent), _encode(result)),
-            )
+        absent, work = " ".join(result.absent), work_hash(result.provenance.files)
+        row = (key, fingerprint, result.status, absent, _encode(result), work)
+        with self.transaction():
+            self._write("REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", [row])
             if files is not None:
                 self._db.execute("REPLACE INTO files VALUES (?, ?)", (key, files))
 
     def result(self, key: str, *, outdated_too: bool = False) -> Result | None:
         """The latest result, whichever suite gave it."""
         query = "SELECT record FROM results WHERE submission = ? AND (? OR status != 'outdated')"
-        row = self._db.execute(query, (key, outdated_too)).fetchone()
-        return _result(row[0]) if row else None
+        found = self._read(_result, query, key, outdated_too)
+        return found[0] if found else None
 
     def fingerprints(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT submission, fingerprint FROM results"))
 
-    def statuses(self) -> dict[str, str]:
-        return dict(self._db.execute("SELECT submission, status FROM results"))
+    def work_hashes(self) -> dict[str, str]:
+        """By submission, the `work_hash` of what was last graded."""
+        return dict(self._db.execute("SELECT submission, work FROM results"))
 
     def outdate(self, keys: Iterable[str]) -> None:
         """These are about to be graded again. Until they are, their results do not count."""
-        with self._db:
-            self._db.executemany(
-                "UPDATE results SET fingerprint = '', status = 'outdated' WHERE submission = ?",
-                [(key,) for key in keys],
-            )
+        statement = "UPDATE results SET fingerprint = '', status = 'outdated' WHERE submission = ?"
+        self._write(statement, [(key,) for key in keys])
 
     def absent_modules(self) -> dict[str, list[str]]:
         """`Result.absent`, for the submissions that have any."""
@@ -146,52 +184,102 @@ class Store:
 
     def files(self, key: str) -> dict[str, bytes]:
         """The submission as it was graded: unpacked, by relative POSIX path."""
-        row = self._db.execute("SELECT archive FROM files WHERE submission = ?", (key,)).fetchone()
-        return unpack_files(row[0]) if row else {}
+        found = self._read(unpack_files, "SELECT archive FROM files WHERE submission = ?", key)
+        return found[0] if found else {}
 
     def add_marks(self, marks: Iterable[Mark]) -> None:
         """Marks are only ever added, so the table is their history."""
-        now = datetime.now(timezone.utc)
-        with self._db:
-            self._db.executemany(
-                "INSERT INTO marks (student, record) VALUES (?, ?)",
-                [(mark.student, _encode(replace(mark, at=now))) for mark in marks],
-            )
+        with self.transaction():
+            now = datetime.now(timezone.utc)
+            stamped = [replace(mark, at=now) for mark in marks]
+            self._insert(stamped)
+            self._uncopied += stamped
+
+    def _insert(self, marks: Iterable[Mark]) -> None:
+        rows = [(mark.student, _encode(mark)) for mark in marks]
+        self._db.executemany("INSERT INTO marks (student, record) VALUES (?, ?)", rows)
 
     def history(self, student_id: str) -> list[Mark]:
         """Oldest first."""
         query = "SELECT record FROM marks WHERE student = ? ORDER BY number"
-        return [_mark(record) for (record,) in self._db.execute(query, (student_id,))]
+        return self._read(_mark, query, student_id)
+
+    def marks(self, after: int = 0) -> list[Mark]:
+        """Everyone's history, oldest first. `after` is a number that `version` gave."""
+        return self._read(_mark, "SELECT record FROM marks WHERE number > ? ORDER BY number", after)
+
+    def complete_spare(self, suite: Suite) -> None:
+        """Adds to the spare copy of the marks whatever it lacks."""
+        marks, spare, identity = self.marks(), read_spare(self.folder), Identity.of(suite)
+        copied = set(spare.marks)
+        lacking = [mark for mark in marks if mark not in copied]
+        add_to_spare(self.folder, lacking, None if spare.assignment == identity else identity)
+
+    def restore_marks(self) -> None:
+        """Takes back what only the spare copy has, as after a loss or when a backup is put back."""
+        copied = read_spare(self.folder).marks
+        if set(copied) <= set(self.marks()):
+            return
+        with self.transaction():
+            own = self.marks()
+            together = dict.fromkeys((*own, *copied))
+            self._write("DELETE FROM marks")
+            self._insert(sorted(together, key=lambda mark: mark.at.timestamp() if mark.at else 0))
+            self.restored = len(together) - len(set(own))
+
+    def claims(self, question: str, but: str = "") -> dict[str, str]:
+        """The submissions that are open for marking at any seat `but` one, each with its marker."""
+        query = (
+            "SELECT submission, marker FROM claims WHERE question = ? AND seat != ? AND until > ?"
+        )
+        return dict(self._db.execute(query, (question, but, time.time())))
+
+    def claim(self, question: str, seat: str, submission: str, marker: str, seconds: float) -> None:
+        """A seat is one browser. It holds one answer to each question, so this frees its last."""
+        row = (question, seat, submission, marker, time.time() + seconds)
+        with self.transaction():
+            self._db.execute("REPLACE INTO claims VALUES (?, ?, ?, ?, ?)", row)
+
+    def release(self, seats: Iterable[str]) -> None:
+        with self.transaction():
+            self._db.executemany("DELETE FROM claims WHERE seat = ?", [(seat,) for seat in seats])
 
 
 @contextmanager
 def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
+    """Upgrades an earlier version. Any failure of the database in the block is explained."""
     path = folder / DATABASE
-    if create:
+    new = create and not path.exists()
+    if new:
         folder.mkdir(parents=True, exist_ok=True)
         path.touch(mode=0o600)  # it holds the hidden cases and everyone's work
     elif not path.is_file():
         raise InputError(f"{folder} holds no {DATABASE}. Give the --out folder of `grade batch`.")
-    connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
     try:
-        _prepare(connection, path)
-        yield Store(folder, connection)
-    except sqlite3.OperationalError as error:
-        raise GraderError(
-            f"Cannot use {path}: {error}. What was saved is safe; mend that and run this again."
-        ) from error
+        db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        with closing(db):
+            store = Store(folder, db)
+            _prepare(store, db, new)
+            yield store
     except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} is damaged or is not a numgrade database: {error}.") from error
-    finally:
-        connection.close()
+        if new and not path.stat().st_size:
+            path.unlink()  # or the next run would take it for a record that has been emptied
+        raise explained(error, path) from error
 
 
-def _prepare(connection: sqlite3.Connection, path: Path) -> None:
-    (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > SCHEMA_VERSION:
+def _prepare(store: Store, db: sqlite3.Connection, new: bool) -> None:
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > schema.VERSION:
+        path = store.folder / DATABASE
         raise InputError(f"{path} was written by a newer numgrade. Install that version.")
-    # With a write-ahead log a commit survives kill -9 without waiting for the disk.
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = NORMAL")
-    if version == 0:
-        connection.executescript(_SCHEMA)
+    if version < 1 and not new:
+        raise sqlite3.DatabaseError("it holds no grades")
+    if version < schema.VERSION:
+        with _decoding():
+            schema.upgrade(db)
+    if lost := schema.TABLES - {name for (name,) in db.execute("SELECT name FROM sqlite_master")}:
+        raise sqlite3.DatabaseError(f"no such table: {min(lost)}")
+    store.restore_marks()
+    if version == 1:
+        with suppress(OSError):
+            add_to_spare(store.folder, store.marks())

@@ -1,0 +1,24 @@
+"""Finding a student by a name typed in any letters. index.js treats a query as `plain` does."""
+
+import unicodedata
+
+from numgrade.records.grade import Grade
+
+_APOSTROPHES = "'’‘ʼʻ`´"
+
+
+def plain(text: str) -> str:
+    """In lower case, without accents or apostrophes."""
+    text = "".join(letter for letter in text if letter not in _APOSTROPHES)
+    letters = unicodedata.normalize("NFKD", text.lower())
+    return "".join(letter for letter in letters if not unicodedata.category(letter).startswith("M"))
+
+
+def haystack(grade: Grade) -> str:
+    """A student is found if this holds every word of the `plain` query."""
+    who = f"{grade.student.id} {grade.student.name}"
+    if not who.isascii():
+        from anyascii import anyascii  # for ø, ł and ß, which are not a letter and an accent
+
+        who += f" {anyascii(who)}"
+    return plain(" ".join((who, grade.status, *grade.attention)))
