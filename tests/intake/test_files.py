@@ -162,6 +162,14 @@ def test_a_big_unrelated_file_is_skipped_with_a_note(handed_in, tmp_path):
     assert "lecture.mp4" in note.text
 
 
+@pytest.mark.parametrize("use", [b"load(f'Train_{part}.npy')", b"glob('*.npy')"])
+def test_big_data_that_the_code_names_is_kept(read, zipped, monkeypatch, use):
+    monkeypatch.setattr(files, "MAX_OTHER_FILE", 10)
+    work = {"data/train_2.npy": bytes(11), "ridge.py": CODE + use}
+    found, notes = read({"work.zip": zipped(work)})
+    assert (found, notes) == (work, ())
+
+
 def test_a_crowd_of_data_files_does_not_cost_the_work(read, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILES", 20)
     found, notes = read({**{f"{n}.png": b"1" for n in range(100)}, "z/ridge.py": CODE})

@@ -16,7 +16,7 @@ from numgrade.records.submission import Submission
 MAX_FILES = 2_000
 MAX_TOTAL = 250 * MEGABYTE
 MAX_OTHER_FILE = 20 * MEGABYTE
-"""For a file that is neither code nor an archive."""
+"""For a file that is neither code nor an archive, and that no code mentions."""
 MAX_DEPTH = 3
 EARLIER = "earlier attempt: "
 """Starts the folder of an attempt before the latest. No name of a student's has a colon."""
@@ -34,7 +34,7 @@ def file_hashes(submission: Submission) -> dict[str, str]:
 
 
 def _hash(file: DiskFile) -> str:
-    if file.size > _size_limit(file.name):
+    if file.size > MAX_TOTAL:
         # It is never read, so its content cannot change the result.
         return hashlib.sha256(b"%d bytes" % file.size).hexdigest()
     return hashlib.sha256(file.read()).hexdigest()
@@ -89,10 +89,6 @@ def _turn(name: str) -> tuple[bool, bool]:
     return not is_code(name), is_archive(name)
 
 
-def _size_limit(name: str) -> int:
-    return MAX_TOTAL if may_hold_work(name) else MAX_OTHER_FILE
-
-
 def _wrapper(names: list[str]) -> str:
     """The folders that hold everything, with a final slash."""
     common = posixpath.commonpath([folder(name) for name in names]) if names else ""
@@ -122,13 +118,14 @@ class _Reader:
                 self._record(file.name, str(error))
 
     def _admits(self, name: str, size: int, is_link: bool) -> bool:
-        limit = _size_limit(name)
         if is_link:
             self._refuse(name, IS_LINK)
         elif is_too_long(name):
             self._refuse(name, "has too long a name.")
-        elif size > limit:
-            self._refuse(name, f"is larger than the limit of {limit // MEGABYTE} MB.")
+        elif size > MAX_TOTAL:
+            self._refuse(name, f"is larger than the limit of {MAX_TOTAL // MEGABYTE} MB.")
+        elif size > MAX_OTHER_FILE and not (may_hold_work(name) or self._is_mentioned(name)):
+            self._refuse(name, f"is over {MAX_OTHER_FILE // MEGABYTE} MB, and no code names it.")
         elif self._size + size > MAX_TOTAL:
             self._refuse(name, f"is beyond the limit of {MAX_TOTAL // MEGABYTE} MB in all.")
         elif self._count >= MAX_FILES:
@@ -140,6 +137,13 @@ class _Reader:
             self._size += size
             return True
         return False
+
+    def _is_mentioned(self, name: str) -> bool:
+        """Code may build a path from parts, so the start of the name or a pattern will do."""
+        start, _, ending = name.lower().rpartition("/")[2].partition(".")
+        words = (start.rstrip("0123456789_- ") or start).encode(), f"*.{ending}".encode()
+        code = (data.lower() for path, data in self.files.items() if is_code(path))
+        return any(word in text for text in code for word in words)
 
     def _add(self, name: str, data: bytes, depth: int) -> None:
         if is_archive(name):
