@@ -24,6 +24,7 @@ COMMANDS = (
     "batch",
     "review",
     "export",
+    "similar",
 )
 
 

@@ -8,6 +8,7 @@ import click
 
 from numgrade.cli.batch import batch
 from numgrade.cli.build import build
+from numgrade.cli.similar import similar
 from numgrade.errors import InputError
 
 STUDENTS = 200
@@ -26,8 +27,9 @@ _MARKER = ".numgrade-demo"
 )
 @click.pass_context
 def demo(context: click.Context, folder: Path | None, out: Path) -> None:
-    """Build an assignment, simulate a class and grade it."""
+    """Build an assignment, simulate a class, grade it and look for copies."""
     from numgrade.demo.classroom import simulate
+    from numgrade.demo.copiers import COPIERS
     from numgrade.spec.loader import load_assignment
     from numgrade.spec.scaffold import create
 
@@ -48,3 +50,8 @@ def demo(context: click.Context, folder: Path | None, out: Path) -> None:
     context.invoke(
         batch, folder=folder, submissions=out / "submissions", out=out, unconfined=unconfined
     )
+    click.echo(
+        f"\n{COPIERS[1]} copied {COPIERS[0]} and disguised it. The rest are made from the same "
+        "few files, so some of them are alike too."
+    )
+    context.invoke(similar, folder=out)

@@ -7,6 +7,7 @@ import random
 from pathlib import Path
 
 from numgrade.compiler.mistakes import mistake_source
+from numgrade.demo.copiers import COPIERS, copied_pair
 from numgrade.errors import InputError
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import free_names
@@ -36,6 +37,9 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
     picture = (TEMPLATES / "demo/figure.png").read_bytes()
     figures = {name: picture for name, spec in assignment.spec.written.items() if spec.figure}
     functions = assignment.source.signatures.keys() - assignment.source.classes
+    asked = [name for name in assignment.spec.questions if name in functions]
+    careless = "\n\n\n".join([solutions[0], *(known[-1] for known in mistakes.values() if known)])
+    copiers = dict(zip(COPIERS, copied_pair(careless, asked), strict=True))
     rng = random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(1, count + 1):
@@ -47,6 +51,8 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
                 parts += rng.choices(known, [1 / rank for rank in range(1, len(known) + 1)])
             elif question in functions and rng.random() < _CHANCE_OF_SLIP:
                 parts.append(rng.choice(_SLIPS).format(name=question))
+        if student in copiers:
+            parts[1:] = [copiers[student]]
         if rng.random() < _CHANCE_OF_HABIT:
             parts.append(rng.choice(_HABITS))
         parts += (f'{name} = "A simulated answer."' for name in written)

@@ -1,0 +1,1 @@
+"""How many disguised copies `grade similar` and its peers find among real solutions."""

@@ -1,0 +1,6 @@
+"""Finds the pairs of submissions that are more alike than the class explains.
+
+`works` gathers each submission's code. `flow` follows that code, without running it, to a graph of
+the values it computes. `traits` cuts the graph and the text into small hashed pieces. `ranking`
+weighs each piece by its rarity and scores the pairs, and `page` shows them.
+"""

@@ -1,0 +1,127 @@
+"""One `grade similar`, from a graded folder to similar.csv and similar.html."""
+
+import codecs
+import csv
+import math
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from numgrade.errors import InputError
+from numgrade.report.files import replacing
+from numgrade.report.gradebook import as_text
+from numgrade.report.html import head
+from numgrade.report.wording import counted, decimal, visible
+from numgrade.similar import works
+from numgrade.similar.evidence import Evidence, evidence
+from numgrade.similar.ranking import FEWEST_TO_JUDGE, Comparison, Pair, Ranking
+from numgrade.similar.survey import Survey
+from numgrade.similar.traits import Traits
+from numgrade.store.database import open_store
+from numgrade.templating import render
+
+SHEET, PAGE = "similar.csv", "similar.html"
+_FEWEST_LISTED, _LISTED_EACH = 1000, 5
+_MOST_SHOWN, _PARTLY_SHOWN, _NEXT_SHOWN = 200, 20, 10
+
+
+class Findings(NamedTuple):
+    verdict: str
+    notes: list[str]
+    standing_out: list[tuple[str, str, float]]
+
+
+def find_similar(folder: Path, also: Sequence[Path] = ()) -> Findings:
+    with tempfile.TemporaryDirectory(prefix="numgrade-") as scratch:
+        with open_store(folder) as store:
+            suite, entries = store.suite(), works.graded(store, Path(scratch))
+        if not (current := len(entries)):
+            raise InputError(f"{folder} holds no submissions.")
+        for resolved, path in {path.resolve(): path for path in also}.items():
+            if resolved == folder.resolve():
+                raise InputError(f"--also {path} is this term's folder. Give an earlier term's.")
+            entries += works.earlier(path, suite, Path(tempfile.mkdtemp(dir=scratch)))
+        notes = _scope(entries, current)
+        entries += works.reference(suite)
+
+        survey = Survey(suite)
+        profiles = survey.profiles(entries)
+        if empty := [e.name for e, profile in zip(entries, profiles, strict=True) if not profile]:
+            names = ", ".join(empty[:10]) + ", ..." * (len(empty) > 10)
+            notes.append(f"{counted(len(empty), 'submission')} had no code to compare: {names}.")
+        comparison = Comparison(entries, profiles, current, survey.fixed)
+        ranking = comparison.rank(max(_FEWEST_LISTED, _LISTED_EACH * current))
+        line = ranking.threshold or math.inf
+        standing = [pair for pair in ranking.pairs if pair.score > line]
+        findings = Findings(_verdict(ranking, len(standing)), notes, _named(standing, entries))
+        partly = ranking.partly[:_PARTLY_SHOWN]
+        if partly:
+            notes.append("The page also shows the closest matches in a single answer.")
+        others = [p for p in ranking.pairs[len(standing) :][: 2 * _PARTLY_SHOWN] if p not in partly]
+        lists = {"standing": standing[:_MOST_SHOWN], "partly": partly, "next": others[:_NEXT_SHOWN]}
+        _write_page(folder / PAGE, survey, comparison, lists, findings)
+    with replacing(folder / SHEET, mode=0o600) as file:
+        sheet = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
+        sheet.writerow(["student_a", "student_b", "score"])
+        for first, second, score in _named(ranking.pairs, entries):
+            sheet.writerow([as_text(first), as_text(second), decimal(score, 3)])
+    return findings
+
+
+def _named(pairs: list[Pair], entries: list[works.Entry]) -> list[tuple[str, str, float]]:
+    return [(entries[first].name, entries[second].name, score) for first, second, score in pairs]
+
+
+def _scope(entries: list[works.Entry], current: int) -> list[str]:
+    before = f", with {len(entries) - current:,} from earlier terms" * (len(entries) > current)
+    compared = f"Compared {counted(current, 'submission')} with each other{before}"
+    notes = [f"{compared} and with the reference."]
+    if any(entry.team for entry in entries):
+        notes.append("Members of one group on the roster were not compared with each other.")
+    return notes
+
+
+def _verdict(ranking: Ranking, standing: int) -> str:
+    if not ranking.pairs:
+        return "Nothing stands out: no two submissions share anything uncommon."
+    if ranking.threshold is None:
+        return (
+            f"With fewer than {FEWEST_TO_JUDGE} submissions there is no telling what is usual. "
+            "The pairs are only put in order."
+        )
+    line = f"{ranking.threshold:.1f}"
+    if not standing:
+        return f"Nothing stands out from the class. No pair scores over {line}."
+    verb = "stands" if standing == 1 else "stand"
+    return f"{counted(standing, 'pair')} {verb} out from the class, scoring over {line}."
+
+
+def _write_page(
+    path: Path,
+    survey: Survey,
+    comparison: Comparison,
+    lists: dict[str, list[Pair]],
+    findings: Findings,
+) -> None:
+    entries = comparison.entries
+    wanted = sorted({index for pairs in lists.values() for pair in pairs for index in pair[:2]})
+    codes = works.read((entries[index] for index in wanted), survey.suite)
+    traits = {index: Traits(code, survey.fixed) for index, code in zip(wanted, codes, strict=True)}
+
+    def card(pair: Pair) -> tuple[works.Entry, works.Entry, float, Evidence]:
+        found = evidence(comparison, pair, (traits[pair.first], traits[pair.second]), survey.given)
+        return entries[pair.first], entries[pair.second], pair.score, found
+
+    page = render(
+        "term/similar.html",
+        head=head,
+        counted=counted,
+        title=survey.suite.title,
+        lists={name: [*map(card, pairs)] for name, pairs in lists.items() if pairs},
+        findings=findings,
+        sheet=SHEET,
+        visible=visible,
+    )
+    with replacing(path, mode=0o600) as file:
+        file.write(page.encode())
