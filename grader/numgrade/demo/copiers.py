@@ -22,7 +22,7 @@ _RENAMED = {"tidy": "clean_up", "answer": "result", "largest": "top", "given": "
 
 
 def copied_pair(solution: str, functions: Sequence[str]) -> tuple[str, str]:
-    """The example assignment has a pair written for it. Other pairs add an odd slip to `solution`."""
+    """The example assignment has a pair of its own. Other pairs add a slip to `solution`."""
     original, copy = (
         (TEMPLATES / "demo" / name).read_text(encoding="utf-8")
         for name in ("original.txt", "copy.txt")

@@ -1,0 +1,14 @@
+import csv
+
+import pytest
+
+from tests.review.conftest import browser, page  # noqa: F401
+
+
+@pytest.fixture(scope="session")
+def rows():
+    def read(path):
+        with open(path, encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    return read
