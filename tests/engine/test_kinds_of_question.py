@@ -116,6 +116,13 @@ TOLERANCES = {
         ["return (X @ X.T).astype('f2')", "return X @ X.T * (1 + 1e-5)"],
         "X",
     ),
+    "matrix": Row(
+        "given: {M: np.matrix(X)}",
+        "return M.T * M",
+        ["return M.A.T @ M.A"],
+        ["return M * M.T"],
+        "M",
+    ),
     "stated_rtol": Row(
         "rtol: 1e-12",
         "return v / 3",
@@ -142,6 +149,12 @@ TOLERANCES = {
         [EIGEN + "e[0], -5 * V[:, 0]"],
         [EIGEN + "2 * e[0], V[:, 0]"],
         "X",
+    ),
+    "labels_beside_centres": Row(
+        "up_to: labels",
+        "return v.argsort() % 3, v[:3]",
+        ["return 5 - v.argsort() % 3, v[:3]"],
+        ["return v.argsort() % 2, v[:3]", "return v.argsort() % 3, 2 * v[:3]"],
     ),
     "clusters": Row(
         "parts: {0: {up_to: labels}, 1: {any_order: true}}",
@@ -236,6 +249,12 @@ FRAMES = {
         "return pd.DataFrame({'v': v, 'p': v * 1e-20})",
         ["return np.c_[v, v / 1e20]"],
         ["return pd.DataFrame({'v': v, 'p': 0.0})"],
+    ),
+    "label_column": Row(
+        "up_to: labels",
+        "return pd.DataFrame({'v': v, 'k': v.argsort() % 2})",
+        ["return pd.DataFrame({'v': v, 'k': 1 - v.argsort() % 2})"],
+        ["return pd.DataFrame({'v': 2 * v, 'k': v.argsort() % 2})"],
     ),
     "new_column": Row(
         "given: {t: \"pd.DataFrame({'v': v})\"}",

@@ -115,6 +115,8 @@ def test_a_column_is_the_same_as_a_list_an_array_or_an_index(name):
         (np.timedelta64(36, "h"), dt.timedelta(days=1.5), {}),
         (["b", "a"], pd.Index(["a", "b"]), {"any_order": True}),
         ({"b", "a"}, np.array(["a", "b"]), {"any_order": True}),
+        ([(0, 0.0)], np.zeros(1, "i4,f8"), {}),
+        (["float64"], TOTALS.to_frame().dtypes, {}),
         (0.1 + 0.2, Fraction(3, 10), {}),
         ([Fraction(1, 3), 2], [Fraction(1, 3), Fraction(2)], {"returns": "Fraction"}),
         (

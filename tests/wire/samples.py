@@ -74,6 +74,7 @@ def one_of_each():
         [Fraction(1, 3), dt.date(2024, 1, 1), pd.Interval(0, 1)],
         np.array(["2024-01-01"], "M8[D]"),
         np.eye(2),
+        np.zeros(2, "i4,f8"),
         2.5,
         {"a": ("b", {1})},
     ]

@@ -94,6 +94,11 @@ def test_a_huge_sparse_matrix_takes_only_its_entries():
     assert sent(matrix).shape == matrix.shape
 
 
+def test_an_array_with_named_fields_keeps_them():
+    table = np.array([("Ada", 1.5, 3), ("Bo", 2.5, 4)], [("name", "U3"), ("x", "f8"), ("n", "i4")])
+    assert sent(table).dtype == table.dtype and sent(table).tolist() == table.tolist()
+
+
 def test_tensors_keep_dtype_and_gradients():
     torch = pytest.importorskip("torch")
     for dtype in (torch.bool, torch.int64, torch.bfloat16, torch.float16, torch.complex64):
@@ -124,6 +129,8 @@ def test_sympy_expressions_come_back_equal():
         sp.Sum(x**n / sp.factorial(n), (n, 0, sp.oo)),
         sp.Matrix([[x, 1], [0, sp.Symbol(r"\alpha_{1}")]]),
         sp.Interval.Ropen(0, 1),
+        sp.Poly(x**2 + n, x),
+        sp.Limit(1 / x, x, 0),
     ):
         assert sent(expression) == expression
 

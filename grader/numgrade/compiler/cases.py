@@ -55,11 +55,14 @@ class CaseMaker:
             advice = 'Return a value, or name what to compare under "compare".'
             raise Fault(plan.place, f"{text} nothing, so doing nothing would pass. {advice}")
         value = unpack(case.expected)
+        spec = plan.spec
+        if plan.call.isidentifier() and isinstance(value, str) and len(value) == 1:
+            spec = replace(spec, up_to=spec.up_to or "case")  # a variable that holds a choice
         stated = _stated(inputs, case)
         samples = partial(self._samples, case, values, stated) if not plan.judges else _no_samples
         case = replace(
             case,
-            rule=make_rule(plan.spec, value, values, cache(samples), plan.place),
+            rule=make_rule(spec, value, values, cache(samples), plan.place),
             shown_expected=show_value(value, case.entries),
         )
         for expected in stated:
@@ -141,12 +144,13 @@ class CaseMaker:
         if probe == "expect":
             return stated
         if probe == "rounding down":
-            outcomes = [
-                evaluator.run_rounding_down(evaluator.call(case.call, values, case), limits)
-            ]
+            call = evaluator.call(case.call, values, case)
+            outcomes = [evaluator.run_rounding_down(call, limits)]
+            calls = [evaluator.call(case.call, nudged(values, n, kinds="iu"), case) for n in (0, 1)]
+            outcomes += (evaluator.run(c, limits) for c in calls if c.inputs != call.inputs)
         else:
             tries = 0 if next(floats_in(values), None) is None else 1 + (len(case.inputs) < LARGE)
-            calls = (evaluator.call(case.call, nudged(values, salt), case) for salt in range(tries))
+            calls = [evaluator.call(case.call, nudged(values, n), case) for n in range(tries)]
             outcomes = [evaluator.run(call, limits) for call in calls]
         # An exception is no evidence: a changed input may simply be invalid.
         return [unpack(o.value) for o in outcomes if isinstance(o, Outcome) and o.value]

@@ -27,6 +27,8 @@ def nudged(value: Any, salt: int, size: float = 0.0, kinds: str = "fc") -> Any:
         # Labels, signs and masks are exact by nature.
         exact = value.dtype.kind not in kinds or np.isin(value, (-1, 0, 1)).all()
         return value if exact else _nudged(value, salt, size)
+    if type(value) is list and "i" in kinds and all(type(item) is int for item in value):
+        return inner(np.array(value)).tolist()
     if type(value) in (list, tuple):
         return type(value)(map(inner, value))
     if type(value) is dict:
@@ -64,7 +66,7 @@ def _nudged(array: Array, salt: int, size: float) -> Array:
     for _ in range(2):
         bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
     size = max(size, FEW_UNITS * min(float(np.finfo(dtype).eps), 2.0**-23))
-    changed = array.copy().astype(dtype)
+    changed = array.astype(dtype)
     with np.errstate(all="ignore"):
-        changed *= (1 + size * (bits / 2.0**64)).reshape(array.shape)
+        np.multiply(changed, (1 + size * (bits / 2.0**64)).reshape(array.shape), out=changed)
     return changed

@@ -8,7 +8,7 @@ from numgrade.judge.numbers import Array
 
 WIDEST = 1e-4
 """No derived floor is a larger share of the answer: what single precision may need."""
-_NOISE = 10
+_NOISE = 100
 """An answer that is within this many times its movement is zero, and the rest is rounding."""
 
 

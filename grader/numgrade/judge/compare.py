@@ -40,9 +40,13 @@ def compare(got: Any, expected: Any, rule: Rule, path: Path = ()) -> Difference:
         exact = (got, 1) if type(got) is int else got.fields
         return SAME if exact == expected.fields else unlike("value", path, got, expected)
     got, expected = unwrapped(got), unwrapped(expected)
-    if rule.choices:
+    if rule.choices and not rule.parts:
         return _compare_choices(got, expected, rule, path)
-    if rule.up_to == "labels" and (labels := _as_cells(expected)) is not None and labels.ndim:
+    if (
+        rule.up_to == "labels"
+        and not rule.parts
+        and isinstance(expected, list | tuple | np.ndarray)
+    ):
         return _compare_groups(got, expected, rule, path)
     if type(expected) in _BY_TYPE:
         return _BY_TYPE[type(expected)](got, expected, rule, path)

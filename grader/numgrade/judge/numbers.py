@@ -9,6 +9,7 @@ from numgrade.judge.symbolic import as_number
 from numgrade.records.suite import Rule
 from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.scalars import Scalar, encode_numpy
+from numgrade.wire.codecs.structured import Structured
 from numgrade.wire.codecs.symbolic import Symbolic, SymbolicMatrix
 from numgrade.wire.codecs.tensors import Tensor
 
@@ -21,6 +22,8 @@ def unwrapped(value: Any) -> Any:
     """Without a container that adds nothing to the answer."""
     if isinstance(value, Tensor):
         return value.values
+    if isinstance(value, Structured):
+        return value.rows()
     if isinstance(value, SymbolicMatrix):
         return value.entries
     if isinstance(value, np.ndarray) and not value.ndim and value.dtype.kind not in "biufc":
@@ -78,6 +81,9 @@ def in_single_precision(array: Array) -> bool:
     """By its dtype or, since `loss.item()` keeps no dtype, by its digits."""
     if array.dtype.kind not in "fc" or array.dtype in (np.float16, np.float32, np.complex64):
         return array.dtype.kind in "fc"
+    first = array.flat[0].real
+    if abs(first) < 1e38 and np.float32(first) != first:  # settles most at once
+        return False
     array = array.reshape(-1)[:: array.size // _BLOCK * 2 + 1]
     with np.errstate(all="ignore"):
         narrow = array.astype(np.complex64 if array.dtype.kind == "c" else np.float32)

@@ -12,6 +12,7 @@ from numgrade.wire.codecs.frames import Column, Frame
 from numgrade.wire.codecs.record import Record, objects
 from numgrade.wire.codecs.scalars import INSTANTS, SPANS, Scalar, encode_numpy
 from numgrade.wire.codecs.sparse import Sparse
+from numgrade.wire.codecs.structured import Structured
 from numgrade.wire.codecs.symbolic import Symbolic, SymbolicMatrix
 from numgrade.wire.codecs.tensors import Tensor
 from numgrade.wire.values import Code, Opaque
@@ -98,6 +99,8 @@ def _record(value: Record, depth: int) -> str:
         pairs = zip(np.transpose(places).tolist(), value.values[:shown].tolist(), strict=True)
         entries = _join("{}", (f"{tuple(at)}: {number(x)}" for at, x in pairs), len(value.values))
         return f"sparse({entries}, shape={value.shape})"
+    if isinstance(value, Structured):
+        return f"records({show(value.fields, depth + 1)})"
     if isinstance(value, SymbolicMatrix):
         return f"Matrix({show(value.entries, depth + 1)})"
     if isinstance(value, Drawing):

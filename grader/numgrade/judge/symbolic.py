@@ -6,7 +6,6 @@ sides to 40 digits takes one step for each operation, and needs only mpmath, whi
 
 import math
 import operator
-import random
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
@@ -39,6 +38,7 @@ _RELATIONS: dict[str, tuple[Callable[[Any, Any], bool], str, int]] = {
 _PLAIN: dict[str, Callable[..., Any]] = {
     "Max": lambda *values: max(values),
     "Min": lambda *values: min(values),
+    "Poly": lambda expression, *generators: expression,
     "Mod": operator.mod,
     "And": lambda *values: all(values),
     "Or": lambda *values: any(values),
@@ -175,6 +175,8 @@ def _usable(ours: tuple[Node, ...], theirs: tuple[Node, ...]) -> Iterator[Point]
 def _points(ours: tuple[Node, ...], theirs: tuple[Node, ...]) -> Iterator[Point]:
     """The reference's assumptions say where a symbol may be."""
     assumed = {node[1]: set(node[2:]) for node in (*ours, *theirs) if node[0] == "symbol"}
+    import random
+
     stream = random.Random(20250914)
     count = max(6, min(_POINTS, _STEPS // (len(ours) + len(theirs)))) if assumed else 1
     edges = []
@@ -277,5 +279,7 @@ def _step(
                 raise OverflowError
             return (mp.power if first == "Pow" else getattr(mp, _CALLS[first]))(*arguments)
     # Anything else, such as f(x) or an integral left undone, equals only itself.
+    import random
+
     shown = [mp.nstr(mp.chop(argument, _EXACT), 12) for argument in arguments]
     return random.Random(f"{first}{shown}").uniform(0.5, 1.5)

@@ -9,9 +9,9 @@ from numgrade.judge.labels import key
 from numgrade.judge.numbers import Array
 from numgrade.wire.codecs.frames import Frame
 
-_NUMBER = re.compile(r"((?:[-+] ?)?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
-_NUMPY_REPR = re.compile(r"np\.(?:float|int)\d+\(([^()]{1,40})\)")
-_BETWEEN_CHOICES = re.compile(r"(?:[\s,;&+/()\[\].]|\band\b)+")
+_NUMBER = r"((?:[-+] ?)?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
+_NUMPY_REPR = r"np\.(?:float|int)\d+\(([^()]{1,40})\)"
+_BETWEEN_CHOICES = r"(?:[\s,;&+/()\[\].]|\band\b)+"
 
 
 def folded(text: str) -> str:
@@ -21,7 +21,7 @@ def folded(text: str) -> str:
 
 def words_and_numbers(text: str) -> tuple[list[str], Array]:
     """The numbers in printed text, and the text between them without its spacing."""
-    pieces = _NUMBER.split(_NUMPY_REPR.sub(r"\1", " ".join(text.split())))
+    pieces = re.split(_NUMBER, re.sub(_NUMPY_REPR, r"\1", " ".join(text.split())))
     pieces = [piece.replace(" ", "") for piece in pieces]
     numbers = np.array([float(piece) for piece in pieces[1::2]])
     whole = all(piece.lstrip("+-").isdigit() and len(piece) < 16 for piece in pieces[1::2])
@@ -42,7 +42,7 @@ def chosen(value: Any, choices: tuple[str, ...]) -> frozenset[str] | None:
     text = f"{label:g}" if isinstance(label, float) else str(label)
     if text in choices:
         return frozenset([text])
-    words = [word for word in _BETWEEN_CHOICES.split(text.casefold()) if word]
+    words = [word for word in re.split(_BETWEEN_CHOICES, text.casefold()) if word]
     letters = list("".join(words)) if all(len(c) == 1 and c.isalpha() for c in known) else []
     for picked in ([folded(text)], [folded(text).strip("().")], words, letters):
         if picked and len(set(picked)) == len(picked) and known.keys() >= set(picked):

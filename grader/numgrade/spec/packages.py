@@ -34,7 +34,9 @@ def _of(project: str) -> set[str]:
 def named_in(expressions: Iterable[str], packages: Collection[str]) -> tuple[str, ...]:
     """The dotted names in the expressions that start with one of `packages`."""
     found: dict[str, None] = {}
-    for node in (n for text in expressions for n in ast.walk(ast.parse(text, mode="eval"))):
+    for node in (
+        n for text in expressions if packages for n in ast.walk(ast.parse(text, mode="eval"))
+    ):
         parts = []
         while isinstance(node, ast.Attribute):
             parts.append(node.attr)

@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import MsgspecError, Struct, msgpack, structs
 
 from numgrade.wire import codecs
-from numgrade.wire.codecs import frames, scalars
+from numgrade.wire.codecs import frames, scalars, structured
 from numgrade.wire.codecs.figures import Drawing
 from numgrade.wire.codecs.record import Record
 
@@ -76,14 +76,19 @@ def holds_opaque(data: bytes) -> bool:
 
 def parts_of(data: bytes) -> list[Any]:
     """The records and opaque objects in a packed value."""
-    found: list[Any] = []
-
-    def note(part: Any) -> Any:
-        found.append(part)
-        return part
-
-    unpack(data, note, copy=False)
-    return [part for part in found if isinstance(part, Record | Opaque)]
+    found, pending = [], [unpack(data, copy=False)]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, Record | Opaque):
+            found.append(part)
+            pending += structs.astuple(part)
+        elif isinstance(part, dict):
+            pending += (*part, *part.values())
+        elif isinstance(part, list | tuple | set | frozenset):
+            pending += part
+        elif isinstance(part, np.ndarray) and part.dtype == object:
+            pending += list(part.flat)
+    return found
 
 
 def native(part: Any) -> Any:
@@ -174,6 +179,8 @@ def _plain_number(value: Any) -> Any:
 
 
 def _plain_array(value: Any, each: Callable[[Iterable[Any]], list[Any]]) -> Any:
+    if table := structured.encode(value):
+        return each([table])[0]
     array = np.asarray(value)
     if hasattr(value, "mask") and value.mask.any():
         array = np.where(value.mask, np.nan, array)

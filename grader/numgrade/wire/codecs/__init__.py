@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from numgrade.wire.codecs import figures, frames, scalars, sparse, symbolic, tensors
+from numgrade.wire.codecs import figures, frames, scalars, sparse, structured, symbolic, tensors
 from numgrade.wire.codecs.record import Record
 
 RECORDS: dict[str, type[Record]] = {
@@ -18,6 +18,7 @@ RECORDS: dict[str, type[Record]] = {
     "drawing": figures.Drawing,
     "scalar": scalars.Scalar,
     "sparse": sparse.Sparse,
+    "structured": structured.Structured,
     "symbolic": symbolic.Symbolic,
     "symbolic matrix": symbolic.SymbolicMatrix,
     "tensor": tensors.Tensor,

@@ -156,6 +156,9 @@ def _column(series: Any, *labels: Any) -> Column:
     import pandas as pd
 
     dtype = series.dtype
+    kinds = (np.dtype, pd.api.extensions.ExtensionDtype)
+    if dtype.kind == "O" and len(series) and all(isinstance(cell, kinds) for cell in series):
+        return Column(objects([str(cell) for cell in series]), "object", None, *labels)  # `dtypes`
     if isinstance(dtype, np.dtype):
         return Column(series.to_numpy(), "object" if dtype.kind == "O" else "", None, *labels)
     if isinstance(dtype, pd.CategoricalDtype):

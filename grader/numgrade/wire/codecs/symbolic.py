@@ -62,7 +62,7 @@ class Symbolic(Record, frozen=True):
 def _class(name: str) -> Any:
     import sympy
 
-    found = sympy.Tuple if name == "ExprCondPair" else getattr(sympy, name, None)
+    found = sympy.Tuple if name in ("ExprCondPair", "TupleArg") else getattr(sympy, name, None)
     require(isinstance(found, type) and issubclass(found, sympy.Basic), f"SymPy's: {name}")
     return found
 
@@ -84,6 +84,8 @@ def _is_node(node: Node, number: int) -> bool:
 
 def _name(text: str, called: bool = False) -> str:
     """An instructor's `lambdify` runs names as code, so they hold nothing that could be."""
+    if text in ("+", "-", "+-"):  # the direction of a limit
+        return text
     name = _NOT_IN_A_NAME.sub("_", text)[:80] or "_"
     return f"{name}_" if called and hasattr(builtins, name) else name
 
@@ -95,8 +97,6 @@ def encode(value: Any) -> Any:
         return SymbolicMatrix(objects(list(value)).reshape(value.shape))
     if isinstance(value, sympy.NDimArray):
         return np.array(value.tolist(), dtype=object)
-    if isinstance(value, sympy.Poly):
-        value = value.as_expr()
     if isinstance(value, sympy.FiniteSet) or value is sympy.S.EmptySet:
         return set(value.args)
     if isinstance(value, sympy.Tuple):
