@@ -18,7 +18,7 @@ _OWN_ID = {
     "Blackboard": ids.LOGIN,
     "Gradescope": ids.EMAIL,
 }
-_CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
+CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
 
 
 def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
@@ -68,7 +68,7 @@ def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
             joined = _joined(student, person, sheet, len(shared[identity]))
             students.append(timing.apply(joined, rows[identity], members))
         elif person.row.line not in doubted and not (
-            ids.CANVAS in person.ids and person.name in _CANVAS_TEST_STUDENT
+            ids.CANVAS in person.ids and person.name in CANVAS_TEST_STUDENT
         ):
             absent = Student(naming.id_of(person), person.name, lms=person.ids)
             students.append(timing.apply(absent, rows[identity]))

@@ -23,6 +23,8 @@ class Policy(Struct, frozen=True):
     """Percent of the maximum score, for each day begun."""
     max_penalty: float = 100.0
     extensions: dict[str, datetime] = {}
+    slip_days: dict[str, int] = {}
+    """By student, the days that `grade course` has spent on this assignment."""
 
 
 class Basis(Struct, frozen=True, omit_defaults=True):
@@ -115,6 +117,8 @@ class Grade(Struct, frozen=True):
     """Why staff should look at this student. Staff only."""
     pending: bool = False
     """Whether `grade batch` has yet to finish with this work."""
+    slip_days: int = 0
+    """How many of `days_late` cost nothing."""
 
     @property
     def provisional(self) -> bool:

@@ -77,7 +77,9 @@ def line_comments(grade: Grade) -> list[tuple[CodeLine, Mark]]:
 def adjustments(grade: Grade) -> Iterator[str]:
     """Why the score is not simply what the questions earned."""
     if grade.days_late:
-        yield f"Handed in {counted(grade.days_late, 'day')} late: {_cost_of_lateness(grade)}."
+        spent = f", with {counted(grade.slip_days, 'slip day')} spent" if grade.slip_days else ""
+        late = f"{counted(grade.days_late, 'day')} late{spent}"
+        yield f"Handed in {late}: {_cost_of_lateness(grade)}."
     if grade.unmarked:
         yield f"Not in the score yet: {counted(grade.unmarked, 'point')} for a person to mark."
     if grade.provisional:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import msgspec.inspect as types
 import yaml
@@ -22,6 +22,7 @@ from numgrade.spec.problems import Place, Problems
 from numgrade.spec.schema import AssignmentSpec, CaseSpec, Expr
 
 MAX_VALUES = 200_000
+_T = TypeVar("_T")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _CONSTANTS = {"true": "True", "false": "False", "null": "None", "~": "None"}
 _TIME = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)[T ]+(\d\d?):(\d\d)(?::(\d\d))?")
@@ -41,14 +42,19 @@ def read_spec(text: str, problems: Problems, inputs: Collection[str] = ()) -> As
 
     In a case, the names in `inputs` are inputs even if they could be keys.
     """
+    return read_yaml(text, AssignmentSpec, problems, inputs)
+
+
+def read_yaml(text: str, kind: type[_T], problems: Problems, inputs: Collection[str] = ()) -> _T:
+    """Reads any file whose keys are the fields of the struct `kind`."""
+    schema = _schema(kind)
     try:
         # Text pasted from a web page or a word processor has no-break spaces.
         node = _Loader(text.replace("\xa0", " ")).get_single_node()
         if not isinstance(node, MappingNode):
-            raise InputError(
-                problems.at((), 'expected the keys "title", "reference" and "questions"')
-            )
-        spec: AssignmentSpec = _Reader(problems, inputs).value(node, _schema(), ())
+            *others, last = (f'"{field.name}"' for field in schema.fields if field.required)
+            raise InputError(problems.at((), f"expected the keys {', '.join(others)} and {last}"))
+        spec: _T = _Reader(problems, inputs).value(node, schema, ())
     except yaml.MarkedYAMLError as error:
         raise InputError(_explain(error, text, problems.file)) from None
     except yaml.YAMLError as error:
@@ -59,8 +65,8 @@ def read_spec(text: str, problems: Problems, inputs: Collection[str] = ()) -> As
 
 
 @cache
-def _schema() -> types.Type:
-    return types.type_info(AssignmentSpec)
+def _schema(kind: type) -> types.StructType:
+    return cast(types.StructType, types.type_info(kind))
 
 
 def _explain(error: yaml.MarkedYAMLError, text: str, file: str) -> str:
@@ -206,7 +212,7 @@ def _key(text: str) -> str:
 def _name(place: Place) -> str:
     keys = [key for key in place if isinstance(key, str)]
     if not keys:
-        return "the assignment"
+        return "this file"
     return f'"{keys[-1]}"' if place[-1] == keys[-1] else f'this item of "{keys[-1]}"'
 
 

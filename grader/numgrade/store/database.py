@@ -133,8 +133,9 @@ class Store:
         return str(self.setting("suite_hash", str))
 
     def policy(self) -> Policy | None:
+        """With the slip days, which are stored apart so that a regrade leaves them."""
         policy: Policy | None = self.setting("policy", Policy | None)
-        return policy
+        return policy and replace(policy, slip_days=self.setting("slip_days", dict[str, int]) or {})
 
     def save_students(self, students: Iterable[Student]) -> None:
         """The whole class. Marks and results stay, whoever is left out."""

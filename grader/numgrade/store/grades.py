@@ -99,11 +99,13 @@ def combine(
 
     days = lateness.days_late(student, policy) if policy else None
     unmarked = penalty = full_penalty = 0.0
+    slip_days = 0
     if final is None:
         earned = sum(score or 0.0 for score in scores.values())
         unmarked = sum(w.points for w in suite.written if scores[w.name] is None)
         if policy and days:
-            full_penalty = lateness.penalty(days, policy, suite.max_score)
+            slip_days = min(days, policy.slip_days.get(student.id, 0))
+            full_penalty = lateness.penalty(days - slip_days, policy, suite.max_score)
             penalty = min(max(earned, 0.0), full_penalty)
         final = round(earned - penalty, 6)
     return replace(
@@ -113,6 +115,7 @@ def combine(
         unmarked=round(unmarked, 6),
         scores=scores,
         days_late=days,
+        slip_days=slip_days,
         penalty=round(penalty, 6),
         full_penalty=full_penalty,
     )
