@@ -149,8 +149,10 @@ class CaseMaker:
             calls = [evaluator.call(case.call, nudged(values, n, kinds="iu"), case) for n in (0, 1)]
             outcomes += (evaluator.run(c, limits) for c in calls if c.inputs != call.inputs)
         else:
-            tries = 0 if next(floats_in(values), None) is None else 1 + (len(case.inputs) < LARGE)
-            calls = [evaluator.call(case.call, nudged(values, n), case) for n in range(tries)]
+            salts = range(2) if probe == "nudged inputs" else range(2, 12)
+            salts = salts[:1] if len(case.inputs) > LARGE else salts
+            salts = salts[:0] if next(floats_in(values), None) is None else salts
+            calls = [evaluator.call(case.call, nudged(values, n), case) for n in salts]
             outcomes = [evaluator.run(call, limits) for call in calls]
         # An exception is no evidence: a changed input may simply be invalid.
         return [unpack(o.value) for o in outcomes if isinstance(o, Outcome) and o.value]

@@ -30,7 +30,7 @@ from numgrade.wire.codecs.record import is_numeric
 from numgrade.wire.codecs.symbolic import Symbolic
 from numgrade.wire.messages import PRINTED
 
-Probe = Literal["nudged inputs", "rounding down", "expect"]
+Probe = Literal["nudged inputs", "more nudges", "rounding down", "expect"]
 Samples = Callable[[Probe], list[Any]]
 """Other values of the same answer, made only when they are asked for."""
 _MAX_PARTS, _SAMPLE = 500, 2**18
@@ -145,6 +145,10 @@ class _Maker:
             moved = np.full(sizes.shape, FEW_UNITS * precision.unit * sizes.max())
         else:
             moved = moves("nudged inputs")
+        small = sizes.max() < max(precision.floor, 1e4 * precision.unit * self.scale)
+        if small and not tolerance.is_noise(sizes, moved, self.scale, precision):
+            # Noise takes few values, so it can come out the same twice running.
+            moved = np.maximum(moved, moves("more nudges"))
         tiny = (sizes > 0) & (sizes < max(1000 * precision.floor, 1e-12 * sizes.max()))
         if tiny.any() and not moved.any():
             moved = moves("rounding down")

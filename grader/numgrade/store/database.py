@@ -1,5 +1,6 @@
 """Reading and writing grades.db. Raw results, submission times and marks are kept apart."""
 
+import hashlib
 import sqlite3
 import time
 import zlib
@@ -68,6 +69,8 @@ class Store:
         """How many marks were taken back from the spare copy on opening."""
         self._db = connection
         self._uncopied: list[Mark] = []
+        self._suites: dict[str, Suite] = {}
+        """The last one saved or read, by its hash. It can take a second to read."""
 
     def close(self) -> None:
         self._db.close()
@@ -119,15 +122,22 @@ class Store:
         self._write("REPLACE INTO settings VALUES (?, ?)", rows)
 
     def suite(self) -> Suite:
-        data = self.setting("suite", bytes)
-        if data is None:
-            raise InputError(f"Nothing has been graded in {self.folder}. Run `grade batch` first.")
-        with _decoding():
-            return load_suite(data, DATABASE)
+        suite_hash = self.suite_hash()
+        if suite_hash not in self._suites:
+            data = self.setting("suite", memoryview)
+            if data is None:
+                text = f"Nothing has been graded in {self.folder}. Run `grade batch` first."
+                raise InputError(text)
+            with _decoding():
+                self._suites = {suite_hash: load_suite(data, DATABASE)}
+        return self._suites[suite_hash]
 
     def save_suite(self, suite: Suite, source_hash: str = "") -> None:
         """Results of any other suite stop counting until they are regraded."""
-        self.save_settings(suite=suite.dump(), suite_hash=suite.digest(), source_hash=source_hash)
+        data = suite.dump()
+        suite_hash = hashlib.sha256(data).hexdigest()
+        self.save_settings(suite=data, suite_hash=suite_hash, source_hash=source_hash)
+        self._suites = {suite_hash: suite}
 
     def suite_hash(self) -> str:
         return str(self.setting("suite_hash", str))
