@@ -40,7 +40,7 @@ def imported(names: Iterable[str]) -> dict[str, ModuleType]:
 
 def changed(inputs: dict[str, Any], sent: bytes, revive: Revive) -> tuple[str, ...]:
     """The inputs that are no longer as they were `sent`."""
-    if len(sent) < LARGE and pack(inputs) == sent:
+    if len(sent) < LARGE and pack(inputs) == bytes(sent):
         return ()
     before = unpack(sent, revive, copy=False)
     return tuple(name for name, value in inputs.items() if not _unchanged(value, before[name]))

@@ -3,9 +3,11 @@
 import os
 from typing import TypeVar
 
+import numpy as np
 from msgspec import msgpack
 
 from numgrade.wire.messages import HEADER, body_size, pieces
+from numgrade.wire.values import LARGE
 
 T = TypeVar("T")
 
@@ -27,4 +29,8 @@ class Channel:
         header = self._file.read(HEADER)
         if len(header) < HEADER:
             os._exit(0)
-        return decoder.decode(self._file.read(body_size(header)))
+        if (size := body_size(header)) < LARGE:
+            return decoder.decode(self._file.read(size))
+        body = np.empty(size, np.uint8).data  # NumPy asks for huge pages, which fill faster
+        self._file.readinto(body)
+        return decoder.decode(body)

@@ -102,6 +102,8 @@ class Folder:
 
     def _miss(self, path: str) -> None:
         """The program may catch the error, and then nothing else would tell of it."""
+        if ".dist-info" in path:  # a library's search for plug-ins, as JAX makes
+            return
         if len(self._missed) < _MAX_MISSED and path not in self._missed:
             self._missed.add(path)
             self._report(path)

@@ -18,7 +18,14 @@ from numgrade.confined.remote import Objects, as_exception
 from numgrade.wire.messages import Action, Ask, Call, Load, Outcome
 from numgrade.wire.values import Code, Opaque, pack, unpack
 
-_NEXT = msgpack.Decoder(Call | Outcome)
+
+class _Received(Call, frozen=True, tag="Call"):
+    """A call whose inputs stay in the buffer that they were read into."""
+
+    inputs: memoryview  # type: ignore[assignment]
+
+
+_NEXT = msgpack.Decoder(_Received | Outcome)
 
 
 class NotDefined(Exception):
