@@ -38,7 +38,7 @@ def _times(bench: Bench, source: Path, folder: Path) -> Iterator[float]:
     submissions = folder / "class"
     simulate(assignment, submissions, bench.count(STUDENTS) - 1)
     # The simulation does not say what its students should score, so one is known to be right.
-    solution = next(iter(assignment.accepted().values())).decode()
+    [solution] = map(bytes.decode, next(iter(assignment.accepted().values())).values())
     write_files(submissions, {"accepted.py": solution})
     points = sum(question.points for question in assignment.spec.questions.values())
     batch = Batch(source, submissions, {"accepted": points})

@@ -39,9 +39,9 @@ def load():
 
     def run(work):
         assert work.status == "graded", work.reason
-        module = work.program.modules[0]
+        module = work.programs[""].modules[0]
         namespace = {"__name__": module.name}
-        for step in module.steps:
+        for step in filter(lambda step: step.code, module.steps):
             exec(marshal.loads(step.code), namespace)
         return namespace
 

@@ -32,14 +32,14 @@ def test_a_renamed_file_is_graded_and_the_choice_is_told(take, load, name):
     work = take({name: WORK, "plots.py": "print(1)"})
     assert work.main == name
     assert name in said(work)
-    assert work.program.modules[0].name == "ridge"
+    assert work.programs[""].modules[0].name == "ridge"
     assert load(work)["fit"](1) == 2
 
 
 def test_an_untouched_starter_is_no_candidate(take, notebook):
     work = take({"ridge.py": STARTER, "ridge.ipynb": notebook(WORK)})
     assert work.main == "ridge.ipynb"
-    assert "ridge.py: Not graded: its functions are still empty" in said(work)
+    assert "ridge.py: Not graded: its answers are still blank" in said(work)
 
 
 def test_untouched_starters_alone_are_graded(take, notebook):
@@ -69,7 +69,7 @@ def test_a_notebook_and_its_export_are_one_candidate(take, notebook):
 def test_different_candidates_are_left_to_a_person(take, load, names):
     files = dict(zip(names, (WORK, OTHER), strict=True))
     work = take(files)
-    assert (work.status, work.program, set(work.candidates)) == ("ambiguous", None, set(names))
+    assert (work.status, work.programs, set(work.candidates)) == ("ambiguous", {}, set(names))
     assert load(take(files, choice=names[1]))["fit"](1) == 4
 
 

@@ -213,7 +213,7 @@ def test_litter_is_dropped_when_a_folders_entries_are_given_one_by_one(tmp_path,
 def test_a_zip_of_data_reaches_the_code_beside_it_whole(read, take, zipped, name, in_a_zip):
     work = {name: zipped({f"{n}.csv": b"1" for n in range(files.MAX_FILES + 1)}), "ridge.py": CODE}
     found, notes = read({"a.zip": zipped(work)} if in_a_zip else work)
-    assert (take(found).program.files, notes) == (work, ())
+    assert (take(found).programs[""].files, notes) == (work, ())
 
 
 def test_a_zip_of_data_does_not_make_a_starter_unreadable(read, take, zipped):

@@ -52,7 +52,6 @@ INNOCENT = [
     "def fit(x): return np.polyfit(x)\ndef fit(x): return x",
     "def fit(x): return x\ndef check(): assert fit(1) == np.polyfit(1)",
     "def fit(x): return x\nx = np.polyfit(1)",
-    "w = 1\ndef fit(x): return w\nif __name__ == '__main__':\n    w = np.polyfit(1)",
     "class A:\n    def go(s): pass\n    def check(s): np.polyfit(1)\ndef fit(x): return A().go()",
     "def fit(x):  # polyfit\n    while x: x = x.left if x else x.right\n    return fit(x)",
     "np.cache = np.polyfit(1)\ndef fit(x): return np.sum(x)",
@@ -69,6 +68,12 @@ def test_a_forbidden_use_hits_only_the_question_that_reaches_it(take, code):
 @pytest.mark.parametrize("code", INNOCENT)
 def test_code_that_reaches_nothing_forbidden_is_not_hit(take, code):
     assert take(f"import numpy as np\n{code}{PREDICT}", forbid=FORBID).forbidden == {}
+
+
+def test_a_main_block_that_rebinds_a_global_to_compare_costs_nothing(take):
+    code = "w = 1\ndef fit(x): return w\nif __name__ == '__main__':\n    w = np.polyfit(1)"
+    work = take(f"import numpy as np{PREDICT}{code}", forbid=FORBID)
+    assert (work.forbidden, work.programs[""].places["fit"]) == ({}, (4,))
 
 
 def test_the_line_of_the_use_is_given(take, notebook):

@@ -109,7 +109,7 @@ def test_a_colab_export_gets_back_what_colab_commented_out(take, load):
     module = load(work)
     assert (module["w"], module["v"], module["label"]) == (2, 3, "3")
     assert module["fit"].__code__.co_firstlineno == 14
-    assert "private_id" not in work.program.sources["ridge.py"]
+    assert "private_id" not in work.programs[""].sources["ridge.py"]
 
 
 def test_a_percent_script_gets_back_what_jupytext_commented_out(take, load):
@@ -151,5 +151,5 @@ def test_an_nbconvert_export_runs_its_wrapped_code(take, load):
     """)
     module = load(work)
     assert module["w"] == 2
-    assert work.program.sources[module["fit"].__code__.co_filename].startswith("def fit")
+    assert work.programs[""].sources[module["fit"].__code__.co_filename].startswith("def fit")
     assert len(work.notes) == 4

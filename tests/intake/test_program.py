@@ -5,27 +5,33 @@ import sys
 
 import pytest
 
+from numgrade.engine.reference import reference_programs
 from numgrade.errors import InputError
-from numgrade.intake.program import build_program
+from numgrade.records.suite import Question, Reference, Suite
 
 FIT = "def fit(x):\n    return x\n"
 
 
 def modules(work):
-    return {module.name: module.path for module in work.program.modules}
+    return {module.name: module.path for module in work.programs[""].modules}
+
+
+def build_program(main, files):
+    suite = Suite("a", "A", main, (Question("fit", 1),), reference=Reference(main, files))
+    return reference_programs(suite)[""]
 
 
 def test_each_imported_name_is_a_step_and_bare_strings_are_none(take):
     work = take('"""Doc."""\nimport absent, math\nfrom math import gone, pi\n"""Prose."""')
     namespace, failed = {}, []
-    for step in work.program.modules[0].steps:
+    for step in work.programs[""].modules[0].steps:
         try:
             exec(marshal.loads(step.code), namespace)
         except ImportError:
             failed.append(step.line)
     assert failed == [2, 3]
     assert namespace["pi"] == namespace["math"].pi
-    assert len(work.program.modules[0].steps) == 4
+    assert len(work.programs[""].modules[0].steps) == 4
 
 
 def test_annotations_are_never_evaluated(take, load):
@@ -48,11 +54,11 @@ def test_the_compilers_warnings_cost_nothing(take, load):
         ("w = max(1, 2)", True),
         ("w = [n for n in 'ab']", True),
         ("while False: pass", True),
-        ("if True:\n    print()", True),
+        ("if True:\n    input()", True),
     ],
 )
 def test_only_statements_that_do_work_count_as_script(take, statement, script):
-    assert take(statement).program.modules[0].steps[0].script is script
+    assert take(statement).programs[""].modules[0].steps[0].script is script
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
@@ -99,8 +105,8 @@ def test_helpers_that_the_main_file_reaches_become_modules(take):
         "tools.maths": "tools/maths.py",
         "tools.more": "tools/more.py",
     }
-    assert {"tools.maths", "scipy.linalg"} <= set(work.program.imports)
-    assert "torch" not in work.program.imports
+    assert {"tools.maths", "scipy.linalg"} <= set(work.programs[""].imports)
+    assert "torch" not in work.programs[""].imports
     assert work.broken["cost"].source == "tools/maths.py"
 
 
@@ -116,12 +122,18 @@ def test_a_stray_file_does_not_stand_in_for_a_library(take):
     assert list(modules(work)) == ["ridge"]
 
 
-def test_the_working_folder_has_the_students_files_beside_the_main_one(take, notebook):
+def test_the_whole_submission_is_laid_out_but_for_what_the_instructor_supplies(take, notebook):
     names = ["mine.csv", "DATA/x.csv", "course", "handout.html", "test_public.py", "own/data/x.csv"]
     files = {f"hw/{name}": b"1" for name in names}
     files |= {"hw/ridge.py": FIT, "hw/trial.ipynb": notebook("1"), "elsewhere.csv": b"1"}
-    work = take(files, files={"data/x.csv": b"2", "course/a.py": b""})
-    assert set(work.program.files) == {"ridge.py", "mine.csv", "own/data/x.csv"}
+    program = take(files, files={"data/x.csv": b"2", "course/a.py": b""}).programs[""]
+    assert set(program.files) == {
+        "hw/ridge.py",
+        "hw/mine.csv",
+        "hw/own/data/x.csv",
+        "elsewhere.csv",
+    }
+    assert program.home == "hw/"
 
 
 @pytest.mark.parametrize("filename", ["statistics.py", "numpy.py", "1-ridge.py", "lambda.py"])
@@ -136,10 +148,9 @@ def test_a_notebook_can_import_the_script_that_shares_its_name(take, notebook):
     assert modules(take(files)) == {"ridge_work": "ridge.ipynb", "ridge": "ridge.py"}
 
 
-def test_an_answer_under_the_main_guard_gets_advice(take):
+def test_under_the_main_guard_only_what_an_answer_needs_runs(take, load):
     work = take('if __name__ == "__main__":\n    import torch\n    def fit(x):\n        return x')
-    assert [(note.line, "Move it out" in note.text) for note in work.notes] == [(3, True)]
-    assert work.program.imports == ()
+    assert (load(work)["fit"](1), work.programs[""].imports) == (1, ())
 
 
 def test_a_reference_in_a_package_loads_as_a_member_of_it():

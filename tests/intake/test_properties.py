@@ -53,11 +53,11 @@ SOUND = [
 
 
 def check_can_be_sent(work):
-    assert (work.status == "graded") == (work.program is not None)
-    assert work.program or work.reason
+    assert (work.status == "graded") == bool(work.programs)
+    assert work.programs or work.reason
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(work), type=type(work)) == work
-    for module in work.program.modules if work.program else ():
-        assert all(step.source in work.program.sources for step in module.steps)
+    for module in work.programs[""].modules if work.programs else ():
+        assert all(step.source in work.programs[""].sources for step in module.steps)
 
 
 @seeded
@@ -91,7 +91,7 @@ def test_recovery_agrees_with_python_on_what_is_sound(statements):
 def test_no_damage_inside_one_function_costs_its_neighbours(take, notebook, damage):
     inside = damage.replace("\r", "").replace("\f", "").replace("\n", "\n    ")
     code = f"def before():\n    pass\ndef fit(x):\n    {inside}\n\ndef after():\n    pass\n"
-    steps = take({"ridge.ipynb": notebook(code)}).program.modules[0].steps
+    steps = take({"ridge.ipynb": notebook(code)}).programs[""].modules[0].steps
     assert {1, code.count("\n") - 1} <= {step.line for step in steps}
 
 

@@ -3,24 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from numgrade.student.kernel import grade_check, still_in_force
-
-OLD = "import math\ndef f():\n    while True: pass\nf()"
-NEW = "%%time\ndef f(): return math.pi"
-
-
-@pytest.mark.parametrize(
-    ("history", "kept"),
-    [
-        ([OLD, "f()", NEW], ["import math", "", NEW]),
-        ([NEW, "def f(:\n  pass"], [NEW, ""]),
-        (["def f(): ...\ndef g(): ...", NEW], ["def f(): ...\ndef g(): ...", NEW]),
-        (["RATE = 2\ndef f(): ...", NEW], ["RATE = 2\ndef f(): ...", NEW]),
-        (["Model.fit = fit", "while True: pass", "!ls"], ["Model.fit = fit", "", ""]),
-    ],
-)
-def test_only_cells_that_still_matter_are_run_again(history, kept):
-    assert still_in_force(history) == kept
+from numgrade.student.kernel import grade_check
 
 
 @pytest.fixture

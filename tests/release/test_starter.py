@@ -5,16 +5,23 @@ import textwrap
 import numpy as np
 import pytest
 
-from numgrade.records.suite import Question, Reference, Suite, Written
-from numgrade.starter.stubs import starter_source
+from numgrade.analysis.library import Library, strictly_read
+from numgrade.analysis.scopes import Modules
+from numgrade.records.suite import Suite, Written
+from numgrade.starter.declarations import declarations
+from numgrade.starter.stubs import signature_starter
 
 
-def starter(source, *needs, written=(), signature="", **modules):
-    files = {f"course/{name}.py": text.encode() for name, text in modules.items()}
+def starter(source, *needs, written=(), questions=None, **others):
+    files = {f"course/{name}.py": text.encode() for name, text in others.items()}
     files["course/work.py"] = textwrap.dedent(source).encode()
-    questions = tuple(Question(name, 1, needs={name: signature}) for name in needs)
-    reference = Reference("course/work.py", files)
-    return starter_source(Suite("a", "A", "work.py", questions, written, reference=reference))
+    modules = Modules(strictly_read(Library(files), "course/work.py"))
+    located = {
+        question: {name: (modules.main, name) for name in names}
+        for question, names in (questions or {name: [name] for name in needs}).items()
+    }
+    suite = Suite("a", "A", "work.py", (), written)
+    return signature_starter(suite, declarations(located, modules))["work.py"].decode()
 
 
 def loaded(source):
@@ -81,8 +88,8 @@ def test_a_function_is_followed_through_imports_and_aliases():
     assert (str(inspect.signature(function)), function.__doc__) == ("(x, y)", "Adds.")
 
 
-def test_a_function_made_by_a_call_takes_its_compiled_signature():
-    assert "def f(x, k=2):" in starter("f = make(3)", "f", signature="f(x, k=2)")
+def test_a_name_that_is_not_a_definition_is_left_blank():
+    assert starter("f = make(3)", "f").endswith("\nf = ...\n")
 
 
 def test_a_class_gets_its_public_methods_and_those_it_inherits():
@@ -146,7 +153,6 @@ def test_a_list_in_a_prompt_keeps_a_line_for_each_item():
 
 
 def test_a_function_that_two_questions_need_is_declared_once():
-    questions = (Question("g", 1, needs={"f": "", "g": ""}), Question("f", 1, needs={"f": ""}))
-    reference = Reference("work.py", {"work.py": b"def f(): ...\ndef g(): ..."})
-    tree = ast.parse(starter_source(Suite("a", "A", "work.py", questions, reference=reference)))
+    source = starter("def f(): ...\ndef g(): ...", questions={"g": ["f", "g"], "f": ["f"]})
+    tree = ast.parse(source)
     assert [node.name for node in tree.body[1:]] == ["g", "f"]

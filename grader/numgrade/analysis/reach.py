@@ -147,9 +147,8 @@ class Reach:
 
     def _name(self, name: str, attributes: tuple[str, ...], site: Site, use: Use | None) -> None:
         in_main = site.scope.module is self._modules.main
-        bindings = site.scope.lookup(
-            name, min(site.moment, self._span.stop - 1) if in_main else site.moment
-        )
+        between = self._span.stop - 0.5  # the last statement has run, and the next has not begun
+        bindings = site.scope.lookup(name, min(site.moment, between) if in_main else site.moment)
         self.visits_left -= len(bindings)
         for value, where, _ in filter(self._is_searched, bindings):
             if isinstance(value, str):

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from numgrade.analysis.imports import Unit, import_targets
-from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, is_stub, never_runs
+from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, is_stub
 
 LOADED = sys.maxsize
 """The moment at which functions look up their globals: after every top-level statement."""
@@ -54,7 +54,7 @@ class Scope:
         self.inner: dict[ast.AST, Scope] = parent.inner if parent else {}
         """For every function, class and comprehension in the module."""
 
-    def lookup(self, name: str, moment: int) -> list[Binding]:
+    def lookup(self, name: str, moment: float) -> list[Binding]:
         scope = self
         while scope.parent and name not in scope.globals:
             if name in scope.bindings and (scope is self or not scope.is_class):
@@ -112,8 +112,6 @@ class Modules(dict[str, Scope]):
 def _module_scope(unit: Unit, answers: Container[str]) -> Scope:
     scope = Scope(unit)
     for moment, statement in enumerate(unit.source.statements):
-        if never_runs(statement.node):
-            continue
         stack: list[tuple[ast.AST, Site]] = [(statement.node, Site(scope, statement.label, moment))]
         while stack:
             child, where = stack.pop()

@@ -1,7 +1,6 @@
 """From an assignment to its suite."""
 
 import hashlib
-import posixpath
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -10,7 +9,10 @@ from msgspec.structs import asdict, replace
 
 from numgrade.compiler.cases import CaseMaker, test_cases
 from numgrade.compiler.evaluator import Evaluator, Fault
+from numgrade.compiler.forbid import forbidden_methods, full_names
+from numgrade.compiler.form import form_case
 from numgrade.compiler.inputs import Inputs
+from numgrade.compiler.interface import with_interface
 from numgrade.compiler.mistakes import compile_mistake
 from numgrade.compiler.plots import compile_plot
 from numgrade.engine.requirements import check_requirements, requirement_names
@@ -18,14 +20,15 @@ from numgrade.engine.tests import TestHost
 from numgrade.engine.versions import USUAL_LIBRARIES
 from numgrade.records.suite import Case, Limits, Question, RubricItem, Suite, Written
 from numgrade.sandbox.pool import Sandbox
+from numgrade.spec.asking import asking
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.plan import as_typed
 from numgrade.spec.problems import Problems
 from numgrade.spec.schema import LimitsSpec, QuestionSpec
+from numgrade.starter.markers import without_comments
 from numgrade.version import grader_version, library_versions
 
 MAX_SUITE_BYTES = 900 * 10**6  # SQLite stores no value over 1,000 MB
-_ALIASES = {"np": "numpy", "pd": "pandas", "sp": "scipy", "plt": "matplotlib.pyplot"}
 
 
 def source_hash(assignment: Assignment) -> str:
@@ -41,10 +44,10 @@ def outline(assignment: Assignment) -> Suite:
     """What is known without running anything: the questions have no cases yet."""
     spec = assignment.spec
     limits = _limits(Limits(), spec.limits)
-    return Suite(
+    suite = Suite(
         assignment.name,
         spec.title,
-        posixpath.basename(assignment.source.reference.main),
+        "",
         tuple(
             Question(
                 name,
@@ -53,7 +56,7 @@ def outline(assignment: Assignment) -> Suite:
                 all_or_nothing=question.all_or_nothing,
                 bonus=question.bonus,
                 keep_inputs=question.keep_inputs,
-                forbid=_full_names(question.forbid),
+                forbid=full_names(question.forbid),
                 limits=_limits(limits, question.limits),
             )
             for name, question in spec.questions.items()
@@ -62,7 +65,7 @@ def outline(assignment: Assignment) -> Suite:
             Written(
                 name,
                 w.points,
-                w.prompt,
+                without_comments(w.prompt),
                 w.figure,
                 tuple(RubricItem(**asdict(i)) for i in w.rubric),
                 w.bonus,
@@ -74,10 +77,11 @@ def outline(assignment: Assignment) -> Suite:
         private=assignment.private,
         reference=assignment.source.reference,
         requirements=tuple(spec.requirements),
-        forbid=_full_names(spec.forbid),
+        forbid=full_names(spec.forbid),
         limits=limits,
         stdin=as_typed(spec.stdin),
     )
+    return with_interface(suite, assignment, {n: asking(assignment, n) for n in spec.questions})
 
 
 def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
@@ -85,13 +89,22 @@ def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
     suite = outline(assignment)
     check_requirements(suite)
     problems = Problems(assignment.problems.file, assignment.problems.lines)
-    evaluator = Evaluator(assignment, sandbox, suite.limits)
-    with evaluator.runner, closing(TestHost(suite, sandbox)) as host:
-        evaluator.load()
-        compiled = [_with_cases(q, evaluator, host, problems) for q in suite.questions]
+    with (
+        Evaluator(assignment, suite, sandbox) as evaluator,
+        closing(TestHost(suite, sandbox)) as host,
+    ):
+        looked_up: dict[str, list[str]] = {question.name: [] for question in suite.questions}
+        compiled = [_with_cases(q, evaluator, host, problems, looked_up) for q in suite.questions]
+        methods = forbidden_methods(evaluator, problems)
         problems.raise_any()
-        needs = replace(suite, questions=tuple(question for question, _ in compiled)).needs
-        questions = tuple(_with_feedback(*pair, needs, assignment, problems) for pair in compiled)
+        suite = replace(suite, questions=tuple(q for q, _ in compiled), methods=methods)
+        if any(looked_up.values()):  # only running a test shows which names it needs
+            asked = {name: asking(assignment, name, names) for name, names in looked_up.items()}
+            suite = with_interface(suite, assignment, asked)
+        questions = tuple(
+            _with_feedback(question, cases, suite, evaluator, problems)
+            for question, (_, cases) in zip(suite.questions, compiled, strict=True)
+        )
         _check_size(suite, questions, problems)
         problems.raise_any()
     versions = library_versions([*requirement_names(suite.requirements), *USUAL_LIBRARIES])
@@ -122,11 +135,16 @@ def _reporting(problems: Problems) -> Iterator[None]:
 
 
 def _with_cases(
-    question: Question, evaluator: Evaluator, host: TestHost, problems: Problems
+    question: Question,
+    evaluator: Evaluator,
+    host: TestHost,
+    problems: Problems,
+    looked_up: dict[str, list[str]],
 ) -> tuple[Question, list[tuple[Case, Inputs]]]:
+    """Adds to `looked_up` the names that the question's tests take from `student`."""
+    evaluator.go_to(question.name)
     cases: list[Case] = []
     with_inputs = []
-    names: list[str] = []
     plans = [plan for plan in evaluator.assignment.cases if plan.question == question.name]
     maker = CaseMaker(question, evaluator, plans)
     for plan in plans:
@@ -139,18 +157,15 @@ def _with_cases(
                         text = f"the reference fails {case.test}: {result.message}"
                         raise Fault((*plan.place, "test"), text)
                     cases.append(case)
-                names += sorted(host.looked_up)
+                looked_up[question.name] += sorted(host.looked_up)
             else:
                 cases.append(maker.case(plan))
                 with_inputs.append((cases[-1], maker.inputs[plan.place]))
-                names += (name for name in plan.names if name not in plan.given)
-    signatures = evaluator.assignment.source.signatures
     hidden = [case.weight for case in cases if case.hidden]
     share = sum(hidden) / (sum(case.weight for case in cases) or 1)
     return replace(
         question,
         cases=tuple(cases),
-        needs={name: signatures[name] for name in names if name in signatures},
         hidden_count=len(hidden),
         hidden_points=question.points if share == 1 else round(question.points * share, 2),
     ), with_inputs
@@ -159,11 +174,16 @@ def _with_cases(
 def _with_feedback(
     question: Question,
     cases: list[tuple[Case, Inputs]],
-    needs: tuple[str, ...],
-    assignment: Assignment,
+    suite: Suite,
+    evaluator: Evaluator,
     problems: Problems,
 ) -> Question:
-    spec, place = assignment.spec.questions[question.name], ("questions", question.name)
+    spec, place = evaluator.assignment.spec.questions[question.name], ("questions", question.name)
+    if spec.mistakes or spec.plot or not spec.public:
+        evaluator.go_to(question.name)
+    alike = (other for other in suite.questions if other.file == question.file)
+    names = (name for other in alike for name in other.needs)
+    needs = tuple(dict.fromkeys(name for name in names if name not in suite.interface.variables))
     mistakes = []
     for index, mistake in enumerate(spec.mistakes):
         with _reporting(problems):
@@ -177,18 +197,14 @@ def _with_feedback(
             if not drawn:
                 raise Fault((*place, "plot"), "a plot needs a case with a call, not a test")
             plot = compile_plot(spec.plot, (*place, "plot"), *drawn[0])
-    return replace(question, mistakes=tuple(mistakes), plot=plot)
+    form = filter(None, [form_case(suite, question, evaluator)])
+    return replace(question, cases=(*form, *question.cases), mistakes=tuple(mistakes), plot=plot)
 
 
 def _limits(outer: Limits, spec: LimitsSpec) -> Limits:
     return replace(
         outer, **{key: value for key, value in asdict(spec).items() if value is not None}
     )
-
-
-def _full_names(names: list[str]) -> tuple[str, ...]:
-    parts = (name.partition(".") for name in names)
-    return tuple(_ALIASES.get(first, first) + dot + rest for first, dot, rest in parts)
 
 
 def _builds_on(name: str, questions: dict[str, QuestionSpec]) -> tuple[str, ...]:

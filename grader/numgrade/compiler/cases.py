@@ -86,7 +86,7 @@ class CaseMaker:
             seed=inputs.seed,
         )
         call = evaluator.call(plan.call, values, case)
-        packages = (n for n in call.imports if n not in evaluator.assignment.modules)
+        packages = (n for n in call.imports if n.partition(".")[0] in evaluator.assignment.packages)
         imports = tuple(dict.fromkeys((*packages, *_libraries(call.inputs))))
         case = replace(case, inputs=call.inputs, imports=imports)
         if not plan.raises:

@@ -1,16 +1,16 @@
 """Evaluates an instructor's expressions beside the reference, in a process of their own."""
 
-import dataclasses
 import re
 from typing import Any
 
 from msgspec.structs import replace
 
+from numgrade.engine.reference import reference_programs
 from numgrade.engine.requirements import MissingPackage
 from numgrade.errors import InputError
-from numgrade.intake.program import build_program
+from numgrade.filenames import is_notebook
 from numgrade.judge.explain import exception_line
-from numgrade.records.suite import Case, Limits
+from numgrade.records.suite import Case, Limits, Suite
 from numgrade.sandbox.calls import compile_call
 from numgrade.sandbox.meter import Stopped
 from numgrade.sandbox.pool import Sandbox
@@ -49,38 +49,58 @@ def first_opaque(data: bytes) -> Opaque | None:
 
 
 class Evaluator:
-    def __init__(self, assignment: Assignment, sandbox: Sandbox, limits: Limits) -> None:
+    """Expressions are evaluated at the place of the question that `go_to` last named."""
+
+    def __init__(self, assignment: Assignment, suite: Suite, sandbox: Sandbox) -> None:
         self.assignment = assignment
         # Making inputs may take more than a student's call is allowed.
+        limits = suite.limits
         self.limits = replace(limits, time=max(limits.time, 30), memory=max(limits.memory, 4096))
         self._offered = assignment.source.names
         self._modules = assignment.modules
-        reference = assignment.source.reference
-        program = build_program(reference.main, reference.files)
-        files = assignment.files | assignment.private
         self._packages = assignment.packages
         texts = {
             text for c in assignment.cases for text in (c.call, *(g.text for g in c.given.values()))
         }
         libraries = named_in(sorted(texts), self._packages)
-        program = replace(program, imports=(*program.imports, *map(full_name, libraries)))
         options = Load((), (), 0, libraries=libraries, stdin=as_typed(assignment.spec.stdin))
-        self.runner = Runner(sandbox, program, files, self.limits, options, trusted=True)
+        files = assignment.files | assignment.private
+        self._runners = {}
+        for file, program in reference_programs(suite, whole=True).items():
+            program = replace(program, imports=(*program.imports, *map(full_name, libraries)))
+            self._runners[file] = Runner(sandbox, program, files, self.limits, options, True)
+        self.runner = next(iter(self._runners.values()))
+        self._rounding_down: Runner | None = None
+        self._files = {question.name: question.file for question in suite.questions}
 
-    def load(self) -> None:
-        runner = self.runner
+    def __enter__(self) -> "Evaluator":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for runner in filter(None, (*self._runners.values(), self._rounding_down)):
+            runner.close()
+
+    def go_to(self, question: str) -> None:
+        """Raises InputError if the reference does not get there."""
+        runner = self.runner = self._runners[self._files[question]]
+        runner.go_to(question)
         try:
             runner.start()
         except Stopped as stop:
             raise InputError(self._at_reference(f"the reference does not load. {stop}")) from None
-        failures = runner.loaded.failures if runner.loaded else ()
-        causes = [(step, stop.text) for step, stop in runner.stopped_steps.items()]
-        for step, failure in failures:
-            _check_imports(failure)
-            causes.append((step, exception_line(failure)))
-        for step, cause in causes[:1]:
-            place = f"{runner.steps[step].source}, line {runner.steps[step].line}"
-            raise InputError(self._at_reference(f"the reference does not load: {place}: {cause}"))
+        causes: dict[int, Failure | Stopped] = dict(runner.loaded.failures if runner.loaded else ())
+        # A notebook may have cells that only work in Jupyter, and that no answer depends on.
+        lenient = any(is_notebook(module.path) for module in runner.program.modules[:1])
+        for index, cause in sorted((causes | runner.stopped_steps).items()):
+            step = runner.steps[index]
+            if step.needed or not lenient:
+                if isinstance(cause, Failure):
+                    _check_imports(cause)
+                text = exception_line(cause) if isinstance(cause, Failure) else cause.text
+                where = f"{step.source}, line {step.line}"
+                raise InputError(
+                    self._at_reference(f"the reference does not load: {where}: {text}")
+                )
 
     def _at_reference(self, text: str) -> str:
         return self.assignment.problems.at(("reference",), text)
@@ -100,15 +120,22 @@ class Evaluator:
         texts = [*texts, *(value.text for value in inputs.values() if isinstance(value, Code))]
         names = {name: None for text in texts for name in free_names(text) if name not in inputs}
         packages = names.keys() & self._packages
-        needs = tuple(n for n in names if n in self._offered and n not in packages)
-        return needs, (*(n for n in names if n in self._modules), *named_in(texts, packages))
+        own = names.keys() & (self._modules | self.assignment.source.packages)
+        needs = tuple(n for n in names if n in self._offered and n not in packages | own)
+        return needs, named_in(texts, own | packages)
 
     def run_rounding_down(self, call: Call, limits: Limits) -> Outcome | Stopped:
-        """On a reference that is loaded afresh, in a process that rounds towards zero."""
-        options = replace(self.runner.options, round_down=True)
-        fresh: dict[str, Any] = {"loaded": None, "stopped_steps": {}, "scripts_cut_at": None}
-        with dataclasses.replace(self.runner, options=options, **fresh) as runner:
-            return runner.call(call, replace(limits, memory=self.limits.memory))
+        """On another copy of the reference, in a process that rounds towards zero."""
+        runner, other = self.runner, self._rounding_down
+        if other is None or other.program is not runner.program:
+            if other:
+                other.close()
+            options = replace(runner.options, round_down=True)
+            other = Runner(
+                runner.sandbox, runner.program, runner.provided, self.limits, options, True
+            )
+        self._rounding_down, other.place = other, runner.place
+        return other.call(call, replace(limits, memory=self.limits.memory))
 
     def run(self, call: Call, limits: Limits | None = None) -> Outcome | Stopped:
         outcome = self.runner.call(call, replace(limits or self.limits, memory=self.limits.memory))

@@ -14,9 +14,11 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from numgrade.confined.helpers import as_function
 from numgrade.wire.codecs.figures import Drawing, drawn_in
 from numgrade.wire.codecs.record import is_numeric
 from numgrade.wire.codecs.tensors import Tensor
+from numgrade.wire.forms import form_of
 from numgrade.wire.messages import DRAWN, PRINTED, full_name
 from numgrade.wire.values import LARGE, Opaque, Revive, pack, parts_of, unpack
 
@@ -65,7 +67,7 @@ def _without_gradients(part: Any) -> Any:
 
 
 @contextlib.contextmanager
-def typing(text: str) -> Iterator[None]:
+def typing(lines: io.StringIO) -> Iterator[None]:
     """`input()` reads these lines. Its prompt is dropped, since students word it freely."""
 
     def read(prompt: object = "") -> str:
@@ -74,7 +76,7 @@ def typing(text: str) -> Iterator[None]:
         return str(line).removesuffix("\n")
 
     before = sys.stdin, builtins.input
-    sys.stdin, builtins.input = io.StringIO(text), read
+    sys.stdin, builtins.input = lines, read
     try:
         yield
     finally:
@@ -82,7 +84,7 @@ def typing(text: str) -> Iterator[None]:
 
 
 def _typed(text: str, action: Action) -> Any:
-    with typing(text):
+    with typing(io.StringIO(text)):
         return action()
 
 
@@ -181,3 +183,4 @@ def _assess(checks: list[Action], measure: Action | None) -> tuple[int | None, f
 
 SCOPE: dict[str, Any] = {"np": np, "math": math}
 SCOPE |= {f.__name__: f for f in (_typed, _method, _printed, _drawn, _effects, _assess)}
+SCOPE |= {"_as_function": as_function, "_forms": lambda *values: list(map(form_of, values))}

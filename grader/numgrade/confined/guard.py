@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.wire.program import METHOD_CHECK
+
 
 class Forbidden(BaseException):
     """Not an Exception, so that `except Exception` does not hide it."""
@@ -37,6 +39,18 @@ class Guard:
         self._sources = sources
         self._rules: tuple[str, ...] = ()
         self._wrapped: set[str] = set()
+        setattr(builtins, METHOD_CHECK, self._check_method)
+
+    def _check_method(self, owner: object, method: str) -> object:
+        for rule in self._rules:
+            first, *path = rule.split(".")
+            if path[-1:] == [method]:
+                kind = sys.modules.get(first) or getattr(builtins, first, None)
+                for name in path[:-1]:
+                    kind = getattr(kind, name, None)
+                if isinstance(kind, type) and (owner is kind or isinstance(owner, kind)):
+                    raise Forbidden(rule)
+        return owner
 
     def forbid(self, rules: Iterable[str]) -> None:
         self._rules = tuple(rules)

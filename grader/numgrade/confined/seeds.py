@@ -1,6 +1,7 @@
 """Seeds the global random generators, including those that are imported later."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from numgrade.confined.imports import Adjustment
@@ -28,6 +29,11 @@ def _torch(module: Any) -> None:
 
 
 ADJUSTMENTS: dict[str, Adjustment] = {"random": _python, "numpy.random": _numpy, "torch": _torch}
+_STATE = {
+    "random": ("getstate", "setstate"),
+    "numpy.random": ("get_state", "set_state"),
+    "torch": ("get_rng_state", "set_rng_state"),
+}
 
 
 def seed(number: int = LOADING) -> None:
@@ -36,3 +42,17 @@ def seed(number: int = LOADING) -> None:
     for name, adjust in ADJUSTMENTS.items():
         if module := sys.modules.get(name):
             adjust(module)
+
+
+def snapshot() -> Callable[[], None]:
+    """A function that puts the generators back as they are now."""
+    current = _current
+    modules = {name: module for name in ADJUSTMENTS if (module := sys.modules.get(name))}
+    states = {name: getattr(module, _STATE[name][0])() for name, module in modules.items()}
+
+    def restore() -> None:
+        seed(current)  # for any that has been imported since
+        for name, state in states.items():
+            getattr(modules[name], _STATE[name][1])(state)
+
+    return restore

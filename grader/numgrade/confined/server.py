@@ -2,20 +2,21 @@
 
 import contextlib
 import functools
+import io
 import marshal
-import sys
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 from msgspec import msgpack
 
-from numgrade.confined import calling, habitat, seeds
+from numgrade.confined import calling, habitat, helpers, seeds
 from numgrade.confined.capture import Output, describe_failure
 from numgrade.confined.channel import Channel
 from numgrade.confined.guard import Guard
 from numgrade.confined.loading import Loader
 from numgrade.confined.remote import Objects, as_exception
-from numgrade.wire.messages import Action, Ask, Call, Load, Outcome
+from numgrade.wire.messages import Action, Ask, Call, Load, Outcome, Resume
 from numgrade.wire.values import Code, Opaque, pack, unpack
 
 
@@ -25,7 +26,7 @@ class _Received(Call, frozen=True, tag="Call"):
     inputs: memoryview  # type: ignore[assignment]
 
 
-_NEXT = msgpack.Decoder(_Received | Outcome)
+_NEXT = msgpack.Decoder(_Received | Outcome | Resume)
 
 
 class NotDefined(Exception):
@@ -50,22 +51,39 @@ class Server:
         seeds.seed()
         if load.round_down:
             habitat.round_down()
-        # Run after each statement too, since any may have imported a module with a forbidden part.
-        forbid = functools.partial(self._guard.forbid, load.forbid)
-        forbid()
-        with calling.typing(load.stdin) if load.stdin else contextlib.nullcontext():
-            main, loaded = Loader(load, self.channel, forbid).load()
-        self.names = vars(main)
-        for name in load.remote:
-            for module in filter(None, (sys.modules.get(m.name) for m in load.modules)):
-                if module is main or name in vars(module):
-                    setattr(module, name, functools.partial(self._call_remote, name))
+        self._loader = Loader(load, self.channel, self._after_step)
+        self.names = vars(self._loader.main)
+        self._typed = io.StringIO(load.stdin)
+        self._load_to(load.place)
+
+    def _load_to(self, place: int | None) -> None:
+        self._guard.forbid(self._load.forbid)
+        with calling.typing(self._typed) if self._load.stdin else contextlib.nullcontext():
+            loaded = self._loader.run_to(place)
+        self._install_helpers()
         self.channel.send(loaded)
+
+    def _after_step(self, step: int, module: ModuleType) -> None:
+        # Any statement may have imported a module with a forbidden part.
+        self._guard.forbid(self._load.forbid)
+        for setting in self._load.values:
+            if setting.start <= step < setting.stop:
+                setattr(module, setting.name, unpack(setting.value, self._objects.revive))
+        if self._load.remote_at_once:
+            self._install_helpers()
+
+    def _install_helpers(self) -> None:
+        modules = (module.name for module in self._load.modules)
+        if self._load.remote:
+            helpers.install(self._load.remote, self._loader.main, modules, self._call_remote)
 
     def answer_calls(self) -> Outcome:
         """Returns only with the reply to an `Ask`, which may itself lead to calls."""
-        while isinstance(message := self.channel.receive(_NEXT), Call):
-            self.channel.send(self.outcome(message))
+        while not isinstance(message := self.channel.receive(_NEXT), Outcome):
+            if isinstance(message, Resume):
+                self._load_to(message.place)
+            else:
+                self.channel.send(self.outcome(message))
         return message
 
     def ask(self, action: Action, **inputs: Any) -> Any:
@@ -86,6 +104,8 @@ class Server:
                 seeds.seed(call.seed)
             inputs = unpack(call.inputs, self._objects.revive)
             value = eval(marshal.loads(call.code), self._scope(call, inputs))
+            if value is ...:
+                raise NotImplementedError
             data = pack(value, self._objects.keep if call.live else None)
             if len(data) > call.cap:
                 data = pack(Opaque(f"far too large {_size(value)}"))
@@ -98,20 +118,26 @@ class Server:
 
     def _scope(self, call: Call, inputs: dict[str, Any]) -> dict[str, Any]:
         scope = calling.SCOPE | calling.imported(call.imports)
-        scope.update((name, self._lookup(name)) for name in call.needs)
+        scope.update(map(self._lookup, call.needs))
         if call.prelude:
             module = {**scope, "__name__": "prelude"}
             exec(marshal.loads(call.prelude), module)
-            scope.update((name, module[name]) for name in call.needs)
+            scope.update((name, module[name]) for name in call.needs if "." not in name)
         for name, value in inputs.items():
             is_code = isinstance(value, Code)
             scope[name] = eval(compile(value.text, "<input>", "eval"), scope) if is_code else value
         return scope
 
-    def _lookup(self, name: str) -> Any:
-        if name not in self.names:
-            raise NotDefined(name)
-        return self.names[name]
+    def _lookup(self, dotted: str) -> tuple[str, Any]:
+        """The first name of a dotted one, and its value."""
+        name, *attributes = dotted.split(".")
+        try:
+            value = functools.reduce(getattr, attributes, self.names[name])
+        except (KeyError, AttributeError):
+            raise NotDefined(dotted) from None
+        if value is ...:  # as the starter leaves a variable
+            raise NotImplementedError
+        return name, self.names[name]
 
 
 def _size(value: object) -> str:

@@ -26,7 +26,11 @@ _CHANCE_OF_MISTAKE, _CHANCE_OF_SLIP, _CHANCE_OF_HABIT, _CHANCE_OF_NOTEBOOK = 0.1
 
 
 def simulate(assignment: Assignment, folder: Path, count: int) -> None:
-    solutions = [python_text(content, name) for name, content in assignment.accepted().items()]
+    solutions = [
+        python_text(content, name)
+        for files in assignment.accepted().values()
+        for name, content in files.items()
+    ]
     if not solutions:
         raise InputError(f"A demo needs a solution in {assignment.folder / 'accepted'}.")
     mistakes = {

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from numgrade.engine.follow_through import reference_program
 from numgrade.engine.grader import Grader
+from numgrade.engine.reference import reference_programs
 from numgrade.errors import GraderError
 from numgrade.records.result import Result
 from numgrade.records.submission import Work
@@ -18,7 +18,7 @@ def unrestricted(suite: Suite) -> Suite:
 
 
 def grade_reference(suite: Suite, sandbox: Sandbox) -> Result:
-    work = Work("graded", program=reference_program(suite))
+    work = Work("graded", programs=reference_programs(suite))
     return Grader(unrestricted(suite), sandbox).trial(work)[0]
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from numgrade.engine.tests import TestHost
 from numgrade.judge.verdicts import Assess, Judged, judge_case, unanswered
 from numgrade.records.suite import Case, Question, Suite
-from numgrade.sandbox.calls import compile_call
+from numgrade.sandbox.calls import compile_call, form_call
 from numgrade.sandbox.meter import Stopped
 from numgrade.sandbox.runner import Runner
 from numgrade.spec.expressions import call_names
@@ -40,8 +40,8 @@ class Examiner:
     ) -> dict[str, list[Judged]]:
         """Every public case is answered before any hidden input is sent."""
         done: Done = {question.name: {} for question in questions}
-        for hidden in (False, True):
-            cases = [(q, c) for q in questions for c in _smallest_first(q) if c.hidden == hidden]
+        for cases in _rounds(questions, runner):
+            runner.go_to(cases[0][0].name)
             cut_short = self._answer(cases, done, runner, host)
             deserving = [(q, case) for q, case in cut_short if _works(done[q.name].values())]
             self._answer(deserving, done, runner, host)
@@ -90,12 +90,29 @@ class Examiner:
         return self._judged[key]
 
 
+def _rounds(questions: Sequence[Question], runner: Runner) -> list[list[tuple[Question, Case]]]:
+    """The cases that can be asked together, in an order that runs the program at most twice.
+
+    Secret cases start at the furthest place, which is where the others leave the program.
+    """
+    rounds: dict[tuple[bool, int, bool], list[tuple[Question, Case]]] = {}
+    furthest = max((runner.place_of(question.name) for question in questions), default=0)
+    for question in questions:
+        place = runner.place_of(question.name)
+        for case in _smallest_first(question):
+            turn = -1 if case.secret and place == furthest else place
+            rounds.setdefault((case.secret, turn, case.hidden), []).append((question, case))
+    return [rounds[key] for key in sorted(rounds)]
+
+
 def _call(suite: Suite, question: Question, case: Case) -> Call:
     names = [name for name in call_names(case.call, case.compare) if name not in case.shown_inputs]
     return Call(
-        compile_call(case.call, case.compare, case.effects, case.stdin),
+        compile_call(form_call(case.call))
+        if case.form
+        else compile_call(case.call, case.compare, case.effects, case.stdin),
         case.inputs,
-        needs=tuple(name for name in names if name in question.needs),
+        needs=tuple(name for name in question.needs if name.partition(".")[0] in names),
         # Room for the right answer in its bulkiest form, nested lists of floats.
         cap=2**20 + 16 * len(case.expected) + (len(case.inputs) if case.check else 0),
         output=question.limits.output,

@@ -2,15 +2,15 @@
 
 from msgspec.structs import replace
 
-from numgrade.engine.follow_through import reference_program
+from numgrade.engine.reference import reference_programs
 from numgrade.errors import GraderError
-from numgrade.intake.program import build_program
 from numgrade.records.suite import Check, Limits, Suite
 from numgrade.sandbox.calls import compile_check
 from numgrade.sandbox.meter import Stopped
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
 from numgrade.wire.messages import Call, Failure, Outcome
+from numgrade.wire.program import Module, Program
 from numgrade.wire.values import pack, unpack
 
 _LIMITS = Limits(time=30, memory=4096)
@@ -51,10 +51,10 @@ class CheckHost:
     def _new_runner(self) -> Runner:
         suite = self._suite
         checks = [case.check for q in suite.questions for case in q.cases if case.check]
+        program = Program((Module("_checks", "_checks.py", ()),), {})
         if any(check.needs for check in checks):
-            program = reference_program(suite)
-        else:
-            program = build_program("_checks.py", {"_checks.py": b""})
+            programs = reference_programs(suite, whole=True)
+            program = programs.get("") or next(iter(programs.values()))
         libraries = (name for check in checks for name in check.imports)
         program = replace(program, imports=(*program.imports, *libraries))
         return Runner(self._sandbox, program, suite.files | suite.private, _LIMITS, trusted=True)

@@ -1,6 +1,7 @@
 """Tries a failed question again with correct helpers, which run in a process of their own."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,28 +9,23 @@ from msgspec.structs import replace
 
 from numgrade.engine import relay
 from numgrade.engine.cases import Examiner
+from numgrade.engine.reference import reference_programs
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
 from numgrade.errors import GraderError
-from numgrade.intake.program import build_program
 from numgrade.judge.verdicts import Judged
 from numgrade.records.submission import Work
 from numgrade.records.suite import Question, Suite
+from numgrade.sandbox.calls import compile_call
 from numgrade.sandbox.meter import Meter, Stopped
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
-from numgrade.wire.messages import Ask, Outcome
+from numgrade.wire.messages import Ask, Call, Outcome, Setting
 from numgrade.wire.program import Program
-from numgrade.wire.values import holds_opaque
+from numgrade.wire.values import holds_opaque, pack
 
 _MEMO_BYTES = 16 * 2**20
 _ENTRY_BYTES = 200
-
-
-def reference_program(suite: Suite, changed: dict[str, bytes] | None = None) -> Program:
-    assert suite.reference
-    program = build_program(suite.reference.main, suite.reference.files | (changed or {}))
-    return replace(program, files=suite.private | program.files)
 
 
 class Memo(dict[bytes, bytes]):
@@ -89,9 +85,15 @@ class FollowThrough:
         self._examiner = examiner
         # Two memos, or the speed of an answer could tell a public case of a hidden input.
         self._memos = {False: Memo(), True: Memo()}
+        self._values: dict[tuple[str, str], bytes | None] = {}
+        self._questions = {question.name: question for question in suite.questions}
 
     def improve(
-        self, judged: dict[str, list[Judged]], work: Work, first: Runner, host: TestHost
+        self,
+        judged: dict[str, list[Judged]],
+        work: Work,
+        runners: dict[str, Runner],
+        host: TestHost,
     ) -> dict[str, tuple[str, ...]]:
         """Changes `judged` in place, and gives the helpers that each question failed with.
 
@@ -114,6 +116,7 @@ class FollowThrough:
                 failed_helpers[question.name] = helpers
                 if self._suite.reference:
                     host.close()  # it may hold objects from hidden tests
+                    first = runners[question.file]
                     judged[question.name] = self._again(question, before, helpers, first, host)
         return failed_helpers
 
@@ -128,23 +131,71 @@ class FollowThrough:
         suite = self._suite
         judged = dict(zip((case.key for case in question.cases), before, strict=True))
         failed = [case for case in question.cases if not judged[case.key].passed]
+        subjects = (name for helper in helpers for name in _subjects(self._questions[helper]))
+        remote = tuple(name for name in subjects if name not in suite.interface.variables)
+        values = tuple(v for helper in helpers for v in self._settings(helper, question, first))
+        if not remote and not values:
+            return before
         with (
-            Runner(self._sandbox, self._reference, suite.files, suite.limits) as reference,
-            student_runner(suite, self._sandbox, first.program, helpers) as runner,
+            self._reference_at(question) as reference,
+            student_runner(suite, self._sandbox, first.program) as runner,
         ):
-            runner.stopped_steps = dict(first.stopped_steps)
-            runner.scripts_cut_at = first.scripts_cut_at
+            runner.follow(first)
+            at_once = suite.reads_variables(question)
+            runner.options = replace(
+                runner.options, remote=remote, remote_at_once=at_once, values=values
+            )
             for hidden, memo in self._memos.items():
-                runner.answer = CorrectHelpers(reference, runner, helpers, question, memo)
+                runner.answer = CorrectHelpers(reference, runner, remote, question, memo)
                 part = replace(question, cases=tuple(c for c in failed if c.hidden == hidden))
                 again = self._examiner.run([part], runner, host)[question.name]
                 for case, second in zip(part.cases, again, strict=True):
-                    judged[case.key] = _better(judged[case.key], second)
+                    # A failure could quote a hidden answer, or be the fault of a method that
+                    # expects other attributes than the student's object has.
+                    if second.passed or not (values or _may_misfit(remote, second)):
+                        judged[case.key] = _better(judged[case.key], second)
         return list(judged.values())
 
+    def _settings(self, helper: str, question: Question, runner: Runner) -> Iterator[Setting]:
+        """Each variable of a helper is kept right from its last assignment up to its place."""
+        variables = self._suite.interface.variables.intersection(self._questions[helper].subjects)
+        stop, end = runner.place_of(helper), runner.place_of(question.name)
+        for name in sorted(variables):
+            sets = [index for index in range(end) if name in runner.steps[index].sets]
+            if name in question.subjects and max(sets, default=-1) < stop:
+                continue  # it would be handed its own answer
+            if (value := self._value(helper, name)) is not None:
+                start = max((index for index in sets if index < stop), default=stop - 1)
+                yield Setting(start, stop, name, value)
+
+    def _value(self, helper: str, name: str) -> bytes | None:
+        """The reference's, if it is data."""
+        if (helper, name) not in self._values:
+            question = self._questions[helper]
+            call = Call(compile_call(name), pack({}), (name,), relay.MAX_VALUE_BYTES)
+            with self._reference_at(question) as reference:
+                outcome = reference.call(call, question.limits)
+            value = outcome.value if isinstance(outcome, Outcome) else None
+            self._values[helper, name] = None if value is None or holds_opaque(value) else value
+        return self._values[helper, name]
+
+    def _reference_at(self, question: Question) -> Runner:
+        suite = self._suite
+        runner = Runner(self._sandbox, self._references[question.file], suite.files, suite.limits)
+        runner.go_to(question.name)
+        return runner
+
     @cached_property
-    def _reference(self) -> Program:
-        return reference_program(self._suite)
+    def _references(self) -> dict[str, Program]:
+        return reference_programs(self._suite)
+
+
+def _subjects(question: Question) -> tuple[str, ...]:
+    return question.subjects or (question.name,)
+
+
+def _may_misfit(remote: tuple[str, ...], second: Judged) -> bool:
+    return second.result.verdict == "error" and any(":" in name for name in remote)
 
 
 def _better(first: Judged, second: Judged) -> Judged:

@@ -1,7 +1,7 @@
 """From a submission to its result."""
 
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterable
+from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from numgrade.engine.checks import CheckHost
 from numgrade.engine.doubts import doubts
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
+from numgrade.engine.places import judge_at_best_places
 from numgrade.engine.requirements import absent_modules, check_requirements
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
@@ -24,6 +25,7 @@ from numgrade.records.result import Answer, Note, Result
 from numgrade.records.submission import Submission, Work
 from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.child import Incidents
+from numgrade.sandbox.meter import Stopped
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
 
@@ -40,10 +42,12 @@ def read_submission(submission: Submission) -> tuple[dict[str, bytes], tuple[Not
 
 
 class Grader:
-    def __init__(self, suite: Suite, sandbox: Sandbox) -> None:
+    def __init__(self, suite: Suite, sandbox: Sandbox, only_needed: bool = False) -> None:
+        """With `only_needed`, top-level code runs only if an answer is known to depend on it."""
         check_requirements(suite)
         self.suite = suite
         self.sandbox = sandbox
+        self._only_needed = only_needed
         self.examiner = Examiner(suite, CheckHost(suite, sandbox))
         self._host = TestHost(suite, sandbox)
         self._follow_through = FollowThrough(suite, sandbox, self.examiner)
@@ -74,29 +78,33 @@ class Grader:
         self, work: Work, only: Collection[str] | None = None
     ) -> tuple[Result, dict[str, list[Judged]]]:
         """The result, and by question the judged cases behind it. `only` picks questions."""
-        if work.program is None or work.status != "graded":
+        if work.status != "graded":
             return Result(
                 work.status, work.reason, work.main, work.candidates, notes=work.notes
             ), {}
         suite = self.suite
         questions = [q for q in suite.questions if only is None or q.name in only]
         self.sandbox.incidents = incidents = Incidents()
+        judged: dict[str, list[Judged]] = {}
+        runners: dict[str, Runner] = {}
+        notes = work.notes
         with closing(self._host) as host:
-            with student_runner(suite, self.sandbox, work.program) as runner:
-                allowed = [q for q in questions if q.name not in work.forbidden]
-                judged = self.examiner.run(allowed, runner, host)
-            for question in questions:
-                judged[question.name] = self._explained(
-                    question, judged.get(question.name), work, runner
-                )
-            failed_helpers = self._follow_through.improve(judged, work, runner, host)
+            for file in dict.fromkeys(question.file for question in questions):
+                asked = [question for question in questions if question.file == file]
+                with student_runner(suite, self.sandbox, work.programs[file]) as runner:
+                    if self._only_needed:
+                        runner.unsaid = {
+                            i for i, s in enumerate(runner.steps) if s.script and not s.needed
+                        }
+                    found, moved = self._run(asked, work, runner, host)
+                host.close()  # it may hold objects from hidden tests
+                judged |= found
+                runners[file] = runner
+                notes = with_load_notes((*notes, *moved), runner)
+            failed_helpers = self._follow_through.improve(judged, work, runners, host)
 
-        figures = runner.loaded.figures if runner.loaded else {}
-        saved = {
-            w.name: Answer(image=figures[w.name], source=f"{w.name}.png")
-            for w in suite.written
-            if w.figure and image_type(figures.get(w.name, b""))
-        }
+        imports = (name for runner in runners.values() for name in runner.program.imports)
+        files = (path for runner in runners.values() for path in runner.program.files)
         result = Result(
             "graded",
             main=work.main,
@@ -105,30 +113,69 @@ class Grader:
                 question_result(q, judged[q.name], failed_helpers.get(q.name, ()))
                 for q in questions
             ),
-            answers=saved | work.answers,
-            notes=with_load_notes(work.notes, runner),
-            absent=absent_modules(runner.program.imports, (*runner.program.files, *suite.files)),
+            answers=_saved_figures(runners.values()) | work.answers,
+            notes=tuple(dict.fromkeys(notes)),
+            absent=absent_modules(imports, (*files, *suite.files)),
         )
-        return replace(result, doubts=doubts(result, runner, incidents)), judged
+        found_doubts = [] if result.passed else list(work.doubts)
+        found_doubts += (
+            d for runner in runners.values() for d in doubts(result, runner, incidents)
+        )
+        return replace(result, doubts=tuple(dict.fromkeys(found_doubts))), judged
+
+    def _run(
+        self, questions: list[Question], work: Work, runner: Runner, host: TestHost
+    ) -> tuple[dict[str, list[Judged]], list[Note]]:
+        """The questions that are asked on one program, and the notes on where."""
+        allowed = [question for question in questions if question.name not in work.forbidden]
+        judged, notes = judge_at_best_places(allowed, self.examiner, runner, host)
+        later = runner.steps[max(runner.furthest, 0) : runner.end]
+        if runner.options.figures and any(step.needed for step in later):
+            runner.close()  # it may have seen a hidden input
+            runner.place = runner.end
+            with suppress(Stopped):
+                runner.start()
+        return {
+            question.name: self._explained(question, judged.get(question.name), work, runner)
+            for question in questions
+        }, notes
 
     def _explained(
         self, question: Question, judged: list[Judged] | None, work: Work, runner: Runner
     ) -> list[Judged]:
-        """Adds what only intake knows. None of it depends on a hidden case."""
+        """Adds what only intake knows, and has a forbidden use cost the whole question."""
         if judged is None:
             diagnosis = str(work.forbidden[question.name])
             return [unanswered(case, "forbidden", diagnosis=diagnosis) for case in question.cases]
-        defined = runner.loaded.names if runner.loaded else ()
-        lacking = [name for name in question.needs if name not in defined]
-        if not lacking:
+        pairs = list(zip(question.cases, judged, strict=True))
+        for used in (one.result for one in judged if one.result.verdict == "forbidden"):
+            return [
+                unanswered(case, "forbidden", diagnosis=used.diagnosis) if one.passed else one
+                for case, one in pairs
+            ]
+        if all(one.result.verdict != "not defined" for one in judged):
             return judged
-        if lacking[0] in work.broken:
-            diagnosis = str(work.broken[lacking[0]])
+        defined = runner.loaded.names if runner.loaded else ()
+        lacking = next((name for name in question.needs if name not in defined), None)
+        if lacking is None:
+            diagnosis = "It is not defined above its check cell."
+        elif broken := work.broken.get(lacking.rpartition(".")[2]):
+            diagnosis = str(broken)
         else:
-            diagnosis = undefined(lacking[0], defined, self.suite.needs)
+            diagnosis = undefined(lacking, defined, self.suite.needs)
         return [
             unanswered(case, "not defined", diagnosis=diagnosis)
             if one.result.verdict == "not defined"
             else one
-            for case, one in zip(question.cases, judged, strict=True)
+            for case, one in pairs
         ]
+
+
+def _saved_figures(runners: Iterable[Runner]) -> dict[str, Answer]:
+    """Those for written questions, which top-level code saved."""
+    return {
+        name: Answer(image=image, source=f"{name}.png")
+        for runner in runners
+        for name, image in (runner.loaded.figures if runner.loaded else {}).items()
+        if name in runner.options.figures and image_type(image)
+    }

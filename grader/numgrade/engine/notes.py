@@ -36,7 +36,7 @@ def _events(runner: Runner) -> Iterator[tuple[int, str]]:
     if runner.scripts_cut_at is not None:
         yield (
             runner.scripts_cut_at,
-            "Top-level code took too long, so from here only definitions were run.",
+            "Top-level code took too long, so from here what no answer needs was left out.",
         )
     if runner.loaded:
         for step, failure in runner.loaded.failures:

@@ -32,9 +32,18 @@ def from_student(ask: Ask, helpers: tuple[str, ...] = ()) -> Call:
     shape = {"target": _TARGETS.get(ask.action), "arguments": tuple, "keywords": dict}
     if not isinstance(inputs, dict) or {key: type(value) for key, value in inputs.items()} != shape:
         raise Stopped("crashed", "It did more with one of the grader's objects than call it.")
-    table = ", ".join(f"{name!r}: {name}" for name in helpers)
+    table = ", ".join(f"{name!r}: {_reaching(name)}" for name in helpers)
+    needs = tuple(name.partition(":")[0] for name in helpers if "." not in name)
     text = _INVOKE if ask.action == "invoke" else f"{{{table}}}[target](*arguments, **keywords)"
-    return Call(compile_call(text), ask.inputs, helpers, MAX_VALUE_BYTES, live=True)
+    return Call(compile_call(text), ask.inputs, needs, MAX_VALUE_BYTES, live=True)
+
+
+def _reaching(helper: str) -> str:
+    """An expression for one of the reference's functions, or for a method as a function."""
+    dotted, _, method = helper.partition(":")
+    module, _, name = dotted.rpartition(".")
+    found = f"__import__('importlib').import_module({module!r}).{name}" if module else name
+    return f"_as_function({found}, {method!r})" if method else found
 
 
 def for_student(outcome: Outcome | Stopped) -> Outcome:

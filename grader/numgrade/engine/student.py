@@ -9,21 +9,20 @@ from numgrade.wire.messages import Load, full_name
 from numgrade.wire.program import Program
 
 
-def student_runner(
-    suite: Suite, sandbox: Sandbox, program: Program, remote: tuple[str, ...] = ()
-) -> Runner:
+def student_runner(suite: Suite, sandbox: Sandbox, program: Program) -> Runner:
     options = Load(
         (),
         (),
         suite.limits.output,
-        protect=suite.needs,
         forbid=suite.forbid,
         figures=tuple(written.name for written in suite.written if written.figure),
-        remote=remote,
         libraries=suite.libraries,
         stdin=suite.stdin,
     )
     forbidden = tuple(f"{name}." for name in suite.forbid)
     usable = tuple(name for name in program.imports if not f"{name}.".startswith(forbidden))
     usable += tuple(map(full_name, options.libraries))
-    return Runner(sandbox, replace(program, imports=usable), suite.files, suite.limits, options)
+    # Work of one file gets the assignment's files beside it, wherever it lies.
+    beside = "" if suite.interface.files else program.home
+    provided = {beside + path: content for path, content in suite.files.items()}
+    return Runner(sandbox, replace(program, imports=usable), provided, suite.limits, options)

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from numgrade.analysis.given import Given, given_in
 from numgrade.analysis.imports import Unit
 from numgrade.analysis.library import Library
 from numgrade.filenames import is_notebook, stem
 from numgrade.parsing.source import Source
-from numgrade.parsing.syntax import DEFINITIONS, assigned_names, is_stub, statements
+from numgrade.parsing.syntax import DEFINITIONS, assigned_names, statements
+from numgrade.records.suite import Suite
 
 
 class Wanted(Struct, frozen=True):
@@ -18,6 +20,8 @@ class Wanted(Struct, frozen=True):
     filename: str
     names: frozenset[str]
     """What the questions take from it."""
+    variables: frozenset[str]
+    given: Given
 
     @property
     def usual_names(self) -> tuple[str, str]:
@@ -25,6 +29,13 @@ class Wanted(Struct, frozen=True):
 
     def is_name_of(self, path: str) -> bool:
         return stem(path).lower() == stem(self.filename).lower()
+
+
+def wanted_in(suite: Suite, path: str | None = None) -> Wanted:
+    """One of several files, or the only one."""
+    names = suite.interface.files[path] if path else suite.needs
+    filename = (path or suite.filename).rpartition("/")[2]
+    return Wanted(filename, frozenset(names), suite.interface.variables, given_in(suite))
 
 
 class Candidate(Struct, frozen=True):
@@ -88,25 +99,29 @@ def distinct(library: Library, wanted: Wanted, files: list[Candidate]) -> list[C
 
 
 def _examine(library: Library, wanted: Wanted, source: Source) -> Candidate:
-    worked = _definitions(source)
+    worked = _definitions(source, wanted)
     if wanted.is_name_of(source.path) and not wanted.names <= worked.keys():
         # The file that was asked for may only gather its functions from helper modules.
         for helper in library.helpers(Unit("", source)):
             if not wanted.is_name_of(helper.source.path):
-                worked = _definitions(helper.source) | worked
+                worked = _definitions(helper.source, wanted) | worked
     asked = wanted.names or set(worked)
     return Candidate(source, frozenset(filter(worked.get, asked)), not asked.isdisjoint(worked))
 
 
-def _definitions(source: Source) -> dict[str, bool]:
-    """Whether each function or class has been worked on."""
+def _definitions(source: Source, wanted: Wanted) -> dict[str, bool]:
+    """Whether each function, class and wanted variable has been worked on."""
     worked: dict[str, bool] = {}
     for node in statements((s.node for s in source.statements), into_definitions=False):
         if isinstance(node, DEFINITIONS):
-            worked[node.name] = worked.get(node.name) or not is_stub(node)
-        # A script's `cost = ridge.cost(w)` defines no function, whatever its name.
+            names = [node.name]
         elif isinstance(getattr(node, "value", None), ast.Lambda | ast.Name):
-            worked.update(dict.fromkeys(assigned_names(node), True))
+            names = assigned_names(node)
+        else:  # a script's `cost = ridge.cost(w)` defines no function, whatever its name
+            names = [name for name in assigned_names(node) if name in wanted.variables]
+        for name in names:
+            asked = name in wanted.names or not wanted.names
+            worked[name] = worked.get(name) or (asked and not wanted.given.holds(node))
     worked.update((name, True) for lost in source.losses for name in lost.names)
     return worked
 

@@ -1,5 +1,6 @@
 """Which file holds the work. Content decides first, and the name settles what it safely can."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -34,8 +35,10 @@ def picked(library: Library, wanted: Wanted, path: str) -> Work:
 
 def choose(library: Library, wanted: Wanted, own: list[str], key: str = "") -> Work:
     """The status, the file among `own` and the notes on how it was picked; no program yet."""
-    paths = [path for path in own if is_code(path) and stem(path) != "__init__"]
+    paths = [path for path in own if is_code(path)]
     files = survey(library, wanted, paths)
+    if not any(file.worked for file in files):
+        files += (file for file in _in_text_files(library, wanted, own) if file.worked)
     # These may be where the work is.
     closed = [path for path in paths if path in library.failures or not library.files[path]]
     closed += (path for path in own if is_archive(path) and not library.files[path])
@@ -53,7 +56,26 @@ def choose(library: Library, wanted: Wanted, own: list[str], key: str = "") -> W
     if not named_for_student and main.path.rpartition("/")[2] not in wanted.usual_names:
         notes.append(Note(f"This file was graded as {wanted.filename}.", main.path))
     notes += _passed_over(library, wanted, main, rivals, [f for f in files if f is not main])
-    return Work("graded", main=main.path, notes=tuple(notes))
+    doubts = [f"{file.path} also holds answers, and {main.path} was graded." for file in rivals]
+    if main.worked:
+        plain = (file for file in _in_text_files(library, wanted, own) if file.path != main.path)
+        doubts += (
+            f"{f.path} also holds answers, and {main.path} was graded." for f in plain if f.worked
+        )
+    elif not main.defines_any:
+        doubts.append(f"{main.path} defines nothing that is asked for. Is it the right file?")
+    doubts += (f"{path} could not be read, and {main.path} was graded." for path in closed)
+    return Work("graded", main=main.path, notes=tuple(notes), doubts=tuple(doubts[:3]))
+
+
+def _in_text_files(library: Library, wanted: Wanted, own: list[str]) -> list[Candidate]:
+    """Code is sometimes saved as `ridge.txt`, or with no ending at all."""
+    spelt = [f"def {name}(".encode() for name in wanted.names - wanted.variables]
+    spelt += (f"class {name}".encode() for name in wanted.names - wanted.variables)
+    spelt += (f"\n{name} =".encode() for name in wanted.names & wanted.variables)
+    plain = (p for p in own if not is_code(p) and posixpath.splitext(p.lower())[1] in (".txt", ""))
+    likely = [path for path in plain if any(text in library.files[path] for text in spelt)]
+    return survey(library, wanted, likely)
 
 
 def _ambiguous(names: tuple[str, ...]) -> Work:
@@ -91,7 +113,7 @@ def _passed_over(
         if not file.defines_any or spare or file.path in helpers:
             continue
         if not file.worked:
-            why = f"its functions are still empty, so {main.path} was graded"
+            why = f"its answers are still blank, so {main.path} was graded"
         elif any(file is rival for rival in rivals):
             why = f"{main.path} has the name that was asked for"
         else:

@@ -1,42 +1,190 @@
 """A main file and the modules it reaches, as steps that a sandbox can run."""
 
+import ast
+import marshal
 import warnings
-from collections.abc import Container
+from collections.abc import Collection, Iterator, Sequence
+from types import CodeType
 
-from numgrade.analysis.imports import Unit, imported, make_absolute
-from numgrade.analysis.library import Library, strictly_read
-from numgrade.errors import InputError
-from numgrade.parsing.steps import compile_steps
-from numgrade.parsing.syntax import never_runs
-from numgrade.wire.program import Module, Program
+from numgrade.analysis.given import Given, given_in
+from numgrade.analysis.imports import Unit, import_targets, imported, make_absolute
+from numgrade.intake.schedule import Schedule, is_plain
+from numgrade.parsing.source import Source, Statement, parse_source
+from numgrade.parsing.steps import compile_statements
+from numgrade.parsing.syntax import (
+    DEFINITIONS,
+    IMPORTS,
+    assigned_names,
+    checked_by,
+    is_placeholder,
+    is_script,
+    is_stub,
+)
+from numgrade.records.suite import Question, Suite
+from numgrade.wire.program import Module, Program, Step
 
 
-def build_program(main: str, files: dict[str, bytes]) -> Program:
-    """For an instructor's code, in which a syntax error is an `InputError` and not a note."""
-    units = strictly_read(Library(files), main)
-    program = assemble(units, files)
-    for lost in (lost for unit in units for lost in unit.source.losses):
-        raise InputError(str(lost.note))
-    return program
+class Assembly:
+    """Units, compiled and scheduled for the questions that are asked on the first."""
+
+    def __init__(self, units: list[Unit], suite: Suite, questions: Sequence[Question]) -> None:
+        self.units = units
+        self.questions = questions
+        self._suite = suite
+        asked = {name.rpartition(".")[2] for name in suite.needs}
+        self._functions = asked - suite.interface.variables
+        for unit in units:
+            _compile(unit, asked, suite, is_main=unit is units[0])
+        self._compiled: list[tuple[Statement, CodeType]] = [
+            pair for u in units for pair in zip(u.source.statements, u.source.code, strict=True)
+        ]
+        self._main = main = units[0].source.statements
+        plain = not suite.interface.variables and all(
+            is_plain(unit.source.statements) for unit in units
+        )
+        self.schedule = None if plain else Schedule(self._compiled, len(main), suite, questions)
+        self.places = {question.name: self._places(question) for question in questions}
+
+    def program(self, files: dict[str, bytes], home: str = "", whole: bool = False) -> Program:
+        """With `whole`, statements that only print or draw run too."""
+        schedule = self.schedule
+        idle = (schedule.left_out if whole else schedule.idle) if schedule else set()
+        needed = schedule.needed if schedule else set()
+        variables = self._suite.interface.variables
+        numbered = enumerate(self._compiled)
+        modules = []
+        imports: dict[str, None] = {}
+        for unit in self.units:
+            own = [next(numbered) for _ in unit.source.statements]
+            steps = tuple(
+                Step(
+                    b"" if index in idle else marshal.dumps(code),
+                    statement.label,
+                    statement.node.lineno,
+                    is_script(statement.node) and index not in idle,
+                    index in needed,
+                    self._defines(statement.node),
+                    tuple(sorted(variables & schedule.binds(index))) if schedule else (),
+                )
+                for index, (statement, code) in own
+            )
+            modules.append(Module(unit.name, unit.source.path, steps))
+            running = [statement.node for index, (statement, _) in own if index not in idle]
+            imports |= dict.fromkeys(imported(unit, running))
+        sources = {label: text for unit in self.units for label, text in unit.source.texts.items()}
+        return Program(tuple(modules), sources, files, tuple(imports), home, self._merged_places())
+
+    def _defines(self, node: ast.stmt) -> tuple[str, ...]:
+        if isinstance(node, DEFINITIONS):
+            return (node.name,) if node.name in self._functions and not is_stub(node) else ()
+        return tuple(name for name in _plainly_bound(node) if name in self._functions)
+
+    def _places(self, question: Question) -> list[int]:
+        if self.schedule is None:
+            return [len(self._main)]
+        definitions = (self._definition(name.partition(".")[0]) for name in question.needs)
+        return self.schedule.places(
+            question, self._landmark(question), max(definitions, default=-1)
+        )
+
+    def _definition(self, name: str) -> int:
+        """The statement that holds the student's last definition of a name."""
+        assert self.schedule
+        binders = self.schedule.binders(name) or [-1]
+        if name in self._suite.interface.variables:
+            return binders[-1]
+        written = [i for i in binders if i >= 0 and isinstance(self._main[i].node, DEFINITIONS)]
+        return (written or binders[:1])[-1]
+
+    def _landmark(self, question: Question) -> int | None:
+        """Where the question's check cell was, going by the prose that followed it."""
+        start, cells = (
+            self._suite.interface.landmarks.get(question.name),
+            self.units[0].source.cells,
+        )
+        found = [
+            number
+            for number, cell in enumerate(cells if start else ())
+            if cell.kind != "code" and start and landmark_of(cell.text) == start
+        ]
+        if len(found) != 1:
+            return None
+        above = {cell.label for cell in cells[: found[0]]}
+        return max((i + 1 for i, s in enumerate(self._main) if s.label in above), default=0)
+
+    def _merged_places(self) -> dict[str, tuple[int, ...]]:
+        """Questions share the furthest place where they can, since each place costs a pause."""
+        if self.schedule is None:
+            return {}
+        limit = max((places[0] for places in self.places.values()), default=0)
+        merged = {}
+        for question in self.questions:
+            place, *others = self.places[question.name]
+            place = self.schedule.latest(question, place, limit)
+            merged[question.name] = tuple(dict.fromkeys([place, *others]))
+        return merged
+
+    def unplaced(self) -> Iterator[str]:
+        """Doubts about variables that take several values, with nothing to say which is meant."""
+        checked = {name for s in self._main for name in checked_by(s.node) or ()}
+        for question in self.questions if self.schedule and self._suite.interface.marked else ():
+            if question.name not in checked and self._landmark(question) is None:
+                assert self.schedule
+                if self.schedule.shares_a_name(question):
+                    yield f"The check cell of {question.name} is missing, so it was judged last."
 
 
-def assemble(
-    units: list[Unit], files: dict[str, bytes], needs: Container[str] = (), home: str = ""
-) -> Program:
-    for unit in units:
-        make_absolute(unit)
+def landmark_of(prose: str) -> str:
+    return " ".join(prose[:400].split())[:80]
+
+
+def _compile(unit: Unit, asked: Collection[str], suite: Suite, is_main: bool) -> None:
+    source = unit.source
+    if len(source.code) == len(source.statements):  # it serves several programs
+        return
+    make_absolute(unit)
+    given = given_in(suite)
+    kept = (s for s in source.statements if is_main or not s.guarded)
+    source.statements = list(_without_stubs_below(list(kept), asked, given))
+    rewrite = None
+    if suite.methods:
+        from numgrade.intake.forbid import method_checks
+
+        rewrite = method_checks(source, suite.methods, given)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        modules = tuple(
-            Module(
-                unit.name, unit.source.path.removeprefix(home), compile_steps(unit.source, needs)
-            )
-            for unit in units
-        )
-    sources = {label: text for unit in units for label, text in unit.source.texts.items()}
-    imports = dict.fromkeys(
-        name
-        for unit in units
-        for name in imported(unit, (n for n, _ in unit.source.statements if not never_runs(n)))
-    )
-    return Program(modules, sources, files, tuple(imports))
+        compile_statements(source, asked, rewrite)
+
+
+def _without_stubs_below(
+    statements: list[Statement], asked: Collection[str], given: Given
+) -> Iterator[Statement]:
+    """A student may write an answer above the starter's blank one, and leave that as it is."""
+    functions: set[str] = set()
+    variables: set[str] = set()
+    for statement in statements:
+        node = statement.node
+        if isinstance(node, DEFINITIONS) and node.name in asked:
+            if node.name in functions and given.holds(node):
+                continue
+            functions.add(node.name)
+        elif checked_by(node):  # the next question may use the same name
+            variables.clear()
+        elif names := assigned_names(node):
+            if is_placeholder(node) and variables.issuperset(names):
+                continue
+            variables.update(name for name in names if name in asked)
+        yield statement
+
+
+def _plainly_bound(node: ast.stmt) -> list[str]:
+    if isinstance(node, IMPORTS):
+        return [name for name, _ in import_targets(node, "")]
+    return assigned_names(node)
+
+
+def source_of(label: str, text: str) -> Source:
+    """Code of the grader's own, as a module."""
+    source = Source(label, {label: text})
+    parse_source(source)
+    return source

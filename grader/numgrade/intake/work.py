@@ -1,129 +1,167 @@
 """What a submission's files amount to."""
 
+import re
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
+from numgrade.analysis.given import given_in
 from numgrade.analysis.imports import Unit
 from numgrade.analysis.library import LIBRARIES, Library, module_name
 from numgrade.filenames import Tree, folder, is_archive, is_code, is_notebook, stem
 from numgrade.intake import answers
-from numgrade.intake.candidates import Wanted
+from numgrade.intake.candidates import wanted_in
 from numgrade.intake.choice import SHIPPED, choose, own_paths, picked
 from numgrade.intake.notes import abridged
-from numgrade.intake.program import assemble
+from numgrade.intake.program import Assembly, source_of
 from numgrade.parsing.source import Source
-from numgrade.parsing.syntax import DEFINITIONS, is_main_guard, is_stub
+from numgrade.parsing.syntax import DEFINITIONS, is_stub
 from numgrade.records.result import Note
 from numgrade.records.submission import Work
 from numgrade.records.suite import Suite
+
+IMPORTER = "the grader's imports"
+"""The label of the module on which questions about a package are asked."""
+_DEFINITION = re.compile(r"^[ \t]*(?:def|class) (\w+)[(:]", re.MULTILINE)
 
 
 def take_in(
     files: dict[str, bytes], suite: Suite, choice: str | None = None, key: str = ""
 ) -> Work:
-    """Picks the main file, or takes `choice`, and makes a program of it.
+    """Picks the files that hold the work, heeding `choice`, and makes programs of them.
 
     `key` is the submission's: a lone file named after it has the name that it was meant to have.
     """
     library = Library(files, suite.files)
-    wanted = Wanted(suite.filename, frozenset(suite.needs))
-    if choice is not None and choice in files:
-        work = picked(library, wanted, choice)
+    choice = choice if choice in files else None
+    if suite.interface.files:
+        from numgrade.intake.several import gather
+
+        work, files = gather(library, suite, choice)
+        library = Library(files, suite.files)
+    elif choice is not None:
+        work = picked(library, wanted_in(suite), choice)
     else:
-        work = choose(library, wanted, own_paths(library, suite), key)
-    main = library.parsed(work.main) if work.status == "graded" else None
-    return _completed(work, main, library, suite) if main else work
+        paths = [path for path in own_paths(library, suite) if stem(path) != "__init__"]
+        work = choose(library, wanted_in(suite), paths, key)
+    return _completed(work, library, suite, files) if work.status == "graded" else work
 
 
-def _completed(work: Work, main: Source, library: Library, suite: Suite) -> Work:
-    home = folder(main.path)
-    helpers = library.helpers(Unit("", main))
-    taken = {helper.name.partition(".")[0] for helper in helpers}
-    taken.update(path.partition("/")[0].removesuffix(".py") for path in suite.files)
-    units = [Unit(module_name(suite.filename, taken), main), *helpers]
-    program = assemble(units, _working_files(library, suite, units), suite.needs, home)
-    forbidden, unreached = _forbidden(units, suite)
+def assemblies(library: Library, suite: Suite, main: str) -> dict[str, Assembly]:
+    """By `Question.file`. `main` is the one file that holds the work, where there is only one."""
+    made = {}
+    for file in dict.fromkeys(question.file for question in suite.questions):
+        path = file if suite.interface.files else main
+        source = library.parsed(path) if path else source_of(IMPORTER, suite.interface.imports)
+        assert source, "it was read when it was chosen"
+        helpers = {unit.name: unit for unit in library.helpers(Unit("", source))}
+        if suite.interface.files:  # the instructor's modules may import the student's
+            importer = Unit("", source_of(IMPORTER, suite.interface.imports))
+            helpers |= {u.name: u for u in library.helpers(importer) if u.source is not source}
+        taken = {name.partition(".")[0] for name in helpers}
+        taken.update(path.partition("/")[0].removesuffix(".py") for path in suite.files)
+        name = module_name(path if suite.interface.files else suite.filename, taken)
+        questions = [question for question in suite.questions if question.file == file]
+        made[file] = Assembly([Unit(name, source), *helpers.values()], suite, questions)
+    return made
+
+
+def _completed(work: Work, library: Library, suite: Suite, files: dict[str, bytes]) -> Work:
+    made = assemblies(library, suite, work.main)
+    home = "" if suite.interface.files else folder(work.main)
+    laid_out = _laid_out(files, suite, work.main, home)
+    forbidden, unreached = _forbidden(list(made.values()), suite)
     written, on_answers = answers.collect(
-        suite.written, _answer_sources(library, suite, main), dict(library.files)
+        suite.written, _answer_sources(library, suite, work.main), files, given_in(suite).prose
     )
-
+    units = list({u.source.path: u for assembly in made.values() for u in assembly.units}.values())
     sources = [unit.source for unit in units]
     notes = [
         *abridged(list(work.notes), "files were not graded"),
         *(
             Note(f"This file was imported as {helper.name}.", helper.source.path)
-            for helper in helpers
+            for assembly in made.values()
+            for helper in assembly.units[1:]
             if helper.source.path != home + helper.usual_path
         ),
         *abridged([lost.note for s in sources for lost in s.losses], "syntax errors follow"),
         *abridged([note for s in sources for note in s.notes], "commands were skipped"),
-        *_guarded(main, suite),
+        *_in_prose(sources, suite),
         *unreached,
         *abridged(on_answers, "figures were left out"),
     ]
     return replace(
         work,
-        program=program,
-        notes=tuple(notes),
+        programs={
+            file: assembly.program(laid_out, folder(assembly.units[0].source.path))
+            for file, assembly in made.items()
+        },
+        notes=tuple(dict.fromkeys(notes)),
         broken=_broken(sources),
         forbidden=forbidden,
         answers=written,
+        doubts=(*work.doubts, *(doubt for each in made.values() for doubt in each.unplaced())),
     )
 
 
-def _working_files(library: Library, suite: Suite, units: list[Unit]) -> dict[str, bytes]:
-    home = folder(main := units[0].source.path)
-    beside = {p.removeprefix(home): data for p, data in library.files.items() if p.startswith(home)}
+def _laid_out(files: dict[str, bytes], suite: Suite, main: str, home: str) -> dict[str, bytes]:
+    """Without what the instructor's copies replace."""
     # In a plain folder the main file bears the student's id, which may be "math" or "random".
-    shadow = [main.removeprefix(home)] if stem(main) in LIBRARIES else []
-    tree = Tree((*suite.files, *suite.tests, *SHIPPED, *shadow))
+    shadow = [main] if stem(main) in LIBRARIES and not suite.interface.files else []
+    tree = Tree((*(home + path for path in (*suite.files, *suite.tests, *SHIPPED)), *shadow))
     return {
         path: data
-        for path, data in beside.items()
+        for path, data in files.items()
         if not is_notebook(path) and (data or not is_archive(path)) and tree.claim(path)
     }
 
 
-def _forbidden(units: list[Unit], suite: Suite) -> tuple[dict[str, Note], list[Note]]:
-    texts = [text for unit in units for text in unit.source.texts.values()]
+def _forbidden(made: list[Assembly], suite: Suite) -> tuple[dict[str, Note], list[Note]]:
     rules = {*suite.forbid, *(rule for question in suite.questions for rule in question.forbid)}
-    suspects = {rule for rule in rules if any(rule.rpartition(".")[2] in text for text in texts)}
-    if not suspects:
-        return {}, []
-    # Imported late: `grade local` starts afresh for every check, and seldom gets this far.
-    from numgrade.intake.forbid import find_forbidden
+    hits: dict[str, Note] = {}
+    notes: list[Note] = []
+    for assembly in made if rules else ():
+        texts = [text for unit in assembly.units for text in unit.source.texts.values()]
+        if suspects := {r for r in rules if any(r.rpartition(".")[2] in text for text in texts)}:
+            # Imported late: `grade local` starts afresh for every check, and seldom gets this far.
+            from numgrade.intake.forbid import Search
 
-    return find_forbidden(units, suite, suspects)
+            search = Search(assembly, suite, suspects)
+            hits |= search.hits()
+            notes += search.unreached()
+    return hits, notes
 
 
-def _answer_sources(library: Library, suite: Suite, main: Source) -> list[Source]:
+def _answer_sources(library: Library, suite: Suite, main: str) -> list[Source]:
     """Some students write the code in a script and the answers in a notebook beside it."""
-    if not suite.written:
-        return [main]
-    home = folder(main.path)
-    beside = (
-        library.read(path)
-        for path in own_paths(library, suite)
-        if path != main.path and is_code(path) and folder(path) == home
-    )
-    others = sorted(filter(None, beside), key=lambda s: stem(s.path) != stem(suite.filename))
-    return [main, *others]
+    first = list(suite.interface.files) or [main]
+    home = "" if suite.interface.files else folder(main)
+    own = own_paths(library, suite) if suite.written else []
+    beside = [path for path in own if path not in first and is_code(path) and folder(path) == home]
+    beside.sort(key=lambda path: stem(path) != stem(suite.filename))
+    return [*filter(None, map(library.parsed, first)), *filter(None, map(library.read, beside))]
 
 
 def _broken(sources: list[Source]) -> dict[str, Note]:
     """A name that a sound definition elsewhere supplies is not lost."""
     broken = {name: lost.note for s in sources[::-1] for lost in s.losses for name in lost.names}
-    for node, _ in sources[0].statements if broken else ():
-        if isinstance(node, DEFINITIONS) and not is_stub(node):
-            broken.pop(node.name, None)
+    for node, label, _ in sources[0].statements if broken else ():
+        if isinstance(node, DEFINITIONS) and not is_stub(node) and (note := broken.get(node.name)):
+            is_stand_in = (label, node.lineno) == (note.source, note.line)
+            if not is_stand_in:
+                del broken[node.name]
     return broken
 
 
-def _guarded(main: Source, suite: Suite) -> list[Note]:
-    advice = 'is defined under `if __name__ == "__main__":`, which grading skips. Move it out.'
-    return [
-        Note(f"{inner.name} {advice}", label, inner.lineno)
-        for node, label in main.statements
-        if is_main_guard(node)
-        for inner in getattr(node, "body", ())
-        if isinstance(inner, DEFINITIONS) and inner.name in suite.needs
-    ]
+def _in_prose(sources: list[Source], suite: Suite) -> Iterator[Note]:
+    """Definitions that stand in a Markdown cell, with no worked one in a code cell."""
+    prose = [c for s in sources for c in s.cells if c.kind != "code" and _DEFINITION.search(c.text)]
+    given = given_in(suite)
+    nodes = (statement.node for source in sources for statement in source.statements if prose)
+    worked = {n.name for n in nodes if isinstance(n, DEFINITIONS) and not given.holds(n)}
+    lacking = {name.rpartition(".")[2] for name in suite.needs} - worked
+    for cell in (cell for cell in prose if cell.text not in given.prose):
+        for name in sorted(lacking.intersection(_DEFINITION.findall(cell.text))):
+            kind = "Markdown" if cell.kind == "markdown" else "raw"
+            text = f"{name} is written in a {kind} cell, where it never runs. Make it a code cell."
+            yield Note(text, cell.label)

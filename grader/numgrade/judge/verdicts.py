@@ -20,6 +20,7 @@ from numgrade.judge.show import shorten, show
 from numgrade.records.result import CaseResult, Verdict
 from numgrade.records.suite import Case, Check, Question, Rule
 from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.forms import misfit
 from numgrade.wire.messages import DRAWN, PRINTED, Failure, Outcome
 from numgrade.wire.values import WireError, unpack
 
@@ -97,6 +98,9 @@ def judge_case(
             got = unpack(data)
         except WireError:
             return unanswered(case, "crashed", "It sent something that is not a value.")
+        if case.form:
+            problem = misfit(case.call.split(", "), got, unpack(case.expected))
+            return Judged(result("wrong answer", problem) if problem else result("passed"))
         if case.raises:
             message = f"It returned a value; expected {case.raises}."
             diagnosis = "It should have raised an exception."

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from types import CodeType
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,7 +14,7 @@ from numgrade.parsing.characters import plain
 from numgrade.parsing.magics import tidy_cell
 from numgrade.parsing.notebook import Cell, read_cells
 from numgrade.parsing.recovery import Loss, Parsed, parse
-from numgrade.parsing.syntax import DEFINITIONS
+from numgrade.parsing.syntax import DEFINITIONS, is_main_guard, statements
 from numgrade.records.result import Note
 from numgrade.text import python_text
 
@@ -35,6 +36,8 @@ _PYTHON_LINE = re.compile(rb"^(?:def|class|import) \w", re.MULTILINE)
 class Statement(NamedTuple):
     node: ast.stmt
     label: str
+    guarded: bool = False
+    """Whether it stands under `if __name__ == "__main__":`."""
 
 
 class Source(Struct):
@@ -45,6 +48,8 @@ class Source(Struct):
     losses: list[Loss] = []
     notes: list[Note] = []
     cells: list[Cell] = []
+    code: list[CodeType] = []
+    """For each statement, once they have been compiled."""
 
 
 def read_source(path: str, data: bytes) -> Source:
@@ -112,9 +117,20 @@ def _add(source: Source, label: str, parsed: Parsed) -> None:
             inner = f"{label}, cell at line {node.lineno}"
             source.texts[inner] = plain(cell)
             _add(source, inner, parse(tidy_cell(source.texts[inner]), inner))
+        elif isinstance(node, ast.If) and is_main_guard(node):
+            source.statements += (Statement(inner, label, True) for inner in _own_part(node.body))
+            source.statements += (Statement(inner, label) for inner in node.orelse)
         elif not isinstance(node, ast.Pass):
             source.statements.append(Statement(node, label))
     _check_length(source, len(source.statements))
+
+
+def _own_part(block: list[ast.stmt]) -> list[ast.stmt]:
+    """Of the cell that installs the checker, only the plain imports are the student's to use."""
+    nested = statements(block, into_definitions=False)
+    if any(isinstance(n, ast.ImportFrom) and str(n.module).startswith("numgrade.") for n in nested):
+        return [node for node in block if isinstance(node, ast.Import)]
+    return block
 
 
 def _check_length(source: Source, count: int) -> None:

@@ -4,14 +4,13 @@ import __future__
 
 import ast
 import copy
-import marshal
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import islice
+from types import CodeType
 
 from numgrade.parsing.recovery import REJECTIONS, loss, stand_in
 from numgrade.parsing.source import Source, Statement
-from numgrade.parsing.syntax import DEFINITIONS, IMPORTS, inside, is_script, never_runs, statements
-from numgrade.wire.program import Step
+from numgrade.parsing.syntax import DEFINITIONS, IMPORTS, inside, statements
 
 # An annotation may name a package that is missing here, and must not cost its function.
 _FLAGS = __future__.annotations.compiler_flag
@@ -19,32 +18,34 @@ _MAX_EXPANDED = 100_000
 _MAX_SPLIT = 50
 _MAX_STAND_INS = 100
 
+Rewrite = Callable[[ast.stmt, str], ast.stmt]
+"""Given a statement and its label, what to compile in its place."""
 
-def compile_steps(source: Source, needs: Container[str]) -> tuple[Step, ...]:
-    """What only the compiler rejects is moved from the source's statements to its losses."""
-    steps = []
-    kept = []
+
+def compile_statements(
+    source: Source, needs: Container[str], rewrite: Rewrite | None = None
+) -> None:
+    """Fills in the source's code. Statements that the compiler rejects become losses."""
+    compiled = []
     careful = {label: "finally" in text for label, text in source.texts.items()}
-    for whole, label in source.statements:
-        if never_runs(whole):
-            kept.append(Statement(whole, label))
-            continue
-        for node in _one_name_each(whole):
+    for whole in source.statements:
+        label = whole.label
+        for node in _one_name_each(whole.node):
             try:
-                code = _compile(node, label, careful[label])
+                code = _compile(rewrite(node, label) if rewrite else node, label, careful[label])
             except REJECTIONS as error:
                 mended = _mend_class(node, label, source)
                 if mended is None:
                     source.losses.append(loss(error, label, node.lineno, _names(node)))
                     continue
                 code = mended
-            steps.append(Step(code, label, node.lineno, is_script(node)))
-            kept.append(Statement(node, label))
-    source.statements = kept
-    return (*_stand_ins(source, needs), *steps)
+            compiled.append((whole._replace(node=node), code))
+    compiled[:0] = _stand_ins(source, needs)
+    source.statements = [statement for statement, _ in compiled]
+    source.code = [code for _, code in compiled]
 
 
-def _stand_ins(source: Source, needs: Container[str]) -> Iterator[Step]:
+def _stand_ins(source: Source, needs: Container[str]) -> Iterator[tuple[Statement, CodeType]]:
     """Calling a broken helper then names its syntax error, where a NameError would mislead.
 
     They run first, so that any sound definition replaces them. What a question `needs` is left
@@ -53,7 +54,7 @@ def _stand_ins(source: Source, needs: Container[str]) -> Iterator[Step]:
     helpers = ((name, lost) for lost in source.losses for name in lost.names if name not in needs)
     for name, lost in islice(helpers, _MAX_STAND_INS):
         for node in stand_in(name, lost):
-            yield Step(_compile(node, lost.note.source), lost.note.source, node.lineno, False)
+            yield Statement(node, lost.note.source), _compile(node, lost.note.source)
 
 
 def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
@@ -68,11 +69,12 @@ def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
     return parts
 
 
-def _compile(node: ast.stmt, label: str, careful: bool = True) -> bytes:
+def _compile(node: ast.stmt, label: str, careful: bool = True) -> CodeType:
     if careful and _expanded_size(node) > _MAX_EXPANDED:
         raise RecursionError
     module = ast.Module([node], [])
-    return marshal.dumps(compile(module, label, "exec", _FLAGS, dont_inherit=True, optimize=0))
+    code: CodeType = compile(module, label, "exec", _FLAGS, dont_inherit=True, optimize=0)
+    return code
 
 
 def _expanded_size(node: ast.AST) -> int:
@@ -89,7 +91,7 @@ def _expanded_size(node: ast.AST) -> int:
     return sum(_expanded_size(child) * (copies if child in repeated else 1) for child in children)
 
 
-def _mend_class(node: ast.stmt, label: str, source: Source) -> bytes | None:
+def _mend_class(node: ast.stmt, label: str, source: Source) -> CodeType | None:
     """Compiles a class without the members that are rejected, if they were the only trouble."""
     if not isinstance(node, ast.ClassDef):
         return None

@@ -32,21 +32,32 @@ def statements(nodes: Iterable[ast.AST], *, into_definitions: bool) -> Iterator[
 
 def is_main_guard(node: ast.AST) -> bool:
     match node:
-        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+        case ast.If(
+            ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
+            | ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")])
+        ):
             return True
     return False
 
 
-def never_runs(node: ast.AST) -> bool:
-    """No module is loaded as "__main__"."""
-    return isinstance(node, ast.If) and not node.orelse and is_main_guard(node)
+def checked_by(node: ast.AST) -> tuple[str, ...] | None:
+    """The questions that a statement checks, if it is `grade_check(...)` or Otter's like of it."""
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Name("grade_check") | ast.Attribute(ast.Name("grader"), "check"), arguments
+            )
+        ):
+            return tuple(str(a.value) for a in arguments if isinstance(a, ast.Constant))
+    return None
 
 
 def assigned_names(node: ast.AST) -> list[str]:
     if not isinstance(node, ASSIGNMENTS) or node.value is None:
         return []
     targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-    return [target.id for target in targets if isinstance(target, ast.Name)]
+    parts = (part for target in targets for part in getattr(target, "elts", [target]))
+    return [part.id for part in parts if isinstance(part, ast.Name)]
 
 
 def is_script(node: ast.stmt) -> bool:
@@ -55,7 +66,7 @@ def is_script(node: ast.stmt) -> bool:
         return False
     if isinstance(node, ASSIGNMENTS):
         return not isinstance(node.value, ast.Lambda) and _does_work(node)
-    if isinstance(node, ast.If | ast.Try) and not is_main_guard(node):
+    if isinstance(node, ast.If | ast.Try):
         # Such as an import with a fallback.
         nested = list(statements([node], into_definitions=False))
         return any(isinstance(child, _LOOPS) for child in nested) or not any(
@@ -77,10 +88,18 @@ def is_stub(node: ast.AST) -> bool:
     )
 
 
+def is_placeholder(node: ast.AST) -> bool:
+    """Whether it is `name = ...` or `return ...`."""
+    match node:
+        case ast.Return(ast.Constant(value)) | ast.Assign(value=ast.Constant(value)):
+            return value is ...
+    return False
+
+
 def _is_filler(node: ast.AST) -> bool:
     match node:
         case ast.Pass() | ast.Expr(ast.Constant()):
             return True
         case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
             return name == "NotImplementedError"
-    return isinstance(node, DEFINITIONS)
+    return isinstance(node, DEFINITIONS) or is_placeholder(node)

@@ -67,10 +67,13 @@ class Work(Struct, frozen=True):
     reason: str = ""
     main: str = ""
     candidates: tuple[str, ...] = ()
-    program: Program | None = None
+    programs: dict[str, Program] = {}
+    """By `Question.file`."""
     notes: tuple[Note, ...] = ()
     broken: dict[str, Note] = {}
     """Functions and classes lost to a syntax error, by name."""
     forbidden: dict[str, Note] = {}
     """By question, the first forbidden use that its code can reach."""
     answers: dict[str, Answer] = {}
+    doubts: tuple[str, ...] = ()
+    """Why the wrong file or place may have been graded. They matter if marks are lost."""

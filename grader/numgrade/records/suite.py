@@ -1,6 +1,7 @@
 """A compiled assignment: inputs, expected values and each known mistake's values."""
 
 import hashlib
+import re
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +12,7 @@ from numgrade.errors import InputError
 SUITE_FILE = "suite.numgrade"
 FORMAT = 2
 """Every field added since format 1 has a default that keeps the meaning of a suite without it."""
+_NAMES_ONLY = re.compile(r"(?:[^\W\d]\w*\b|[.(), ])*")
 
 
 class Limits(Struct, frozen=True):
@@ -22,6 +24,8 @@ class Limits(Struct, frozen=True):
     """Megabytes."""
     output: int = 4000
     """Printed characters that are kept."""
+    top_level: float = 30.0
+    """CPU seconds, in all, for the top-level statements that answers depend on."""
 
 
 class Rule(Struct, frozen=True, omit_defaults=True):
@@ -90,6 +94,8 @@ class Case(Struct, frozen=True):
     imports: tuple[str, ...] = ()
     """Dotted names in the libraries that the call and its inputs need."""
     seed: int = 0
+    form: bool = False
+    """It checks only that the names in `call` are defined, and have the form that is expected."""
 
     @property
     def entries(self) -> tuple[str, ...]:
@@ -100,6 +106,13 @@ class Case(Struct, frozen=True):
     def key(self) -> str:
         """Unique within a question: a public and a hidden case may share a name."""
         return f"{'hidden' if self.hidden else 'public'}:{self.name}"
+
+    @property
+    def secret(self) -> bool:
+        """Whether running it tells the student's code anything. Reading a variable does not."""
+        if not self.hidden or self.test or self.shown_inputs or self.stdin:
+            return self.hidden
+        return not _NAMES_ONLY.fullmatch(" ".join([self.call, *self.compare]))
 
 
 class Mistake(Struct, frozen=True):
@@ -131,7 +144,7 @@ class Question(Struct, frozen=True):
     cases: tuple[Case, ...] = ()
     """Public ones first."""
     needs: dict[str, str] = {}
-    """The functions and classes that the cases call, each with its signature."""
+    """The names that the cases take from the student's work, each with any signature."""
     builds_on: tuple[str, ...] = ()
     """Questions, including those it builds on through others."""
     all_or_nothing: bool = False
@@ -146,6 +159,10 @@ class Question(Struct, frozen=True):
     """With `hidden_count`, all that a public suite says of the hidden cases."""
     bonus: bool = False
     """Its points count in the score and not in the maximum."""
+    file: str = ""
+    """In work of several files, the notebook or script that it is asked in, if any."""
+    subjects: tuple[str, ...] = ()
+    """What it is about, unless that is the function it is named after. A method is "Class:name"."""
 
     @property
     def public_points(self) -> float:
@@ -173,8 +190,25 @@ class Reference(Struct, frozen=True):
     """The model solution with the modules it imports, for follow-through credit."""
 
     main: str
-    """A key of `files`."""
+    """A key of `files`; empty for work of several files."""
     files: dict[str, bytes]
+
+
+class Interface(Struct, frozen=True):
+    """What a student is given and asked for. By default, the work is one file of functions."""
+
+    starter: dict[str, bytes] = {}
+    """The student's files as they are handed out, by path."""
+    marked: bool = False
+    """Whether the starter is the reference without its marked parts, and not only signatures."""
+    variables: frozenset[str] = frozenset()
+    """Those of the questions' `needs` that are not functions or classes."""
+    files: dict[str, tuple[str, ...]] = {}
+    """For work of several files: each, with the names in it that questions ask for."""
+    imports: str = ""
+    """For work of several files: code that imports them, on which their questions are asked."""
+    landmarks: dict[str, str] = {}
+    """By question, the start of the Markdown cell that follows its check cell in the starter."""
 
 
 class Suite(Struct, frozen=True):
@@ -201,6 +235,9 @@ class Suite(Struct, frozen=True):
     stdin: str = ""
     """What `input()` reads in top-level code."""
     format: int = FORMAT
+    interface: Interface = Interface()
+    methods: tuple[str, ...] = ()
+    """Those of the forbidden names, the questions' too, that are methods of a class."""
 
     @property
     def max_score(self) -> float:
@@ -221,8 +258,11 @@ class Suite(Struct, frozen=True):
 
     @property
     def needs(self) -> tuple[str, ...]:
-        """Every function and class that a question calls."""
+        """Every name that a question takes from the student's work."""
         return tuple(dict.fromkeys(name for question in self.questions for name in question.needs))
+
+    def reads_variables(self, question: Question) -> bool:
+        return not self.interface.variables.isdisjoint(question.needs)
 
     def public(self) -> "Suite":
         """The part that students may have."""

@@ -7,8 +7,10 @@ from numgrade.engine.requirements import requirement_names
 from numgrade.records.suite import Case, Question, Suite, Written
 from numgrade.release.markdown import read_images, to_html
 from numgrade.report.wording import counted
+from numgrade.spec.asking import declared
 from numgrade.spec.assignment import Assignment
-from numgrade.starter.declarations import Declaration, declarations
+from numgrade.starter.declarations import Declaration
+from numgrade.starter.markers import unmark_prose, without_comments
 from numgrade.starter.stubs import outline
 from numgrade.templating import environment, render
 from numgrade.text import decode
@@ -61,10 +63,14 @@ class Handout:
 
 
 def make_handout(assignment: Assignment, suite: Suite, wheel: str) -> Handout:
-    public, declared = suite.public(), declarations(suite)
-    prompts = {name: spec.prompt.strip() for name, spec in assignment.spec.questions.items()}
+    public = suite.public()
+    stubs = {} if suite.interface.marked else declared(assignment, suite)
+    prompts = {
+        name: without_comments(spec.prompt).strip()
+        for name, spec in assignment.spec.questions.items()
+    }
     sections = (
-        Section(q, prompts[q.name], declared[q.name], _example(q)) for q in public.questions
+        Section(q, prompts[q.name], stubs.get(q.name, ()), _example(q)) for q in public.questions
     )
     introduction = _introduction(assignment, suite.title)
     texts = [introduction, *prompts.values(), *(written.prompt for written in suite.written)]
@@ -76,14 +82,19 @@ def make_handout(assignment: Assignment, suite: Suite, wheel: str) -> Handout:
 def _introduction(assignment: Assignment, title: str) -> str:
     path = assignment.folder / HANDOUT
     data = path.read_bytes() if path.is_file() else b""
-    text = decode(data, str(path))[0].replace("\r\n", "\n").strip()
+    text = decode(data, str(path))[0].replace("\r\n", "\n")
+    text = unmark_prose(text, str(path)).text.strip()
     return text if text.startswith("# ") else f"# {title}\n\n{text}".rstrip()
 
 
 def _example(question: Question) -> Case | None:
     """The first public case that is small enough to show whole, or else the first."""
     return min(
-        (case for case in question.cases if case.shown_expected and case.expected),
+        (
+            case
+            for case in question.cases
+            if case.shown_expected and case.expected and not case.form
+        ),
         key=lambda case: "..." in "".join([case.shown_expected, *case.shown_inputs.values()]),
         default=None,
     )

@@ -1,65 +1,65 @@
-"""The starter as a notebook, with the handout's text between its cells."""
+"""The notebooks in a student's zip: the instructor's own, or one made from the handout."""
 
 import base64
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Any
 
-import nbformat
-
+from numgrade.filenames import folder
 from numgrade.release.handout import Handout
 from numgrade.release.markdown import media_type, relinked
-from numgrade.starter.stubs import IMPORTS, stub
+from numgrade.starter.cells import RawCell, cell, cells_of, check_cell, notebook_bytes
+from numgrade.starter.stubs import IMPORTS, answer_cell, stub
 from numgrade.templating import render
+from numgrade.text import python_text
 
-# nbformat's cell makers carry no annotations.
-_nbformat: Any = nbformat
-_METADATA = {
-    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
-    "language_info": {"name": "python"},
-}
+_BETWEEN_DEFINITIONS = re.compile(r"\n\n\n(?=(?:def|class) |@)")
 
 
-def notebook_bytes(handout: Handout) -> bytes:
-    cells = list(_cells(handout))
-    for number, cell in enumerate(cells, 1):
-        # nbformat draws ids at random, which would make each build differ.
-        cell.id = f"cell-{number}"
-    text: str = _nbformat.writes(_nbformat.v4.new_notebook(cells=cells, metadata=_METADATA))
-    return f"{text}\n".encode()
+def own_notebook(handout: Handout, path: str, starter: bytes) -> bytes:
+    """The instructor's, with a cell that installs the checker and one that runs every check."""
+    return notebook_bytes([_setup(handout, path), *cells_of(starter, path), check_cell()])
 
 
-def _cells(handout: Handout) -> Iterator[Any]:
-    def prose(text: str) -> Any:
+def made_notebook(handout: Handout) -> bytes:
+    return notebook_bytes(_cells(handout))
+
+
+def _setup(handout: Handout, path: str = "") -> RawCell:
+    home = folder(path)
+    top = "../" * home.count("/")
+    text = render("release/setup_cell.py.jinja", handout=handout, home=home, top=top)
+    return cell("code", text.strip())
+
+
+def _cells(handout: Handout) -> Iterator[RawCell]:
+    def prose(text: str) -> RawCell:
         return _markdown_cell(text, handout.images)
 
-    suite, code = handout.suite, _nbformat.v4.new_code_cell
+    suite, interface = handout.suite, handout.suite.interface
     yield prose(handout.introduction)
     yield prose(handout.part("notebook_setup", suite))
-    yield code(render("release/setup_cell.py.jinja", handout=handout).strip())
-    yield code(IMPORTS)
+    yield _setup(handout)
+    # Work of several files stays in them, and this notebook only checks it.
+    if interface.marked and not interface.files:
+        script = python_text(interface.starter[suite.filename], suite.filename)
+        yield from (cell("code", part.strip()) for part in _BETWEEN_DEFINITIONS.split(script))
+    elif not interface.files:
+        yield cell("code", IMPORTS)
     yield prose(handout.part("questions", suite))
     for section in handout.sections:
         yield prose(f"{handout.part('question', section)}\n\n{handout.part('example', section)}")
-        if section.declared:
-            yield code("\n\n\n".join(map(stub, section.declared)))
-        yield code(_check(f'"{section.question.name}"'))
-    for written in suite.written:
+        if section.declared and not interface.files:
+            yield cell("code", "\n\n\n".join(map(stub, section.declared)))
+        yield check_cell(section.question.name)
+    for written in () if interface.marked or interface.files else suite.written:
         yield prose(handout.part("written", written))
-        if written.figure:
-            yield code(f"# figure: {written.name}\n")
-        else:
-            yield prose(f"**Answer ({written.name}):**")
+        yield answer_cell(written)
     yield prose(handout.part("notebook_hand_in", suite))
-    yield code(_check(""))
+    yield check_cell()
 
 
-def _check(arguments: str) -> str:
-    """The grader loads the notebook under another name, so it skips this."""
-    return f'if __name__ == "__main__":\n    grade_check({arguments})'
-
-
-def _markdown_cell(text: str, images: dict[str, bytes]) -> Any:
+def _markdown_cell(text: str, images: dict[str, bytes]) -> RawCell:
     attachments = {}
 
     def attach(path: str) -> str:
@@ -67,7 +67,4 @@ def _markdown_cell(text: str, images: dict[str, bytes]) -> Any:
         attachments[name] = {media_type(path): base64.b64encode(images[path]).decode()}
         return f"attachment:{name}"
 
-    cell = _nbformat.v4.new_markdown_cell(relinked(text.strip(), attach))
-    if attachments:
-        cell.attachments = attachments
-    return cell
+    return cell("markdown", relinked(text.strip(), attach), attachments)

@@ -1,13 +1,12 @@
 """The zip that students are given."""
 
-from pathlib import PurePosixPath
-
 from numgrade.errors import InputError
+from numgrade.filenames import is_notebook, stem
 from numgrade.records.suite import SUITE_FILE, Suite
 from numgrade.release.handout import HANDOUT, make_handout
+from numgrade.release.notebook import made_notebook, own_notebook
 from numgrade.release.wheel import Wheel
 from numgrade.spec.assignment import Assignment
-from numgrade.starter.stubs import starter_source
 from numgrade.templating import render
 from numgrade.zips import zipped
 
@@ -18,9 +17,16 @@ def student_zip(assignment: Assignment, suite: Suite, wheel: Wheel, notebook: bo
     """Unpacks to one folder, named as the assignment is."""
     public = suite.public()
     handout = make_handout(assignment, suite, wheel.filename)
-    ipynb = str(PurePosixPath(suite.filename).with_suffix(".ipynb")) if notebook else None
+    starter = {
+        path: own_notebook(handout, path, content) if is_notebook(path) else content
+        for path, content in suite.interface.starter.items()
+    }
+    ipynb = None
+    if (notebook or is_notebook(assignment.spec.reference)) and not any(map(is_notebook, starter)):
+        ipynb = f"{suite.name if suite.interface.files else stem(suite.filename)}.ipynb"
+        starter[ipynb] = made_notebook(handout)
     made = {
-        suite.filename: starter_source(suite).encode(),
+        **starter,
         HANDOUT: handout.markdown(ipynb).encode(),
         "handout.html": handout.html(ipynb).encode(),
         SUITE_FILE: public.dump(),
@@ -28,10 +34,6 @@ def student_zip(assignment: Assignment, suite: Suite, wheel: Wheel, notebook: bo
         "install_checker.py": render("release/install_checker.py.jinja", handout=handout).encode(),
         **_pytest_files(public),
     }
-    if ipynb:
-        from numgrade.release.notebook import notebook_bytes
-
-        made[ipynb] = notebook_bytes(handout)
     given = handout.images | public.files
     # Some students' disks ignore letter case.
     if clashes := sorted({name.lower() for name in made} & {name.lower() for name in given}):

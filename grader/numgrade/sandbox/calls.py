@@ -58,3 +58,8 @@ def chained(expression: str, to_be_used: bool = False) -> str:
                 parts = [receiver, ast.Constant(name), ast.Constant(followed)]
                 link.func = ast.Call(ast.Name("_method"), parts, [])
     return f"({ast.unparse(tree)})"
+
+
+def form_call(names: str) -> str:
+    """An expression for the forms of some names, which are separated by commas."""
+    return f"_forms({names})"

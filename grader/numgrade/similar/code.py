@@ -9,7 +9,6 @@ from numgrade.filenames import is_code, stem
 from numgrade.intake.choice import own_paths
 from numgrade.parsing.syntax import DEFINITIONS, statements
 from numgrade.records.suite import Suite
-from numgrade.starter.stubs import starter_source
 
 
 class Code(NamedTuple):
@@ -23,20 +22,20 @@ class Code(NamedTuple):
 def read_code(files: dict[str, bytes], suite: Suite, main: str = "") -> Code:
     """The file that was graded and the modules that it imports; without one, every code file."""
     library = Library(files, suite.files)
-    if main in files and (source := library.parsed(main)):
+    if main in files and not suite.interface.files and (source := library.parsed(main)):
         sources = [*(unit.source for unit in library.helpers(Unit("", source))), source]
     else:
         sources = [*filter(None, map(library.parsed, filter(is_code, own_paths(library, suite))))]
     return Code(
         {label: text for source in sources for label, text in source.texts.items()},
-        [statement for source in sources for statement in source.statements],
+        [(node, label) for source in sources for node, label, _ in source.statements],
         [stem(source.path) for source in sources],
     )
 
 
 def starter_code(suite: Suite) -> Code:
     """All that students were given to work in."""
-    return read_code({suite.filename: starter_source(suite).encode()}, suite)
+    return read_code(suite.interface.starter, suite)
 
 
 def fixed_names(suite: Suite) -> set[str]:

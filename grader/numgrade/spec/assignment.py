@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from numgrade.folders import files_under
 from numgrade.records.grade import Policy
+from numgrade.spec.outline import Outline
 from numgrade.spec.packages import importable
 from numgrade.spec.plan import CasePlan
 from numgrade.spec.problems import Problems
-from numgrade.spec.reference import Outline
 from numgrade.spec.schema import AssignmentSpec
 
 SPEC_FILE = "assignment.yaml"
@@ -20,7 +21,7 @@ class Assignment:
     source: Outline
     cases: tuple[CasePlan, ...]
     files: dict[str, bytes]
-    """`data/` and `provided`."""
+    """`data/`, `provided` and the reference's files that students do not edit."""
     private: dict[str, bytes]
     tests: dict[str, bytes]
     mistakes: dict[str, bytes]
@@ -41,9 +42,15 @@ class Assignment:
     @property
     def packages(self) -> frozenset[str]:
         """The libraries that expressions can name."""
-        own = self.modules | self.source.signatures.keys()
+        own = self.modules | self.source.packages | self.source.signatures.keys()
         return importable(tuple(self.spec.requirements)) - own
 
-    def accepted(self) -> dict[str, bytes]:
-        paths = sorted((self.folder / "accepted").glob("[!.]*.py"))
-        return {f"accepted/{path.name}": path.read_bytes() for path in paths}
+    def accepted(self) -> dict[str, dict[str, bytes]]:
+        """Each accepted solution, a file or a folder, as the files that a student would hand in."""
+        return {
+            f"accepted/{path.name}": files_under(path)
+            if path.is_dir()
+            else {path.name: path.read_bytes()}
+            for path in sorted((self.folder / "accepted").glob("[!._]*"))
+            if path.is_dir() or path.suffix in (".py", ".ipynb")
+        }

@@ -8,6 +8,7 @@ import posixpath
 
 from numgrade.errors import did_you_mean
 from numgrade.records.grade import COLUMNS
+from numgrade.spec.asking import asking
 from numgrade.spec.assignment import SPEC_FILE, Assignment
 from numgrade.spec.judging import faults
 from numgrade.spec.plan import CasePlan
@@ -46,7 +47,7 @@ def check_consistency(assignment: Assignment) -> None:
 
 
 def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -> None:
-    problems, source = assignment.problems, assignment.source
+    problems = assignment.problems
     place: Place = ("questions", name)
     cases = [*question.public.values(), *question.hidden.values()]
     if name in COLUMNS:
@@ -72,14 +73,35 @@ def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -
         if helper not in assignment.spec.questions:
             advice = did_you_mean(helper, assignment.spec.questions)
             problems.add(here, f'there is no question "{helper}"{advice}')
-        elif source.signatures and helper not in source.signatures.keys() - source.classes:
-            problems.add(here, f'"{helper}" should be named after a function of the reference')
     if plot := question.plot:
         if plot.case not in question.public:
             advice = did_you_mean(plot.case, question.public)
             problems.add((*place, "plot", "case"), f'there is no public case "{plot.case}"{advice}')
         if plot.data is not None and len(plot.data) != 2:
             problems.add((*place, "plot", "data"), '"data" should be two expressions, [x, y]')
+
+
+def check_helpers(assignment: Assignment) -> None:
+    """A correct helper must be something that can be put in, and must leave something to do."""
+    questions = assignment.spec.questions
+    asked = {name: asking(assignment, name) for name in questions}
+    for name, question in questions.items():
+        for index, helper in enumerate(question.builds_on):
+            if helper not in asked:
+                continue
+            ours, theirs = asked[name], asked[helper]
+            functions = {s for s in theirs.subjects if not assignment.source.is_variable(s)}
+            if not theirs.subjects and helper not in assignment.source.signatures:
+                text = (
+                    f'"{helper}" asks for no function, method or variable that could be put right'
+                )
+            elif theirs.file not in ("", ours.file):
+                text = f'"{helper}" is asked in {theirs.file}, which this question does not run'
+            elif ours.subjects and functions.issuperset(ours.subjects):
+                text = f'with a correct "{helper}", nothing would be left for this question to ask'
+            else:
+                continue
+            assignment.problems.add(("questions", name, "builds_on", index), text)
 
 
 def _check_case(case: CasePlan, assignment: Assignment) -> None:
@@ -130,11 +152,14 @@ def _check_leaks(assignment: Assignment) -> None:
     reference = assignment.source.reference
     hidden = (case.test_file for case in assignment.cases if case.hidden)
     secret = {SPEC_FILE, posixpath.basename(reference.main), *assignment.mistakes, *hidden}
+    blanked = assignment.source.solution.blanked
+    solutions = [reference.files.get(name) for name in (reference.main, *blanked)]
     for name, content in assignment.files.items():
         if (
             name in secret
+            or name in blanked
             or name.startswith("accepted/")
-            or content == reference.files.get(reference.main)
+            or content in solutions
         ):
             text = f'students would get "{name}", which gives answers away'
             assignment.problems.add(("provided", name), text)

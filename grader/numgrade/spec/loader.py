@@ -11,13 +11,15 @@ from numgrade.folders import files_under
 from numgrade.records.grade import Policy
 from numgrade.records.suite import Reference
 from numgrade.spec.assignment import SPEC_FILE, Assignment
-from numgrade.spec.consistency import check_consistency
+from numgrade.spec.consistency import check_consistency, check_helpers
 from numgrade.spec.names import check_names
+from numgrade.spec.outline import Outline
 from numgrade.spec.plan import keys_that_are_inputs, plan_cases, relative_name
 from numgrade.spec.problems import Place, Problems
 from numgrade.spec.reader import read_spec
-from numgrade.spec.reference import Outline, read_reference
+from numgrade.spec.reference import Solution, read_reference
 from numgrade.spec.schema import AssignmentSpec
+from numgrade.starter.marked import stripped
 from numgrade.text import decode
 
 MAX_SPEC_BYTES = 2_000_000
@@ -47,12 +49,14 @@ def load_assignment(path: Path) -> Assignment:
     private = read((("private", i), name) for i, name in enumerate(spec.private))
     data: list[tuple[Place, str]] = [((), "data")] if (folder / "data").is_dir() else []
     shared = read([*data, *((("provided", i), name) for i, name in enumerate(spec.provided))])
+    given = {n: c for n, c in source.solution.given.items() if n not in source.solution.entries}
     assignment = Assignment(
         folder,
         spec,
         source,
         cases,
-        files={name: content for name, content in shared.items() if name not in private},
+        files=given
+        | {name: _cleaned(name, c) for name, c in shared.items() if name not in private},
         private=private,
         tests=read(((*c.place, "test"), c.test_file) for c in cases if c.test_file),
         mistakes=read(
@@ -67,8 +71,14 @@ def load_assignment(path: Path) -> Assignment:
     check_consistency(assignment)
     if source.reference.files:
         check_names(assignment)
+        check_helpers(assignment)
     problems.raise_any()
     return assignment
+
+
+def _cleaned(name: str, content: bytes) -> bytes:
+    """A notebook without its outputs, and a page without its comments."""
+    return content if name.endswith(".py") else stripped(name, content).content
 
 
 def _not_found(path: Path) -> str:
@@ -86,16 +96,22 @@ def _missing(path: Path, name: str) -> str:
 
 def _read_source(folder: Path, spec: AssignmentSpec, problems: Problems) -> Outline:
     path = (folder / relative_name(spec.reference)).resolve()
-    if not path.is_file():
+    importable = path.suffix == ".py" and path.stem.isidentifier()
+    if not path.exists():
         problems.add(("reference",), _missing(path, spec.reference))
-    elif path.suffix != ".py" or not path.stem.isidentifier():
-        problems.add(("reference",), f'"{path.name}" should be a .py file that Python can import')
+    elif folder.is_relative_to(path):
+        text = f"students get the files of this folder, so it cannot hold {SPEC_FILE}"
+        problems.add(("reference",), f"{text}. Put the solution in a folder of its own.")
+    elif path.is_file() and not importable and path.suffix != ".ipynb":
+        text = "should be a notebook, a folder or a .py file that Python can import"
+        problems.add(("reference",), f'"{path.name}" {text}')
     else:
         try:
-            return read_reference(path)
+            private = [(folder / relative_name(name)).resolve() for name in spec.private]
+            return Outline(read_reference(path, spec.written, private))
         except InputError as error:
             problems.add(("reference",), f"cannot read the reference: {error}")
-    return Outline(Reference("", {}))
+    return Outline(Solution(Reference("", {})))
 
 
 def _read(folder: Path, name: str, place: Place, problems: Problems) -> dict[str, bytes]:

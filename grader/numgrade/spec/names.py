@@ -35,18 +35,19 @@ class _CaseNames:
         assignment, case = self.assignment, self.case
         question = assignment.spec.questions[case.question]
         above: Place = ("questions", case.question)
-        if not (case.spec.call or question.call or case.question in assignment.source.signatures):
-            advice = did_you_mean(case.question, assignment.source.signatures)
+        source = assignment.source
+        named = case.question in source.signatures or source.is_variable(case.question)
+        if not (case.spec.call or question.call or named):
+            advice = did_you_mean(case.question, source.askable)
             text = f'the reference defines no "{case.question}"{advice}, so this needs a "call"'
             self.problems.add(case.call_place, text)
             return
         provided = {name for name in assignment.modules if f"{name}.py" in assignment.files}
         provided |= assignment.packages
-        self._expression(case.names, case.call_place, {*assignment.source.signatures, *provided})
-        if not any(n in assignment.source.signatures and n not in case.given for n in case.names):
-            self.problems.add(
-                case.call_place, "the call uses no function or class of the reference"
-            )
+        self._expression(case.names, case.call_place, {*source.askable, *provided})
+        if not any(n in source.askable - {"np", "math", *case.given} for n in case.names):
+            text = "the call uses no function, class or variable of the reference"
+            self.problems.add(case.call_place, text)
 
         for name in (name for text in case.judges for name in free_names(text)):
             keys = ((*at, key) for at in (case.place, above) for key in ("check", "measure"))

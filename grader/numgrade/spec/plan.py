@@ -9,8 +9,8 @@ from msgspec.structs import asdict, replace
 
 from numgrade.spec.expressions import call_names, free_names
 from numgrade.spec.judging import inherited
+from numgrade.spec.outline import Outline
 from numgrade.spec.problems import Place
-from numgrade.spec.reference import Outline
 from numgrade.spec.schema import LATER_KEYS, AssignmentSpec, CaseSpec, QuestionSpec, RuleSpec
 
 
@@ -35,6 +35,8 @@ class CasePlan:
     call: str
     call_place: Place
     compare: tuple[str, ...]
+    file: str
+    """The notebook that its call named, if it named one."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -78,6 +80,7 @@ def plan_cases(spec: AssignmentSpec, source: Outline) -> Iterator[CasePlan]:
                     for key, text in layer.given.items():
                         given[key] = Given(key, text, (*at, "given", key), given.get(key))
                 call = case.call or question.call or _default_call(question_name, source, given)
+                call, file = source.localised(call)
                 yield CasePlan(
                     question_name,
                     name,
@@ -88,6 +91,7 @@ def plan_cases(spec: AssignmentSpec, source: Outline) -> Iterator[CasePlan]:
                     "None" if case.test else call,
                     (*(place if case.call else above), "call"),
                     () if case.test else tuple(_first(case.compare, question.compare, ())),
+                    file,
                 )
 
 
@@ -132,6 +136,8 @@ def _first(*values: Any) -> Any:
 
 
 def _default_call(question: str, source: Outline, given: dict[str, Given]) -> str:
+    if source.is_variable(question):
+        return question
     arguments = [
         name if required else f"{name}={name}"
         for name, required in source.parameters.get(question, {}).items()

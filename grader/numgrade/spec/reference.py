@@ -1,28 +1,33 @@
-"""The reference: the files it is made of and the names it defines."""
+"""Reads the reference: which files it is made of, and which of them students get."""
 
-import ast
-import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from numgrade.analysis.imports import Unit
 from numgrade.analysis.library import Library, strictly_read
-from numgrade.analysis.scopes import Modules
+from numgrade.errors import InputError
+from numgrade.filenames import folder, is_code, is_notebook, stem
+from numgrade.folders import files_under
 from numgrade.records.suite import Reference
+from numgrade.starter.marked import Stripped, broken, stripped
 
 
 @dataclass(frozen=True)
-class Outline:
-    """What reading the reference tells of it."""
+class Solution:
+    """The reference's files, sorted by what becomes of them."""
 
     reference: Reference
-    signatures: dict[str, str] = field(default_factory=dict)
-    """Of its functions and classes, without annotations: "fit_ridge(X, y, lam)"."""
-    parameters: dict[str, dict[str, bool]] = field(default_factory=dict)
-    """For each of those, whether each parameter is required."""
-    classes: frozenset[str] = frozenset()
-    names: frozenset[str] = frozenset()
-    """Everything bound at its top level, imports too."""
+    entries: tuple[str, ...] = ()
+    """For work of several files, the notebooks and the script that questions may be asked in."""
+    blanked: dict[str, Stripped] = field(default_factory=dict)
+    """The files that students edit, without their marked parts. Empty if nothing is marked."""
+    given: dict[str, bytes] = field(default_factory=dict)
+    """The files that students get and do not edit."""
+
+    @property
+    def several(self) -> bool:
+        return bool(self.reference.files) and not self.reference.main
 
 
 class _Folder(Mapping[str, bytes]):
@@ -43,50 +48,65 @@ class _Folder(Mapping[str, bytes]):
         return 0
 
 
-def read_reference(path: Path) -> Outline:
+def read_reference(path: Path, written: Collection[str], private: Collection[Path]) -> Solution:
+    """`written` names the written questions, and `private` the files that students never get."""
     # Relative imports only work if the reference is loaded as a member of its package.
-    base = path.parents[1] if (path.parent / "__init__.py").is_file() else path.parent
-    main = path.relative_to(base).as_posix()
+    package = path if path.is_dir() else path.parent
+    base = package.parent if (package / "__init__.py").is_file() else package
+    main = "" if path.is_dir() else path.relative_to(base).as_posix()
+    files = _imported(base, main) if main else _in_folder(path, base)
+    shown = {
+        name: stripped(name, content, written)
+        for name, content in files.items()
+        if not any((base / name).is_relative_to(hidden) for hidden in private)
+    }
+    entries = tuple(name for name in files if is_notebook(name))
+    if not any(part.removed for name, part in shown.items() if is_code(name)):
+        data = {name: part.content for name, part in shown.items() if not is_code(name)}
+        code = {name: content for name, content in files.items() if name not in data}
+        return Solution(Reference(main, code), () if main else entries, {}, data)
+
+    blanked = {n: s for n, s in shown.items() if is_code(n) and (s.removed or s.holds_written)}
+    for fault in (fault for name, s in blanked.items() for fault in broken(name, s.content)):
+        raise InputError(fault)
+    given = {name: part.content for name, part in shown.items() if name not in blanked}
+    if main:  # what only the marked parts import is part of the solution
+        starter = {name: part.content for name, part in shown.items()}
+        used = _closure(Library(starter), main) if main in starter else ()
+        given = {name: content for name, content in given.items() if name in used}
+        if list(blanked) == [main] and not folder(main):
+            return Solution(Reference(main, files), (), blanked, given)
+        entries = () if folder(main) else (main,)
+    own = {name: content for name, content in files.items() if name not in given or name in entries}
+    return Solution(Reference("", own), entries, blanked, given)
+
+
+def _imported(base: Path, main: str) -> dict[str, bytes]:
+    """A file with the modules that it reaches."""
     library = Library(_Folder(base))
-    units = strictly_read(library, main)
-    paths = {unit.source.path for unit in units} | {main.replace(path.name, "__init__.py")}
-    files = {name: library.files[name] for name in sorted(paths) if name in library.files}
-
-    bindings = Modules(units[:1]).main.bindings
-    defined = {
-        name: node
-        for name, found in bindings.items()
-        for node, _, _ in found
-        if isinstance(node, ast.FunctionDef | ast.ClassDef)
-    }
-    arguments = {name: _arguments(node) for name, node in defined.items()}
-    return Outline(
-        Reference(main, files),
-        {name: f"{name}({ast.unparse(taken)})" for name, taken in arguments.items()},
-        {name: _required(taken) for name, taken in arguments.items()},
-        frozenset(name for name, node in defined.items() if isinstance(node, ast.ClassDef)),
-        frozenset(bindings),
-    )
+    return {name: library.files[name] for name in sorted(_closure(library, main))}
 
 
-def _arguments(node: ast.FunctionDef | ast.ClassDef) -> ast.arguments:
-    if isinstance(node, ast.FunctionDef):
-        arguments = copy.deepcopy(node.args)
-    else:
-        methods = {item.name: item for item in node.body if isinstance(item, ast.FunctionDef)}
-        arguments = ast.arguments([], [], None, [], [], None, [])
-        if "__init__" in methods:
-            arguments = _arguments(methods["__init__"])
-            arguments.args = arguments.args[1:]
-    for item in ast.walk(arguments):
-        if isinstance(item, ast.arg):
-            item.annotation = None
-    return arguments
+def _closure(library: Library, main: str) -> set[str]:
+    paths = {unit.source.path for unit in strictly_read(library, main)}
+    package = f"{folder(main)}__init__.py"
+    return paths | ({package} if folder(main) and package in library.files else set())
 
 
-def _required(arguments: ast.arguments) -> dict[str, bool]:
-    positional = arguments.posonlyargs + arguments.args
-    count = len(positional) - len(arguments.defaults)
-    return {a.arg: index < count for index, a in enumerate(positional)} | {
-        a.arg: False for a in arguments.kwonlyargs
-    }
+def _in_folder(path: Path, base: Path) -> dict[str, bytes]:
+    prefix = "" if path == base else f"{path.name}/"
+    files = {prefix + name: content for name, content in files_under(path).items()}
+    if not any(map(is_code, files)):
+        raise InputError(f"{path.name} holds no .py file and no notebook.")
+    return files
+
+
+def units_of(files: Mapping[str, bytes]) -> list[Unit]:
+    """The scripts that Python could import, by those names. One that cannot be read is left out."""
+    library = Library(files)
+    units = []
+    for path in (path for path in files if path.endswith(".py")):
+        name = (folder(path) + stem(path)).removesuffix("/__init__").replace("/", ".")
+        if all(map(str.isidentifier, name.split("."))) and (source := library.parsed(path)):
+            units.append(Unit(name, source))
+    return units

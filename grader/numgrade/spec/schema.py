@@ -34,6 +34,7 @@ class LimitsSpec(_Keys, frozen=True):
     time: Positive | None = None
     memory: Annotated[int, Meta(ge=64)] | None = None
     output: Annotated[int, Meta(ge=100, le=1_000_000)] | None = None
+    top_level: Positive | None = None
 
 
 class Tolerances(_Keys, frozen=True, kw_only=True):

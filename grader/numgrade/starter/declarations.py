@@ -3,11 +3,10 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from numgrade.analysis.library import Library, strictly_read
 from numgrade.analysis.scopes import Modules, Scope
-from numgrade.records.suite import Suite
+from numgrade.parsing.syntax import DEFINITIONS
 from numgrade.starter.constants import standalone
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -19,41 +18,46 @@ _DECORATORS = re.compile(r"property|staticmethod|classmethod|\w+\.(setter|delete
 class Declaration:
     name: str
     header: str
-    """The `def` or `class` line, after any decorator lines."""
+    """The `def` or `class` line, after any decorator lines. Empty for a variable."""
     doc: str = ""
     methods: tuple["Declaration", ...] | None = None
     """None for a function."""
+    path: str = ""
+    """The reference's file that has it."""
 
 
-def declarations(suite: Suite) -> dict[str, tuple[Declaration, ...]]:
+Located = dict[str, dict[str, tuple[Scope, str]]]
+"""By question, then by each name that it needs: the module that has it, and its name there."""
+
+
+def declarations(located: Located, modules: Modules) -> dict[str, tuple[Declaration, ...]]:
     """By question, what it is the first to need. A question always declares its namesake."""
-    assert suite.reference is not None, "a public suite has no reference"
-    modules = Modules(strictly_read(Library(suite.reference.files), suite.reference.main))
-    namesakes = {q.name for q in suite.questions if q.name in q.needs}
-    declared: set[str] = set()
+    namesakes = {needs[question] for question, needs in located.items() if question in needs}
+    declared: set[tuple[Scope, str]] = set()
     result = {}
-    for question in suite.questions:
-        new = [n for n in question.needs if n == question.name or n not in declared | namesakes]
-        declared.update(new)
-        result[question.name] = tuple(
-            _declare(name, question.needs[name], modules, modules.main) for name in new
+    for question, needs in located.items():
+        new = {
+            need: where
+            for need, where in needs.items()
+            if need == question or where not in declared | namesakes
+        }
+        declared.update(new.values())
+        result[question] = tuple(
+            replace(_declare(name, modules, scope), path=scope.unit.source.path)
+            for scope, name in new.values()
         )
     return result
 
 
-def _declare(name: str, signature: str, modules: Modules, scope: Scope) -> Declaration:
+def _declare(name: str, modules: Modules, scope: Scope) -> Declaration:
     found = modules.definition(name, scope)
-    if found and isinstance(found.value, ast.ClassDef):
-        return _class(name, found.value, modules, found.site.scope)
-    if found and isinstance(found.value, Function):
-        return _function(name, found.value, modules, found.site.scope)
-    # Made by a call or a lambda, so only the compiled signature describes it.
-    try:
-        [node] = ast.parse(f"def f({signature.partition('(')[2]}: ...").body
-    except SyntaxError:
-        return Declaration(name, f"def {name}(*args, **kwargs):")
-    assert isinstance(node, ast.FunctionDef)
-    return _function(name, node, modules, scope)
+    written = [b for b in scope.bindings.get(name, ()) if isinstance(b.value, DEFINITIONS)]
+    node, site, _ = written[-1] if written else found or (None, None, None)
+    if site and isinstance(node, ast.ClassDef):
+        return _class(name, node, modules, site.scope)
+    if site and isinstance(node, Function):
+        return _function(name, node, modules, site.scope)
+    return Declaration(name, "")
 
 
 def _doc(node: Function | ast.ClassDef) -> str:

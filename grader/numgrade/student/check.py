@@ -36,8 +36,13 @@ class Checker:
     def __exit__(self, *exception: object) -> None:
         self._sandbox.close()
 
-    def check(self, file: Path | None = None, questions: Sequence[str] = ()) -> Result:
-        """Grades `file`, or the work that a hand-in of the whole folder would be graded on."""
+    def check(
+        self, file: Path | None = None, questions: Sequence[str] = (), only_needed: bool = False
+    ) -> Result:
+        """Grades `file`, or the work that a hand-in of the whole folder would be graded on.
+
+        With `only_needed`, top-level code that no answer is known to depend on is left out.
+        """
         from numgrade.engine.grader import Grader, read_submission
 
         known = {question.name: question for question in self.suite.questions}
@@ -64,6 +69,7 @@ class Checker:
             same = (n for n in files if n.rpartition("/")[2] == file.name and files[n] == content)
             choice = next(same, file.name)
             files[choice] = content
-        result = Grader(self.suite, self._sandbox).grade_files(files, notes, choice, wanted)
+        grader = Grader(self.suite, self._sandbox, only_needed)
+        result = grader.grade_files(files, notes, choice, wanted)
         asked = tuple(q for q in result.questions if not questions or q.name in questions)
         return replace(result, questions=asked)

@@ -1,45 +1,42 @@
 """A notebook's check cells. They test what the kernel has run: in Colab there is no file."""
 
-import ast
-import json
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec.structs import replace
 
 from numgrade.errors import NumgradeError
-from numgrade.parsing.source import parse_source, read_source
-from numgrade.parsing.syntax import (
-    ASSIGNMENTS,
-    DEFINITIONS,
-    IMPORTS,
-    assigned_names,
-    is_main_guard,
-    statements,
-)
+from numgrade.filenames import is_notebook
+from numgrade.records.suite import Suite
 from numgrade.report.terminal import print_result
+from numgrade.starter.cells import cell, notebook_bytes
 from numgrade.student.check import Checker
 
 _NOTEBOOK = "session.ipynb"
+_unfinished: set[int] = set()
+"""The numbers of the cells that were interrupted or never started."""
 
 
 def grade_check(*questions: str) -> None:
     """Check these questions, or all of them, against the public cases."""
-    shell = getattr(sys.modules["__main__"], "get_ipython", None)
+    shell = _shell()
     if shell is None:
         click.echo("Outside a notebook, check your work with `grade local`.")
         return
     # The history's first entry is blank, so cells keep the numbers that the kernel shows.
-    cells = still_in_force(shell().history_manager.input_hist_raw[1:])
+    history = list(enumerate(shell.history_manager.input_hist_raw))[1:]
+    cells = (cell("code", "" if number in _unfinished else text) for number, text in history)
     try:
         with Checker(Path.cwd()) as checker, tempfile.TemporaryDirectory() as scratch:
-            file = Path(scratch, _NOTEBOOK)
-            file.write_bytes(_notebook(cells))
-            result = checker.check(file, questions)
+            name = _session_name(checker.suite, questions)
+            file = Path(scratch, name) if name else None
+            if file:
+                file.write_bytes(notebook_bytes(cells))
+            result = checker.check(file, questions, only_needed=True)
     except NumgradeError as error:
         click.echo(str(error), err=True)
         return
@@ -50,36 +47,25 @@ def grade_check(*questions: str) -> None:
         print_result(replace(checker.suite, written=()), replace(result, main="", notes=notes))
 
 
-def still_in_force(history: Sequence[str]) -> list[str]:
-    """`history` with the cells blanked that no longer decide what the functions do.
-
-    Otherwise one endless loop, long since mended, would slow every later check.
-    """
-    source = read_source(_NOTEBOOK, _notebook(history))
-    parse_source(source)
-    never_ran = {lost.note.source for lost in source.losses}
-    bodies: dict[str, list[ast.AST]] = defaultdict(list)
-    for node, label in source.statements:
-        if label not in never_ran and not is_main_guard(node):
-            bodies[label] += statements([node], into_definitions=False)
-
-    kept = []
-    later: set[str] = set()
-    for cell in reversed(source.cells):
-        body = bodies[cell.label]
-        defined = {node.name for node in body if isinstance(node, DEFINITIONS)}
-        bound = defined.union(*map(assigned_names, body))
-        if (defined and bound <= later) or not (defined or _assigns(body)):
-            kept.append("\n".join(ast.unparse(node) for node in body if isinstance(node, IMPORTS)))
-        else:
-            kept.append(cell.text)
-        later |= bound
-    return kept[::-1]
+def _session_name(suite: Suite, questions: Sequence[str]) -> str | None:
+    """The notebook that this session stands for. With none, the saved files are checked."""
+    if not suite.interface.files:
+        return _NOTEBOOK
+    asked = {q.file for q in suite.questions if q.name in questions and is_notebook(q.file)}
+    files = asked if questions else set(filter(is_notebook, suite.interface.starter))
+    return files.pop().rpartition("/")[2] if len(files) == 1 else None
 
 
-def _assigns(body: list[ast.AST]) -> bool:
-    return any(isinstance(node, ASSIGNMENTS) for node in body)
+def _shell() -> Any:
+    return getattr(sys.modules["__main__"], "get_ipython", lambda: None)()
 
 
-def _notebook(cells: Sequence[str]) -> bytes:
-    return json.dumps({"cells": [{"cell_type": "code", "source": text} for text in cells]}).encode()
+def _after_cell(result: Any) -> None:
+    """Otherwise one endless loop, long since mended, would hold up every later check."""
+    stopped = result.error_before_exec or isinstance(result.error_in_exec, KeyboardInterrupt)
+    if stopped and result.info.store_history:
+        _unfinished.add(len(_shell().history_manager.input_hist_raw) - 1)
+
+
+if _shell() is not None:
+    _shell().events.register("post_run_cell", _after_cell)

@@ -25,9 +25,10 @@ def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
     entries = {path.name: path for path in folder.iterdir() if not path.name.endswith(PACKED)}
     files, _ = read_files(Submission("", entries))
     work = take_in(files, suite, main)
-    if work.program is None or work.main != main:
+    if work.status != "graded" or work.main != main:
         raise InputError(f"{main} must be an ordinary file in {folder}. Put it there first.")
-    labels = [*work.program.sources, *(answer.source for answer in work.answers.values())]
+    labels = [label for program in work.programs.values() for label in program.sources]
+    labels += (*suite.interface.files, *(answer.source for answer in work.answers.values()))
     used = {label.partition(", cell ")[0] for label in labels}
     handout = files.get("handout.md", b"").decode(errors="replace")
     given = {*suite.files, *image_paths(handout)}

@@ -15,7 +15,6 @@ from numgrade.records.suite import Case, Mistake, Question, Suite
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.problems import Place
-from numgrade.starter.stubs import starter_source
 from numgrade.verify.margins import Margin, margins, zero_would_pass
 from numgrade.verify.stability import unstable_cases
 from numgrade.wire.messages import Failure, Outcome
@@ -69,12 +68,12 @@ def _try_solutions(
                     errors.append(_about(assignment, question.name, case, text))
 
     require_full_marks("the reference, run again,", grade_reference(suite, sandbox))
-    for name, content in assignment.accepted().items():
-        result, judged = grader.trial(take_in({suite.filename: content}, suite))
+    for name, files in assignment.accepted().items():
+        result, judged = grader.trial(take_in(files, suite))
         require_full_marks(name, result)
         accepted += [judged] if judged else []
 
-    starter = grader.trial(take_in({suite.filename: starter_source(suite).encode()}, suite))[0]
+    starter = grader.trial(take_in(suite.interface.starter, suite))[0]
     for earned in (question for question in starter.questions if question.score):
         text = f"the untouched starter earns {earned.score:g} on {earned.name}"
         errors.append(assignment.problems.at(("questions", earned.name), text))
@@ -92,14 +91,13 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
     at, about = assignment.problems.at, partial(_about, assignment)
     for question in suite.questions:
         findings.errors += (at(*fault) for fault in _mistake_faults(question))
-        if not any(not case.hidden for case in question.cases):
+        if all(c.hidden or c.form for c in question.cases) and not suite.reads_variables(question):
             text = f"{question.name} has no public case, so students cannot check it"
             findings.warnings.append(at(("questions", question.name), text))
         for case in filter(zero_would_pass, question.cases):
             findings.warnings.append(about(question.name, case, "zero would pass. Lower atol."))
 
-    evaluator = Evaluator(assignment, sandbox, suite.limits)
-    with evaluator.runner:
+    with Evaluator(assignment, suite, sandbox) as evaluator:
         for name, case, cause in unstable_cases(suite, evaluator):
             kind = findings.warnings if cause == "whole numbers" else findings.errors
             kind.append(about(name, case, _UNSTABLE[cause]))
@@ -133,7 +131,7 @@ def _as_judged(question: Question, mistake: Mistake) -> list[Judged]:
     for case in question.cases:
         value = mistake.failed.get(case.key, case.expected) or None
         raised = "" if case.key in mistake.failed else case.raises or ""
-        if case.check:
+        if case.check or case.form:
             verdict: Verdict = "wrong answer" if case.key in mistake.failed else "passed"
             judged.append(
                 Judged(CaseResult(case.name, case.hidden, verdict if value else "error"), value)

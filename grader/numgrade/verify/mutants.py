@@ -3,18 +3,23 @@
 import ast
 import copy
 import difflib
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
 
 from msgspec.structs import replace
 
+from numgrade.analysis.given import given_in
 from numgrade.engine.canary import unrestricted
-from numgrade.engine.follow_through import reference_program
 from numgrade.engine.grader import Grader
+from numgrade.engine.reference import reference_programs
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
+from numgrade.filenames import is_notebook
+from numgrade.parsing.recovery import parse
 from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.pool import Sandbox
+from numgrade.starter.cells import RawCell, cell, cells_of, notebook_bytes
 from numgrade.text import python_text
 
 _OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
@@ -50,54 +55,81 @@ _UNTESTED = ("annotation", "returns")
 
 def surviving_mutants(suite: Suite, sandbox: Sandbox) -> tuple[int, list[str]]:
     """How many mutants were tried, and a diff for each that still gets full marks."""
-    assert suite.reference
-    main, files = suite.reference.main, suite.reference.files
-    source = python_text(files[main], main)
     grader = Grader(unrestricted(suite), sandbox)
+    given = given_in(suite)
+    needs = {name.rpartition(".")[2] for name in suite.needs}
+    everything = suite.interface.marked or bool(suite.interface.variables)
     count, survivors = 0, []
-    for name, mutant in mutants(source, {name for q in suite.questions for name in q.needs}):
-        count += 1
-        likeliest = sorted(grader.suite.questions, key=lambda question: name not in question.needs)
-        if _survives(grader, likeliest, {main: mutant.encode()}):
-            diff = difflib.unified_diff(
-                source.split("\n"), mutant.split("\n"), main, "mutant", n=1, lineterm=""
-            )
-            survivors.append("\n".join(diff))
+    for label, source, with_text in _texts(suite):
+        for name, line, mutant in mutants(source, None if everything else needs):
+            if given.holds_line(source.split("\n")[line - 1]):
+                continue
+            count += 1
+            likeliest = sorted(grader.suite.questions, key=lambda q: name not in q.needs)
+            if _survives(grader, likeliest, with_text(mutant)):
+                diff = difflib.unified_diff(
+                    source.split("\n"), mutant.split("\n"), label, "mutant", n=1, lineterm=""
+                )
+                survivors.append("\n".join(diff))
     return count, survivors
 
 
+def _texts(suite: Suite) -> Iterator[tuple[str, str, Callable[[str], dict[str, bytes]]]]:
+    """Each script or cell of the solution: its label, its text, and its file with another text."""
+    assert suite.reference
+    files = suite.reference.files
+    for path in filter(files.__contains__, suite.interface.files or [suite.reference.main]):
+        if not is_notebook(path):
+            yield path, python_text(files[path], path), partial(_script_with, path)
+            continue
+        cells = cells_of(files[path], path)
+        for index, each in enumerate(cells):
+            if each["cell_type"] == "code":
+                label = f"{path}, cell {index + 1}"
+                yield label, each["source"], partial(_notebook_with, path, cells, index)
+
+
+def _script_with(path: str, text: str) -> dict[str, bytes]:
+    return {path: text.encode()}
+
+
+def _notebook_with(path: str, cells: list[RawCell], index: int, text: str) -> dict[str, bytes]:
+    return {path: notebook_bytes([*cells[:index], cell("code", text), *cells[index + 1 :]])}
+
+
 def _survives(grader: Grader, questions: list[Question], files: dict[str, bytes]) -> bool:
-    suite, program = grader.suite, reference_program(grader.suite, files)
-    with (
-        student_runner(suite, grader.sandbox, program) as runner,
-        closing(TestHost(suite, grader.sandbox)) as host,
-    ):
-        return all(
-            grader.examiner.run([replace(question, cases=(case,))], runner, host)[question.name][
-                0
-            ].passed
-            for question in questions
-            for case in question.cases
-            if case.weight
-        )
+    suite, sandbox = grader.suite, grader.sandbox
+    with ExitStack() as stack:
+        host = stack.enter_context(closing(TestHost(suite, sandbox)))
+        runners = {
+            file: stack.enter_context(student_runner(suite, sandbox, program))
+            for file, program in reference_programs(suite, files).items()
+        }
+        alone = (replace(q, cases=(case,)) for q in questions for case in q.cases if case.weight)
+        return all(grader.examiner.run([q], runners[q.file], host)[q.name][0].passed for q in alone)
 
 
-def mutants(source: str, needs: set[str]) -> Iterator[tuple[str, str]]:
-    """Each changed source, with the definition that was changed. Only code in use is changed."""
-    defined = {
-        n.name: n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef | ast.ClassDef)
-    }
+def mutants(source: str, needs: set[str] | None) -> Iterator[tuple[str, int, str]]:
+    """Each changed source, with the definition and the line that were changed.
+
+    With `needs`, only the definitions that those names use are changed.
+    """
+    statements = parse(source, "").nodes
+    defined = {n.name: n for n in statements if isinstance(n, ast.FunctionDef | ast.ClassDef)}
     used: set[str] = set()
-    pending = list(needs)
+    pending = list(needs or ())
     while pending:
         name = pending.pop()
         if name in defined and name not in used:
             used.add(name)
             pending += (node.id for node in ast.walk(defined[name]) if isinstance(node, ast.Name))
-    for name, definition in defined.items():
-        for node in _nodes(definition) if name in used else ():
-            for changed in _changes(node):
-                yield name, _spliced(source, node, changed)
+    lines = source.split("\n")
+    for statement in statements:
+        name = getattr(statement, "name", "")
+        for node in _nodes(statement) if needs is None or name in used else ():
+            # A magic has been taken off the line, so the columns are not the text's.
+            for changed in () if "%time" in lines[node.lineno - 1] else _changes(node):
+                yield name, node.lineno, _spliced(source, node, changed)
 
 
 def _nodes(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:

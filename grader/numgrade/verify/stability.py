@@ -23,7 +23,8 @@ Cause = Literal["chance", "rounding", "whole numbers"]
 def unstable_cases(suite: Suite, evaluator: Evaluator) -> Iterator[tuple[str, Case, Cause]]:
     plans = {(plan.question, plan.hidden, plan.name): plan for plan in evaluator.assignment.cases}
     for question in suite.questions:
-        for case in (case for case in question.cases if case.expected and not case.check):
+        evaluator.go_to(question.name)
+        for case in (c for c in question.cases if c.expected and not (c.check or c.form)):
             plan = plans[question.name, case.hidden, case.name]
             values = unpack(case.inputs)
             inputs = Inputs(evaluator, plan)

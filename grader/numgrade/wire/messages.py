@@ -1,8 +1,8 @@
 """What the grader and a sandboxed process say to each other.
 
 Each message is a 4-byte length and then MessagePack. The grader sends `Load` and gets `At` before
-each top-level statement, then `Loaded`. It then gets one `Outcome` for each `Call` it sends.
-During a call the process may `Ask` for a value that only another process can give.
+each top-level statement, then `Loaded`; `Resume` goes on in the same way. It gets one `Outcome` for
+each `Call` it sends. Meanwhile the process may `Ask` for a value that only another can give.
 """
 
 import os
@@ -51,18 +51,31 @@ class Reap(_Message, frozen=True):
     pid: int
 
 
+class Setting(Struct, frozen=True, array_like=True):
+    """A variable that is given a packed value after each step from `start` until `stop`."""
+
+    start: int
+    stop: int
+    name: str
+    value: bytes
+
+
 class Load(_Message, frozen=True):
     modules: tuple[Module, ...]
     sources: tuple[str, ...]
     output: int
     skip: tuple[int, ...] = ()
     """Steps, counted through all modules, that are not to be run."""
-    protect: tuple[str, ...] = ()
-    """Functions and classes that top-level code may not overwrite with a value."""
+    place: int | None = None
+    """How many of the main module's steps to run for now; None for all."""
+    home: str = ""
     forbid: tuple[str, ...] = ()
     figures: tuple[str, ...] = ()
     remote: tuple[str, ...] = ()
-    """Functions to replace with an `Ask`."""
+    """Functions and methods to replace with an `Ask`."""
+    remote_at_once: bool = False
+    """Replace them for top-level code too."""
+    values: tuple[Setting, ...] = ()
     tests: tuple[str, ...] = ()
     """Run pytest on these files in place of modules."""
     libraries: tuple[str, ...] = ()
@@ -73,12 +86,18 @@ class Load(_Message, frozen=True):
     """Round every floating-point result towards zero, to see which digits are noise."""
 
 
+class Resume(_Message, frozen=True):
+    """Go on loading, up to a later place."""
+
+    place: int
+
+
 class Call(_Message, frozen=True):
     code: bytes
     """A marshalled expression."""
     inputs: bytes
     needs: tuple[str, ...]
-    """Names that it takes from the main module."""
+    """Names, perhaps dotted, that it takes from the main module."""
     cap: int
     """The most bytes of value that will be read."""
     output: int = 1000
@@ -114,7 +133,7 @@ class At(_Message, frozen=True):
 
 class Loaded(_Message, frozen=True):
     names: tuple[str, ...]
-    """The callables that the main module defines, or the tests that were collected."""
+    """The names that the program has bound, or the tests that were collected."""
     failures: tuple[tuple[int, Failure], ...] = ()
     overwritten: tuple[tuple[int, str], ...] = ()
     figures: dict[str, bytes] = {}

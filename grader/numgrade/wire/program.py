@@ -6,6 +6,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+METHOD_CHECK = "__checked__"
+"""A builtin of the sandbox's. It takes an object and a method's name, and returns the object."""
+
 
 def marshalled(source: str | ast.Expression, name: str, mode: Literal["exec", "eval"]) -> bytes:
     """Code as a child takes it."""
@@ -16,19 +19,25 @@ class Step(Struct, frozen=True, array_like=True):
     """One top-level statement. Each runs on its own, so one that fails costs no other."""
 
     code: bytes
-    """A marshalled code object whose `co_filename` is `source`."""
+    """A marshalled code object whose `co_filename` is `source`; empty if it is not to run."""
     source: str
     """A key of `Program.sources`."""
     line: int
     script: bool
     """False for imports, definitions and constants, which are run even when time is short."""
+    needed: bool = False
+    """An answer may depend on it, so it too is run when time is short."""
+    defines: tuple[str, ...] = ()
+    """The functions and classes asked for of which it is the student's own definition."""
+    sets: tuple[str, ...] = ()
+    """The variables asked for that it assigns."""
 
 
 class Module(Struct, frozen=True, array_like=True):
     name: str
     """The name it is imported by. Dotted for a member of a package."""
     path: str
-    """Its `__file__`, relative to the working folder."""
+    """Its `__file__`, relative to the top of the submission."""
     steps: tuple[Step, ...]
 
 
@@ -38,6 +47,13 @@ class Program(Struct, frozen=True):
     sources: dict[str, str]
     """The text that line numbers refer to, by a label: "ridge.py" or "ridge.ipynb, cell 3"."""
     files: dict[str, bytes] = {}
-    """Laid out in the working folder, by relative POSIX path."""
+    """The submission as it is laid out, by relative POSIX path."""
     imports: tuple[str, ...] = ()
     """Dotted names that any import statement mentions: `from a import b` gives "a" and "a.b"."""
+    home: str = ""
+    """The working folder among `files`, with its final slash."""
+    places: dict[str, tuple[int, ...]] = {}
+    """By question, after how many of the main module's steps it is judged; at the end if absent.
+
+    Any further numbers are to be tried, in order, if its public cases fail there.
+    """

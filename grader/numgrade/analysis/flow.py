@@ -1,0 +1,222 @@
+"""Which top-level statements can affect a name.
+
+The analysis goes by words alone and pools those of all modules, so it may find a link that is not
+there. That only makes a statement run which need not have.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from types import CodeType
+
+from numgrade.analysis.imports import import_targets, named_by
+from numgrade.parsing.syntax import (
+    ASSIGNMENTS,
+    DEFINITIONS,
+    IMPORTS,
+    assigned_names,
+    is_script,
+    statements,
+)
+
+_DRAWING = ("matplotlib", "seaborn")
+_FIXED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
+_SHOWING = frozenset({"print", "display", "len", "range", "round", "type", "str", "repr", "abs"})
+_PLAIN = (ast.Expr, ast.Assign, ast.If, ast.Pass)
+_READING = frozenset(
+    {"head", "tail", "describe", "info", "summary", "value_counts", "format", "round", "mean"}
+)
+"""Methods of tables, arrays and text that change nothing."""
+_PLOTTING = frozenset(
+    "plot hist scatter boxplot bar barh imshow errorbar axhline axvline fill_between legend grid "  # noqa: SIM905
+    "tight_layout set_xlabel set_ylabel set_title set_xlim set_ylim set_xscale set_yscale "
+    "suptitle".split()
+)
+"""Methods of tables and axes that change nothing but a picture."""
+_LASTING = frozenset({"stripplot", "catplot", "savefig", "imsave"})
+"""Plotting functions that draw from the global generator, or write a file."""
+
+
+class Flow:
+    """Statements are known by their position in `compiled`."""
+
+    UNBOUNDED = ("chdir", "exec", "globals", "get_ipython")
+    """A statement with one of these words can affect code that shares no name with it."""
+    SEEDING = ("seed", "manual_seed")
+
+    def __init__(self, compiled: list[tuple[ast.stmt, CodeType]]) -> None:
+        self._nodes = [node for node, _ in compiled]
+        self._words = [frozenset(_words(code)) for _, code in compiled]
+        self._scripts = {index for index, node in enumerate(self._nodes) if is_script(node)}
+        self.binds = [set(bound(node)) for node in self._nodes]
+        self.binders: dict[str, list[int]] = defaultdict(list)
+        self._users: dict[str, list[int]] = defaultdict(list)
+        self._data: set[str] = set()
+        """Names whose values can change without being bound again."""
+        self._drawers: set[str] = set()
+        """Names that stand for a plotting library."""
+        self.drawing_imports: set[int] = set()
+        imported: set[str] = set()
+        for index, (node, binds) in enumerate(zip(self._nodes, self.binds, strict=True)):
+            for name in binds:
+                self.binders[name].append(index)
+            for word in self._words[index]:
+                self._users[word].append(index)
+            if isinstance(node, IMPORTS):
+                imported |= binds
+                if "*" not in binds and all(n.startswith(_DRAWING) for n in named_by([node])):
+                    self._drawers |= binds
+                    self.drawing_imports.add(index)
+            elif not _is_fixed(node):
+                self._data |= binds - {getattr(node, "name", "")}
+        self._data -= imported
+        self.showing = set(filter(self._only_shows, self._scripts))
+        """Statements that print or draw, and run none of the student's functions."""
+
+    def affecting(
+        self,
+        names: Iterable[str],
+        start: Iterable[int] = (),
+        changes: bool = True,
+        drawing: bool = False,
+    ) -> set[int]:
+        """The statements that bind `names`, those in `start`, and what they use in turn.
+
+        With `changes`, also those that may change such a value in place. Once one of them draws,
+        or with `drawing`, all that draw are among them: the current figure has no name.
+        """
+        found: set[int] = set()
+        seen: set[str] = set()
+        carriers: set[str] = set()
+        pending, indices = [*names, "*"], list(start)
+        pictures = [index for index in self.showing if self._draws(index)] if changes else []
+        while pending or indices:
+            if not indices:
+                if (name := pending.pop()) not in seen:
+                    seen.add(name)
+                    indices += self.binders.get(name, ())
+                    if changes and name in self._data:
+                        indices += self._touching(name, carriers)
+            elif (index := indices.pop()) not in found:
+                found.add(index)
+                pending += self._uses(index)
+                if pictures and (drawing or self._draws(index)):
+                    indices, pictures = indices + pictures, []
+        return found
+
+    def saying(self, *words: str) -> list[int]:
+        """The script statements that hold one of these words, or call a function that does."""
+        carriers: set[str] = set()
+        return [index for word in words for index in self._touching(word, carriers)]
+
+    def _draws(self, index: int) -> bool:
+        words = self._words[index]
+        return not (words.isdisjoint(self._drawers) and words.isdisjoint(_PLOTTING))
+
+    def _uses(self, index: int) -> Iterable[str]:
+        words = self._words[index]
+        if self._data.isdisjoint(words):
+            return words
+        # `self.w` is no use of a global called `w`, but `util.w` may be.
+        named = {
+            node.attr if isinstance(node, ast.Attribute) else node.id
+            for node in ast.walk(self._nodes[index])
+            if isinstance(node, ast.Name) or self._reads_module(node)
+            if isinstance(node, ast.Name | ast.Attribute)
+        }
+        return words - (self._data - named)
+
+    def _reads_module(self, node: ast.AST) -> bool:
+        root = root_of(node)
+        return root in self.binders and root not in self._data
+
+    def _touching(self, name: str, carriers: set[str]) -> Iterator[int]:
+        """Script statements that get hold of a value, by its name or through a function."""
+        pending = [name]
+        while pending:
+            if (word := pending.pop()) not in carriers:
+                carriers.add(word)
+                for index in self._users.get(word, ()):
+                    if index not in self._scripts:
+                        pending += self.binds[index]
+                    elif index not in self.showing:
+                        yield index
+
+    def _only_shows(self, index: int) -> bool:
+        statement = self._nodes[index]
+        prints = not self._words[index].isdisjoint(("print", "display"))
+        if not (prints or isinstance(statement, ast.Expr) or self._draws(index)):
+            return False
+        for node in ast.walk(statement):
+            match node:
+                case ast.Call(ast.Name(name)):
+                    builtin = name in _SHOWING and name not in self.binders
+                    harmless = builtin or name in self._drawers
+                case ast.Call(ast.Attribute(_, name) as function):
+                    looks = (name in _READING or name in _PLOTTING) and name not in self._methods
+                    harmless = looks or (
+                        root_of(function) in self._drawers and name not in _LASTING
+                    )
+                case ast.For(iter=over) | ast.comprehension(iter=over) | ast.Starred(over):
+                    harmless = not isinstance(over, ast.Name)  # it may use up an iterator
+                case ast.Attribute(ctx=use) | ast.Subscript(ctx=use):
+                    harmless = isinstance(use, ast.Load) or root_of(node) in self._drawers
+                case ast.keyword("out" | "inplace") | ast.Call():
+                    harmless = False
+                case _:
+                    harmless = not isinstance(node, ast.stmt) or isinstance(node, _PLAIN)
+            if not harmless:
+                return False
+        return True
+
+    @cached_property
+    def _methods(self) -> set[str]:
+        """The names of the student's own functions and methods."""
+        nested = statements(self._nodes, into_definitions=True)
+        return {node.name for node in nested if isinstance(node, DEFINITIONS)}
+
+
+def _words(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that code names, in the functions that it defines too."""
+    pending = [code]
+    while pending:
+        code = pending.pop()
+        yield from code.co_names
+        pending += (constant for constant in code.co_consts if isinstance(constant, CodeType))
+
+
+def bound(statement: ast.AST) -> Iterator[str]:
+    """The globals that a statement binds, or sets a part of. A star import binds "*"."""
+    pending = [statement]
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+                for inner in statements([node], into_definitions=True):
+                    yield from inner.names if isinstance(inner, ast.Global) else ()
+            case ast.Import() | ast.ImportFrom():
+                yield from (name for name, _ in import_targets(node, ""))
+            case ast.Name(ctx=use) | ast.Attribute(ctx=use) | ast.Subscript(ctx=use) if (
+                not isinstance(use, ast.Load)
+            ):
+                yield root_of(node)
+            case ast.comprehension() | ast.Lambda():
+                pass
+            case _:
+                pending += ast.iter_child_nodes(node)
+
+
+def root_of(node: ast.AST) -> str:
+    """The name that a chain of attributes, items and calls starts at, if it starts at one."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _is_fixed(node: ast.stmt) -> bool:
+    """Whether it gives names a function or a value that nothing can change."""
+    if not isinstance(node, ASSIGNMENTS) or node.value is None or not assigned_names(node):
+        return False
+    parts = ast.walk(node.value)
+    return isinstance(node.value, ast.Lambda) or all(isinstance(part, _FIXED) for part in parts)

@@ -1,0 +1,137 @@
+"""Which of a program's top-level statements run, and after which of them each question is judged.
+
+A place is the number of the main module's statements that have run.
+"""
+
+import ast
+import builtins
+from collections.abc import Sequence
+from types import CodeType
+
+from numgrade.analysis.flow import Flow
+from numgrade.parsing.source import Statement
+from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, checked_by, is_script
+from numgrade.records.suite import Question, Suite
+
+_MAX_EARLIER_PLACES = 8
+
+
+class Schedule:
+    def __init__(
+        self,
+        compiled: list[tuple[Statement, CodeType]],
+        end: int,
+        suite: Suite,
+        questions: Sequence[Question],
+    ) -> None:
+        """`compiled` starts with the main module's `end` statements."""
+        self._statements = [statement for statement, _ in compiled]
+        self._end = end
+        self._suite = suite
+        self._flow = flow = Flow([(statement.node, code) for statement, code in compiled])
+        self.affecting = {question.name: self._affecting(question) for question in questions}
+        """By question, the statements that its answer may depend on."""
+        figures = any(written.figure for written in suite.written)
+        saving = flow.affecting((), flow.saying("savefig"), drawing=True) if figures else set()
+        self.needed = saving.union(*self.affecting.values())
+        self.left_out = {
+            index
+            for index, (node, _, guarded) in enumerate(self._statements)
+            if checked_by(node) is not None or (guarded and index not in self.needed)
+        }
+        """Checks, and the part of the main block that no answer depends on."""
+        self.idle = self.left_out | self._only_for_show()
+        """All the statements that are not run."""
+
+    def _affecting(self, question: Question) -> set[int]:
+        flow = self._flow
+        start = [i for i in flow.saying(*Flow.UNBOUNDED) if not self._statements[i].guarded]
+        if self._suite.reads_variables(question):
+            start += flow.saying(*Flow.SEEDING)
+        return flow.affecting({part for name in question.needs for part in name.split(".")}, start)
+
+    def _only_for_show(self) -> set[int]:
+        """Statements that print, draw or load a plotting library, and whose names nothing uses."""
+        flow = self._flow
+        spare = (flow.showing | flow.drawing_imports) - self.needed
+        if not spare or flow.saying(*Flow.UNBOUNDED, "eval"):
+            return set()
+        running = (
+            index
+            for index, statement in enumerate(self._statements)
+            if index not in spare and index not in self.left_out
+            if _evaluates_names(statement.node)
+        )
+        return spare - flow.affecting((), running, changes=False)
+
+    def places(self, question: Question, landmark: int | None, defined: int) -> list[int]:
+        """Its place, then those to try if its public cases fail there.
+
+        `landmark` is where its check cell stood in the starter, and `defined` is the statement
+        that holds the student's last definition for it.
+        """
+        end, affecting = self._end, self.affecting[question.name]
+        checks = [i for i in range(end) if question.name in (self._checks(i))]
+        marked = checks[-1] if checks else landmark
+        place = end if marked is None else marked
+        # A function is tried first as an importer gets it, without the script's main block.
+        if marked is None and not self._suite.reads_variables(question):
+            while place > defined + 1 and self._statements[place - 1].guarded:
+                place -= 1
+        places = [place]
+        if any(place <= index < end for index in affecting) and not self.shares_a_name(question):
+            places.append(end)
+        if not checks:
+            earlier = (i for i in range(place - 1, defined, -1) if i in affecting)
+            places += list(filter(self._may_spoil, earlier))[:_MAX_EARLIER_PLACES]
+        return places
+
+    def latest(self, question: Question, place: int, limit: int) -> int:
+        """`limit`, if nothing runs between `place` and there that could make a difference."""
+        between = (index for index in range(place, limit) if index not in self.idle)
+        affecting = self.affecting[question.name]
+        matters = any(i in affecting or is_script(self._statements[i].node) for i in between)
+        return place if matters else limit
+
+    def binds(self, index: int) -> set[str]:
+        return self._flow.binds[index]
+
+    def binders(self, name: str) -> list[int]:
+        return [index for index in self._flow.binders.get(name, ()) if index < self._end]
+
+    def _checks(self, index: int) -> tuple[str, ...]:
+        return checked_by(self._statements[index].node) or ()
+
+    def shares_a_name(self, question: Question) -> bool:
+        """Further down, a variable that another question reads too holds that one's answer."""
+        variables = self._suite.interface.variables.intersection(question.needs)
+        others = (other for other in self._suite.questions if other.name != question.name)
+        return any(not variables.isdisjoint(other.needs) for other in others)
+
+    def _may_spoil(self, index: int) -> bool:
+        """Giving a new name its first value takes nothing away."""
+        names = self._flow.binds[index]
+        return is_script(self._statements[index].node) or any(
+            name == "*" or name in vars(builtins) or self._flow.binders[name][0] < index
+            for name in names
+        )
+
+
+def is_plain(statements: Sequence[Statement]) -> bool:
+    """Whether a module only imports, sets constants and then defines, so that all of it runs."""
+    defined: set[str] = set()
+    for node, _, guarded in statements:
+        if guarded or is_script(node):
+            return False
+        if isinstance(node, DEFINITIONS) and node.name not in defined:
+            defined.add(node.name)
+        elif defined:
+            return False
+    return True
+
+
+def _evaluates_names(node: ast.stmt) -> bool:
+    if isinstance(node, FUNCTIONS):
+        defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
+        return bool(node.decorator_list) or not all(isinstance(d, ast.Constant) for d in defaults)
+    return not isinstance(node, IMPORTS)
