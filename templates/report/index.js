@@ -54,6 +54,7 @@ function row(student) {
     return element("td", { className: `${kind} ${style?.(student) ?? ""}` }, element("div", {}, text));
   });
   const name = element("a", { className: "student", href: link({ student: student.id }) }, student.id);
+  for (const cell of cells) if (cell.matches(".words")) cell.title = cell.textContent;
   cells[0].firstChild.replaceChildren(name);
   return element("tr", { onclick: ({ target }) => target === name || name.click() }, ...cells);
 }

@@ -105,7 +105,7 @@ async function save(form, button) {
     const action = button?.getAttribute("formaction") ?? form.getAttribute("action");
     reply = await (await ask(action, { method: "POST", body })).json();
   } catch (error) {
-    form.classList.add("failed");
+    form.classList.add("refused");
     const onclick = () => catchUp(form);
     const offer = control("button", "u", { textContent: "Update the page, and keep what I typed (u)", onclick });
     if (error.stale) document.activeElement.blur();
@@ -208,6 +208,10 @@ document.addEventListener("input", ({ target }) => {
   }
   if (target.name === "comment") suggest(target);
   form.classList.toggle("edited", isEdited(form));
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("#the-marker input")) target.form.requestSubmit();
 });
 
 document.addEventListener("click", ({ target, clientX }) => {

@@ -115,7 +115,7 @@ class Desk:
             later = [m for m in self.store.marks(seen) if (m.student, m.subject) in subjects]
             if later:
                 told = dict.fromkeys(f"{m.marker or 'Someone'}: {describe(m)}" for m in later)
-                lines = ("This was saved after you opened the page.", *list(told)[-3:])
+                lines = ("Another save came first, after this page was opened.", *list(told)[-3:])
                 raise StalePage("\n".join(lines))
             self.store.add_marks(signed)
         self.follow([mark.student for mark in signed])
