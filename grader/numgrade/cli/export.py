@@ -17,6 +17,7 @@ from numgrade.report.wording import counted, one_line
 from numgrade.store.database import DATABASE, open_store
 from numgrade.store.grades import grades
 from numgrade.store.lateness import caveats
+from numgrade.store.spare import SPARE
 
 _INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -85,6 +86,7 @@ def export(
 
 def _refuse_overwriting(sheet: Path, database: Path, out: Path, feedback: Path | None) -> None:
     taken = {sheet: "the sheet that is being read", database: "the record of all grades"}
+    taken[database.with_name(SPARE)] = "the second copy of the marks"
     for option, path in (("--out", out), ("--feedback", feedback)):
         if path is None:
             continue

@@ -32,6 +32,8 @@ class Account(Struct, frozen=True):
     """Empty if one cause stopped them all; the headline and remarks then give it."""
     disclosed: dict[tuple[bool, str], Case]
     """The cases whose inputs the reader may see, by whether they are hidden and by name."""
+    aliases: dict[str, str]
+    """For staff, what the student's feedback calls each hidden case."""
 
     def details(self, result: CaseResult) -> list[tuple[str, str, str]]:
         """What went into a failed case and what came out: the role, label and text of each."""
@@ -39,10 +41,6 @@ class Account(Struct, frozen=True):
             return []
         case = self.disclosed.get((result.hidden, result.name))
         return [detail for detail in _details(case, result) if detail[2]]
-
-    def alias(self, result: CaseResult) -> str:
-        """For staff, what the student's feedback calls a hidden case. Otherwise empty."""
-        return aliases(self.disclosed.values()).get(result.name, "") if result.hidden else ""
 
 
 def aliases(cases: Iterable[Case]) -> dict[str, str]:
@@ -103,9 +101,8 @@ def _account(question: Question, result: QuestionResult, shown: list[Case]) -> A
             remarks = tuple(filter(None, (first.diagnosis, first.message)))
     points = points_at_stake(question, result)
     disclosed = {(case.hidden, case.name): case for case in shown}
-    return Account(
-        result.name, state, result.score, points, headline, result.hint, remarks, cases, disclosed
-    )
+    told = (headline, result.hint, remarks, cases, disclosed, aliases(shown))
+    return Account(result.name, state, result.score, points, *told)
 
 
 def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:

@@ -44,16 +44,19 @@ class ClassReport:
         self._positions = count()
         self._students: list[int] = []
         self._piece = lru_cache(_REMEMBERED)(self._store)
+        self._software = lru_cache(16)(macros("student.html").software)
         self._html = lru_cache(_REMEMBERED // 16)(self._store_html)
 
     def add(self, grade: Grade, feedback_name: str) -> None:
         student, cards, draw = grade.student, self._cards, macros("student.html")
         provenance = grade.result.provenance if grade.result else Provenance()
+        libraries = ", ".join(map(" ".join, provenance.libraries.items()))
+        software = (provenance.grader, provenance.suite, provenance.sandbox, libraries)
         panel = (
             draw.heading(grade, STATUS_TITLES[grade.status]),
             cards.overview(grade),
             *(card.section for card in (*cards.questions(grade), *cards.written(grade))),
-            draw.provenance(grade, provenance),
+            draw.provenance(grade, self._software(*software)),
         )
         entry = {
             "id": one_line(student.id),

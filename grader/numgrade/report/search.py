@@ -1,16 +1,18 @@
 """Finding a student by a name typed in any letters. index.js treats a query as `plain` does."""
 
+import re
 import unicodedata
 
 from numgrade.records.grade import Grade
 
-_APOSTROPHES = "'’‘ʼʻ`´"
+_APOSTROPHES = re.compile("['’‘ʼʻ`´]")
 
 
 def plain(text: str) -> str:
     """In lower case, without accents or apostrophes."""
-    text = "".join(letter for letter in text if letter not in _APOSTROPHES)
-    letters = unicodedata.normalize("NFKD", text.lower())
+    letters = unicodedata.normalize("NFKD", _APOSTROPHES.sub("", text).lower())
+    if letters.isascii():
+        return letters
     return "".join(letter for letter in letters if not unicodedata.category(letter).startswith("M"))
 
 
