@@ -141,21 +141,20 @@ function showTotal() {
   if ($("output")) $("output").value = points.length ? +sum.toFixed(6) : "–";
 }
 
-const earlierComments = (form) => [...form.querySelectorAll(".earlier button")];
+// Whether an earlier comment holds the words of the line that is being typed.
+function fits(button) {
+  const words = button.form.elements.comment.value.split("\n").at(-1).toLowerCase().split(/\s+/);
+  return words.every((word) => button.value.toLowerCase().includes(word));
+}
 
-// Earlier comments are narrowed to those that hold the words of the line being typed.
-function suggest(field) {
-  const words = field.value.split("\n").at(-1).toLowerCase().split(/\s+/);
-  for (const button of earlierComments(field.form)) {
-    button.hidden = !words.every((word) => button.value.toLowerCase().includes(word));
-  }
+function suggest(form) {
+  for (const button of form.querySelectorAll(".earlier button")) button.hidden = !fits(button);
 }
 
 function reuse(button) {
   const field = button.form.elements.comment;
   const lines = field.value.split("\n");
-  // A line that was typed to find the comment gives way to it.
-  if (earlierComments(button.form).some((other) => other.hidden) || !lines.at(-1)) lines.pop();
+  if (fits(button)) lines.pop(); // it was typed to find this one
   field.value = [...lines, button.value, ""].join("\n");
   field.dispatchEvent(new Event("input", { bubbles: true }));
   field.focus();
@@ -206,7 +205,7 @@ document.addEventListener("input", ({ target }) => {
     }
     showTotal();
   }
-  if (target.name === "comment") suggest(target);
+  if (target.name === "comment") suggest(form);
   form.classList.toggle("edited", isEdited(form));
 });
 

@@ -14,7 +14,7 @@ from numgrade.records.grade import Mark
 from numgrade.store.database import open_store
 from numgrade.store.lock import exclusive
 from tests.batch.support import saved, start_batch, wait_until
-from tests.samples import MARKER, RIGHT, SPEC, with_centre
+from tests.samples import MARKER, RIGHT, SPEC, one_question, with_centre
 
 
 def test_the_four_outputs_are_written(batch, course, gradebook):
@@ -162,14 +162,32 @@ def test_a_missing_package_is_a_grader_error_for_all(batch, course, write, grade
     assert gradebook(course / "out")["right"]["score"] == "10"
 
 
-def test_another_assignments_folder_is_not_overwritten(grade, batch, course, write):
+def test_another_assignment_in_a_folder_of_the_same_name_is_refused(batch, course, write):
     batch()
-    (course / "a").rename(course / "b")
-    write(course / "b", {"assignment.yaml": SPEC.replace("Moments", "Other")})
-    assert (
-        "holds the grades of"
-        in grade("batch", "b", "class", "--out", "out", cwd=course, code=2).stderr
-    )
+    before = (course / "out/gradebook.csv").read_bytes()
+    write(course / "a", one_question("def f(x): return x", "public: {one: {x: 1}}"))
+    assert 'holds the grades of "Moments"' in batch(code=2).stderr
+    assert (course / "out/gradebook.csv").read_bytes() == before
+    assert "right: 10 -> 0" in batch("--same-assignment").stdout
+
+
+def test_files_of_the_users_own_are_not_overwritten(batch, course, write):
+    for name in ("gradebook.csv", "feedback/right.html"):
+        write(course / "out", {name: "Mine"})
+        assert f"{name} was there before" in batch(code=2).stderr
+        (course / "out" / name).unlink()
+    batch()
+    write(course / "out", {"index.html": "Mine"})
+    assert "index.html was not written by numgrade" in batch(code=2).stderr
+    assert (course / "out/index.html").read_text() == "Mine"
+
+
+def test_every_score_that_moved_is_in_the_log(batch, course, write):
+    write(course / "class", {f"s{n}.py": RIGHT for n in range(45)})
+    batch()
+    write(course / "a", {"assignment.yaml": SPEC.replace("points: 6", "points: 7")})
+    assert "and 7 more, listed in out/batch.log" in batch().stdout
+    assert (course / "out/batch.log").read_text().count(" -> ") == 47
 
 
 def test_a_newer_or_damaged_database_is_left_alone(batch, course):

@@ -12,6 +12,7 @@ from numgrade.records.grade import Mark, Policy
 from numgrade.records.result import Answer, Note, Result
 from numgrade.records.submission import Student
 from numgrade.report.feedback import feedback_html
+from numgrade.report.formulas import with_formulas
 from numgrade.report.plot import HEIGHT, drawing
 from numgrade.store.grades import combine
 
@@ -133,6 +134,47 @@ def test_overrides_comments_and_lateness_are_told(course, page):
     assert "1.5 / 8 Handed in 1 day late: 2 points taken off." in text
     assert "From the staff Hi" in text
     assert "0.5 / 3 From the staff Staff set this score to 0.5: Hard-coded." in text
+
+
+def test_a_penalty_is_not_denied_while_there_is_nothing_yet_to_take_it_from(course, page):
+    failed = [course.outcome(name, ("error",) * 3) for name in ("slope", "fit")]
+    late = Student("s1", submitted_at=datetime(2030, 1, 1, 1))
+    policy = Policy(datetime(2030, 1, 1), "UTC", penalty_per_day=25)
+    assert "late: that costs 2 points" in words(page(course.result(*failed), (), late, policy))
+
+
+def test_an_ambiguous_submission_is_explained_in_words_for_the_student(page):
+    text = words(page(Result("ambiguous", "Remove all but one from the download.")))
+    assert "This is not a zero" in text and "download" not in text
+
+
+@pytest.mark.parametrize(
+    ("typed", "formulas"),
+    [
+        (r"So $x^2$, $$\frac{a}{b}$$, \(y\) and \[z\]", 4),
+        (r"\begin{aligned} a &= b \end{aligned} and $ x $", 2),
+        (r"The broken $x^$, `a$b$c`, \$3, and from $5 to $10", 0),
+        (r"$\def\a{\a\a}\a$", 0),
+        ("$" + "{" * 900 + "$", 0),
+    ],
+    ids=["delimiters", "environment", "not formulas", "macro", "deep"],
+)
+def test_formulas_in_an_answer_are_set_and_the_rest_stays_as_typed(typed, formulas):
+    html = with_formulas(typed)
+    assert html.count("<math") == formulas
+    assert formulas or unescape(html) == typed
+
+
+def test_a_formula_in_an_answer_brings_no_markup_link_or_style():
+    html = with_formulas(
+        r"$\text{</mtext><img src=x>}$ $\href{https://example.org}{a}$ $\style{top:0}{a}$ "
+        r'$\color{a" onclick="b} c$ $\class{card}{a}$ <b>'
+    )
+    tags = re.findall(r"<(\w+)((?: \w+=\"[^\"]*\")*) ?/?>", html)
+    assert len(tags) == len(re.findall(r"<\w", html)) > 10
+    assert {tag[0] for tag, _ in tags} == {"s", "m"}
+    attributes = {name for _, text in tags for name in re.findall(r'(\w+)="[^"]*"', text)}
+    assert attributes <= {"class", "title", "display", "mathcolor"} and 'class="card"' not in html
 
 
 def test_an_override_grades_a_student_who_handed_nothing_in(page):

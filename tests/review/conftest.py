@@ -6,7 +6,7 @@ import io
 import json
 import re
 import shutil
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from matplotlib.image import imsave
@@ -20,6 +20,7 @@ from numgrade.review.app import create_app
 from numgrade.review.desk import Desk
 from numgrade.review.forms import digest, handle
 from numgrade.review.refresher import Refresher
+from numgrade.review.server import serving
 from numgrade.store.database import open_store, pack_files
 from numgrade.store.standing import basis_of
 
@@ -124,7 +125,9 @@ class Marker:
 
     def token(self, student, question="why"):
         """What a form on the student's page would carry, if it were opened now."""
-        page = self.get("/student", student=student).text
+        response = self.get("/student", student=student)
+        assert response.status_code in (200, 403)
+        page = response.text
         found = re.findall(r'name="basis" value="(.*)">\s*.*name="question" value="(.*)"', page)
         return next((token for token, about in found if about == question), None) or self._bare(
             student, question
@@ -161,9 +164,28 @@ def course(tmp_path):
 
 
 @pytest.fixture
-def marker(course):
-    with open_store(course.folder) as store, closing(Refresher(course.folder)) as refresher:
-        yield Marker(Desk(store, refresher), course)
+def sit_down():
+    """A marker at a folder, with a `grade review` of their own."""
+    with ExitStack() as stack:
+
+        def at(folder, course=None):
+            store = stack.enter_context(open_store(folder))
+            return Marker(Desk(store, stack.enter_context(closing(Refresher(folder)))), course)
+
+        yield at
+
+
+@pytest.fixture
+def marker(course, sit_down):
+    return sit_down(course.folder, course)
+
+
+@pytest.fixture
+def opened(page, course):
+    with serving(course.folder) as address:
+        page.goto(address)
+        page.address = address
+        yield page
 
 
 @pytest.fixture(scope="session")

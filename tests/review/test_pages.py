@@ -107,3 +107,8 @@ def test_a_file_that_cannot_be_shown_whole_says_why(name, data, remark):
     shown = blocks(name, data)
     assert [remark in block.text for block in shown if block.kind == "remark"] == [True]
     assert sum(len(block.lines) for block in shown) <= 5000
+
+
+def test_search_finds_names_typed_in_plain_letters(marker, course):
+    course.enrol(Student("s9", "Søren Łukasz O’Connor"))
+    assert listed(marker, search="soren lukasz o'connor") == ["s9"]

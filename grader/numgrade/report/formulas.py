@@ -19,7 +19,7 @@ _FORMULA = re.compile(
     | \\\[ (?P<bracketed> .{1,2000}? ) \\\]
     | (?P<environment> \\begin\{ (?P<name> [a-z]{1,12}\*? ) \} .{1,2000}? \\end\{ (?P=name) \} )
     | \\\( (?P<parenthesised> .{1,2000}? ) \\\)
-    | \$ (?P<inline> [^$\n]{1,2000} ) \$ (?!\d)  # but "$5 to $10" is two prices
+    | \$ (?P<inline> [^$`\n]{1,2000} ) \$ (?!\d)  # but "$5 to $10" is two prices
     """,
     re.VERBOSE | re.DOTALL,
 )
