@@ -25,6 +25,7 @@ COMMANDS = (
     "review",
     "export",
     "similar",
+    "course",
 )
 
 

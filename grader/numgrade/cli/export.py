@@ -79,9 +79,9 @@ def export(
         click.echo("Upload the worksheet first: after the zip, Moodle would skip its grades.")
     for caveat in caveats([grade.student for grade in everyone], policy):
         click.echo(one_line(caveat))
-    _list("Held back, with the cell left as it was:", filled.held)
-    _list("Exported, but look at these before you upload:", filled.warnings)
-    _list("Left out of the feedback zip:", left_out)
+    list_remarks("Held back, with the cell left as it was:", filled.held)
+    list_remarks("Exported, but look at these before you upload:", filled.warnings)
+    list_remarks("Left out of the feedback zip:", left_out)
 
 
 def _refuse_overwriting(sheet: Path, database: Path, out: Path, feedback: Path | None) -> None:
@@ -104,7 +104,7 @@ def _refuse_another_type(sheet: Sheet, out: Path) -> None:
         raise InputError(f"{sheet.name} is {kind}, and so is its copy. Give an --out in {ending}.")
 
 
-def _list(title: str, remarks: list[Remark]) -> None:
+def list_remarks(title: str, remarks: list[Remark]) -> None:
     by_text: dict[str, list[str]] = {}
     for remark in remarks:
         by_text.setdefault(remark.text, []).append(remark.who)

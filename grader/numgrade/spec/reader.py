@@ -8,7 +8,6 @@ import math
 import re
 from collections.abc import Collection
 from datetime import datetime
-from functools import cache
 from typing import Any, TypeVar, cast
 
 import msgspec.inspect as types
@@ -47,7 +46,7 @@ def read_spec(text: str, problems: Problems, inputs: Collection[str] = ()) -> As
 
 def read_yaml(text: str, kind: type[_T], problems: Problems, inputs: Collection[str] = ()) -> _T:
     """Reads any file whose keys are the fields of the struct `kind`."""
-    schema = _schema(kind)
+    schema = cast(types.StructType, types.type_info(kind))
     try:
         # Text pasted from a web page or a word processor has no-break spaces.
         node = _Loader(text.replace("\xa0", " ")).get_single_node()
@@ -62,11 +61,6 @@ def read_yaml(text: str, kind: type[_T], problems: Problems, inputs: Collection[
     except RecursionError:
         raise InputError(problems.at((), "values are nested too deeply")) from None
     return spec
-
-
-@cache
-def _schema(kind: type) -> types.StructType:
-    return cast(types.StructType, types.type_info(kind))
 
 
 def _explain(error: yaml.MarkedYAMLError, text: str, file: str) -> str:

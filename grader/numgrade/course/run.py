@@ -1,0 +1,62 @@
+"""One `grade course`, from course.yaml to the term's sheet and page."""
+
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import NamedTuple
+
+from numgrade.course import totals, views
+from numgrade.course.members import enrol
+from numgrade.course.sources import Source, read_source, spend
+from numgrade.course.spec import load_course
+from numgrade.course.upload import Upload, fill_all, find_targets
+from numgrade.errors import InputError
+from numgrade.lms.sheet import read_sheet
+from numgrade.report.files import replacing
+from numgrade.store.lateness import caveats
+
+
+class Summary(NamedTuple):
+    terms: list[totals.Term]
+    notes: list[str]
+    changed: list[str]
+    """The assignments whose slip days, and so whose views, have changed."""
+    upload: Upload | None
+
+
+def upload_path(out: Path, sheet: Path) -> Path:
+    return out / ("upload.xlsx" if sheet.suffix.lower() == ".xlsx" else "upload.csv")
+
+
+def run_course(file: Path, out: Path, sheet: Path | None, scale: bool | None) -> Summary:
+    """Whatever can be refused is refused before anything is written."""
+    course = load_course(file)
+    spec = course.spec
+    views.refuse_others_files(out)
+    for read in filter(None, (sheet, course.roster)):
+        if sheet and read.resolve() == upload_path(out, sheet).resolve():
+            raise InputError(f"{read} is where the filled copy goes. Give it another name.")
+    sources = {name: read_source(folder) for name, folder in course.folders.items()}
+    members, notes = enrol(course, sources)
+    targets = find_targets(read_sheet(sheet), spec, sources, scale) if sheet else {}
+
+    changed = {
+        name: days
+        for name, days in totals.slip_days(spec, sources, members).items()
+        if (policy := sources[name].policy) and policy.slip_days != days
+    }
+    sources |= {name: spend(course.folders[name], days) for name, days in changed.items()}
+    terms = totals.terms(spec, sources, members, datetime.now(timezone.utc))
+    notes += (f"{name}: {text}" for name, source in sources.items() for text in _caveats(source))
+    upload = fill_all(sheet, targets, sources, terms) if sheet else None
+
+    out.mkdir(parents=True, exist_ok=True)
+    views.write_page(out, spec, sources, terms, notes)
+    views.write_sheet(out, spec, terms)
+    if sheet and upload:
+        with replacing(upload_path(out, sheet)) as filled:
+            filled.write(upload.data)
+    return Summary(terms, notes, list(changed), upload)
+
+
+def _caveats(source: Source) -> list[str]:
+    return caveats([grade.student for grade in source.grades.values()], source.policy)
