@@ -4,6 +4,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import NamedTuple
 
+from numgrade.batch.spread import spread
 from numgrade.course import totals, views
 from numgrade.course.members import enrol
 from numgrade.course.sources import Source, read_source, spend
@@ -44,7 +45,8 @@ def run_course(file: Path, out: Path, sheet: Path | None, scale: bool | None) ->
         for name, days in totals.slip_days(spec, sources, members).items()
         if (policy := sources[name].policy) and policy.slip_days != days
     }
-    sources |= {name: spend(course.folders[name], days) for name, days in changed.items()}
+    spent = spread(spend, [(course.folders[name], days) for name, days in changed.items()])
+    sources.update(zip(changed, spent, strict=True))
     terms = totals.terms(spec, sources, members, datetime.now(timezone.utc))
     notes += (f"{name}: {text}" for name, source in sources.items() for text in _caveats(source))
     upload = fill_all(sheet, targets, sources, terms) if sheet else None

@@ -57,8 +57,9 @@ def read_source(folder: Path) -> Source:
         return _source(store)
 
 
-def spend(folder: Path, slip_days: dict[str, int]) -> Source:
-    """Records the days, and brings the gradebook, feedback and class report into line."""
+def spend(spending: tuple[Path, dict[str, int]]) -> Source:
+    """Records slip days in a folder, and brings its gradebook, feedback and report into line."""
+    folder, slip_days = spending
     with exclusive(folder), open_store(folder) as store:
         # If a view cannot be written the days are not kept, so the next run tries again.
         with store.transaction():

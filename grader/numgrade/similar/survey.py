@@ -1,10 +1,10 @@
 """The traits of a whole class, read on every core if the class is large."""
 
-import time
 from array import array
 from collections.abc import Collection, Sequence
 from itertools import chain
 
+from numgrade.batch.spread import spread
 from numgrade.records.suite import Suite
 from numgrade.similar.code import fixed_names, starter_code
 from numgrade.similar.traits import Traits
@@ -14,11 +14,11 @@ Profile = dict[str, "array[int]"]
 """A submission's traits by part, without the starter's. Arrays take a tenth of a set's memory."""
 
 _CHUNK = 25
-_WORTH_SHARING = 2.0
-"""Seconds of work from which other processes repay their start."""
 
 
 class Survey:
+    """Knows what the assignment names and gives, which is no trait of any student's."""
+
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
         self.fixed: Collection[str] = fixed_names(suite)
@@ -26,17 +26,7 @@ class Survey:
 
     def profiles(self, entries: Sequence[Entry]) -> list[Profile]:
         chunks = [entries[start : start + _CHUNK] for start in range(0, len(entries), _CHUNK)]
-        started = time.process_time()
-        found = self._profiles(chunks.pop(0)) if chunks else []
-        if (time.process_time() - started) * len(chunks) < _WORTH_SHARING:
-            return [*found, *chain.from_iterable(map(self._profiles, chunks))]
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
-        from numgrade.batch.workers import cores
-
-        with ProcessPoolExecutor(min(cores(), 8), get_context("spawn")) as pool:
-            return [*found, *chain.from_iterable(pool.map(self._profiles, chunks))]
+        return [*chain.from_iterable(spread(self._profiles, chunks))]
 
     def _profiles(self, entries: Sequence[Entry]) -> list[Profile]:
         return [
