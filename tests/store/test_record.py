@@ -4,6 +4,7 @@ import random
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from numgrade.report.views import write_views
 from numgrade.store.database import open_store
 from numgrade.store.grades import grades
 from numgrade.store.identity import Identity
+from numgrade.store.spare import add_to_spare
 from numgrade.store.standing import ticks
 
 
@@ -65,6 +67,16 @@ def test_a_backup_that_is_put_back_gains_the_marks_made_since(released):
     (released / "grades.db").write_bytes(backup)
     with open_store(released) as store:
         assert (store.restored, next(grades(store, store.suite())).score) == (1, 1)
+
+
+def test_another_assignments_marks_are_not_taken_in(released):
+    read_everything(released)
+    add_to_spare(
+        released, [Mark("01", "override", points=1, at=datetime.now(timezone.utc))], HOMEWORK
+    )
+    with pytest.raises(InputError, match='holds marks for "Ridge"'):
+        read_everything(released)
+    assert sql(released, "SELECT count(*) FROM marks") == (11,)
 
 
 @pytest.mark.parametrize(

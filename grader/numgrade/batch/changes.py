@@ -1,16 +1,20 @@
 """What a download adds to what grades.db already holds."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from numgrade.batch.jobs import Job, choice_of, stored_job
 from numgrade.batch.moves import marks_to_copy, members, moved_work
+from numgrade.lms.ids import squashed
 from numgrade.records.grade import Mark
 from numgrade.records.result import Provenance, Result
 from numgrade.records.submission import Download, Student
+from numgrade.report.wording import listed
 from numgrade.store.database import Store
 from numgrade.store.standing import standing, work_hash
 from numgrade.version import installed
@@ -23,18 +27,27 @@ Hashes = dict[str, dict[str, str]]
 """By submission, the SHA-256 of each of its files."""
 
 
-def merge(store: Store, download: Download, hashes: Hashes) -> tuple[list[Student], list[Mark]]:
-    """The class after this download, and the marks that follow work to other students.
+class Merged(Struct, frozen=True):
+    students: list[Student]
+    """The whole class."""
+    marks: list[Mark]
+    """Those that follow work to other students, and are yet to be stored."""
+    notes: list[str]
 
-    A download of only part of the class takes nobody's grade away.
-    """
+
+def merge(store: Store, download: Download, hashes: Hashes) -> Merged:
+    """A download of only part of the class takes nobody's grade away."""
     earlier = store.students()
     holders = members(earlier)
     before = {key: work for key, work in store.work_hashes().items() if key in holders}
     moved = moved_work(before, {key: work_hash(files) for key, files in hashes.items()})
     gone = before.keys() - hashes.keys()
+    renamed = {}
     if _is_whole(store, earlier, gone, moved):
-        gone -= moved.keys()
+        renamed = {
+            k: moved[k] for k in gone & moved.keys() if _is_slip(k, moved[k], earlier, download)
+        }
+    gone -= renamed.keys()
 
     merged = {student.id: student for student in download.students}
     for old in earlier:
@@ -47,7 +60,26 @@ def merge(store: Store, download: Download, hashes: Hashes) -> tuple[list[Studen
         elif not (new or old.submission) and _has_marks(store, old):
             merged[old.id] = _flagged(old, _UNLISTED)
     students = list(merged.values())
-    return students, list(marks_to_copy(store, earlier, students, moved))
+    marks = list(marks_to_copy(store, earlier, students, moved))
+    heirs: dict[str, dict[str, None]] = defaultdict(dict)
+    for mark in marks:
+        heirs[mark.origin][mark.student] = None
+    notes = [
+        f"The work of {old} is now under the id {new}." for old, new in sorted(renamed.items())
+    ]
+    notes += (f"The marks of {s} followed the work to {listed([*heirs[s]])}." for s in heirs)
+    return Merged(students, marks, notes)
+
+
+def _is_slip(old: str, new: str, earlier: list[Student], download: Download) -> bool:
+    """Whether files that left the key `old` for `new` were merely under the wrong id.
+
+    Two people who hand in the untouched starter have the same files too, but not the same name.
+    """
+    enrolled = {student.id for student in download.students}
+    then = {squashed(s.name) for s in earlier if s.submission == old and s.id not in enrolled}
+    now = {squashed(s.name) for s in download.students if s.submission == new}
+    return not (any(then) and any(now)) or bool(then & now)
 
 
 def _is_whole(store: Store, earlier: list[Student], gone: set[str], moved: dict[str, str]) -> bool:

@@ -6,7 +6,7 @@ from numgrade.errors import InputError
 from numgrade.records.suite import Suite
 from numgrade.report.filenames import FEEDBACK
 from numgrade.report.views import GRADEBOOK, INDEX, refuse_foreign_views
-from numgrade.store.database import DATABASE, open_store
+from numgrade.store.database import DATABASE
 from numgrade.store.identity import Identity
 from numgrade.store.spare import SPARE, read_spare
 
@@ -25,13 +25,7 @@ def refuse_others_files(out: Path) -> None:
     refuse_foreign_views(out)
 
 
-def refuse_another_assignment(out: Path, outline: Suite) -> None:
-    held = None
-    if (out / DATABASE).exists():
-        with open_store(out) as store:
-            if store.setting("suite_hash", str):
-                held = Identity.of(store.suite())
-    held = held or read_spare(out).assignment
+def refuse_another_assignment(out: Path, held: Identity | None, outline: Suite) -> None:
     if held and (difference := held.difference(Identity.of(outline))):
         raise InputError(
             f'{out} holds the grades of "{held.title}", and "{outline.title}" seems to be another '

@@ -19,7 +19,7 @@ from numgrade.errors import GraderError, InputError
 from numgrade.intake.files import file_hashes
 from numgrade.lms.download import read_download
 from numgrade.lms.timing import across_runs
-from numgrade.records.grade import Grade, Mark
+from numgrade.records.grade import Grade
 from numgrade.records.result import Provenance, Result
 from numgrade.records.submission import Download, Student
 from numgrade.records.suite import Suite
@@ -76,17 +76,17 @@ class Summary:
 
 
 def grade_class(batch: Batch, sandbox: Sandbox, progress: ProgressBar) -> Summary:
-    assignment = batch.assignment
     refuse_others_files(batch.out)
     with (
         tempfile.TemporaryDirectory(prefix="numgrade-") as scratch,
         exclusive(batch.out),
+        open_store(batch.out, create=True) as store,
     ):
+        store.check()
         if not batch.same_assignment:
-            refuse_another_assignment(batch.out, outline(assignment))
-        with open_store(batch.out, create=True) as store:
-            store.check()
-            return _grade(batch, store, sandbox, progress, Path(scratch))
+            held = store.identity() or read_spare(batch.out).assignment
+            refuse_another_assignment(batch.out, held, outline(batch.assignment))
+        return _grade(batch, store, sandbox, progress, Path(scratch))
 
 
 def _grade(
@@ -101,9 +101,9 @@ def _grade(
     provenance = provenance_of(suite, store.suite_hash(), sandbox.mode)
     hashes = {submission.key: file_hashes(submission) for submission in download.submissions}
     with store.transaction():
-        students, followed = merge(store, download, hashes)
-        students = across_runs(students, download, store.students())
-        store.add_marks(followed)
+        merged = merge(store, download, hashes)
+        students = across_runs(merged.students, download, store.students())
+        store.add_marks(merged.marks)
         jobs = list(jobs_to_do(store, students, download, hashes, provenance))
         store.outdate(job.submission.key for job in jobs)
         store.save_students(students)
@@ -122,7 +122,8 @@ def _grade(
             break
     if moved:
         store.save_settings(moved={})
-    notes = [*download.notes, *_on_marks(store, students, followed), *caveats(students, policy)]
+    notes = [*download.notes, *merged.notes, *_on_restoring(store, students)]
+    notes += caveats(students, policy)
     everyone = [replace(grade, result=None) for grade in grades(store, suite, students)]
     return Summary(download.kind, notes, everyone, len(jobs), moved)
 
@@ -160,13 +161,8 @@ def _save_all(
     return moved
 
 
-def _on_marks(store: Store, students: list[Student], followed: list[Mark]) -> Iterator[str]:
-    """What became of people's marks in this run."""
-    heirs: dict[str, dict[str, None]] = {}
-    for mark in followed:
-        heirs.setdefault(mark.origin, {})[mark.student] = None
-    for origin, ids in heirs.items():
-        yield f"The marks of {origin} followed the work to {listed(list(ids))}."
+def _on_restoring(store: Store, students: list[Student]) -> Iterator[str]:
+    """What to say if marks were taken back from their second copy."""
     if not store.restored:
         return
     yield f"Restored {counted(store.restored, 'decision')} of markers from {SPARE}."

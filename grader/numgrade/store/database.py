@@ -21,7 +21,7 @@ from numgrade.records.suite import Suite, load_suite
 from numgrade.store import schema
 from numgrade.store.damage import DECODING_FAILURES, explained
 from numgrade.store.identity import Identity
-from numgrade.store.spare import add_to_spare, read_spare
+from numgrade.store.spare import SPARE, add_to_spare, read_spare
 from numgrade.store.standing import work_hash
 
 DATABASE = "grades.db"
@@ -142,6 +142,10 @@ class Store:
     def suite_hash(self) -> str:
         return str(self.setting("suite_hash", str))
 
+    def identity(self) -> Identity | None:
+        """Which assignment this is the record of, once anything has been graded."""
+        return Identity.of(self.suite()) if self.setting("suite_hash", str) else None
+
     def policy(self) -> Policy | None:
         """With the slip days, which are stored apart so that a regrade leaves them."""
         policy: Policy | None = self.setting("policy", Policy | None)
@@ -228,12 +232,18 @@ class Store:
 
     def restore_marks(self) -> None:
         """Takes back what only the spare copy has, as after a loss or when a backup is put back."""
-        copied = read_spare(self.folder).marks
-        if set(copied) <= set(self.marks()):
+        spare = read_spare(self.folder)
+        if set(spare.marks) <= set(self.marks()):
             return
+        own_assignment = self.identity()
+        if own_assignment and spare.assignment and own_assignment.difference(spare.assignment):
+            raise InputError(
+                f'{self.folder / SPARE} holds marks for "{spare.assignment.title}", which is not '
+                f"the assignment of the {DATABASE} beside it. Move one of the two."
+            )
         with self.transaction():
             own = self.marks()
-            together = dict.fromkeys((*own, *copied))
+            together = dict.fromkeys((*own, *spare.marks))
             self._write("DELETE FROM marks")
             self._insert(sorted(together, key=lambda mark: mark.at.timestamp() if mark.at else 0))
             self.restored = len(together) - len(set(own))
