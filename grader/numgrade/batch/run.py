@@ -32,6 +32,7 @@ from numgrade.store.database import DATABASE, Store, open_store
 from numgrade.store.grades import grades
 from numgrade.store.lateness import caveats
 from numgrade.store.lock import exclusive
+from numgrade.store.pseudonyms import keep_secret
 from numgrade.store.spare import SPARE, read_spare
 from numgrade.store.standing import standing
 from numgrade.verify.checks import wrong_grades
@@ -107,6 +108,7 @@ def _grade(
         jobs = list(jobs_to_do(store, students, download, hashes, provenance))
         store.outdate(job.submission.key for job in jobs)
         store.save_students(students)
+        keep_secret(store)
         store.save_settings(policy=policy, download_kind=download.kind, unconfined=batch.unconfined)
         if batch.roster:
             store.save_settings(roster=(batch.roster.name, batch.roster.read_bytes()))

@@ -55,6 +55,7 @@ def outline(assignment: Assignment) -> Suite:
                 builds_on=_builds_on(name, spec.questions),
                 all_or_nothing=question.all_or_nothing,
                 bonus=question.bonus,
+                leaderboard=question.leaderboard,
                 keep_inputs=question.keep_inputs,
                 forbid=full_names(question.forbid),
                 limits=_limits(limits, question.limits),

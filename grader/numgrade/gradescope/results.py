@@ -12,6 +12,7 @@ from typing import Any
 from numgrade.judge.redact import redact
 from numgrade.records.result import Result
 from numgrade.records.suite import Question, Suite, Written
+from numgrade.report.leaderboard import gradescope_entries
 from numgrade.report.marking import STATUS_TITLES
 from numgrade.report.text import notes_text, question_text
 from numgrade.report.wording import counted, one_line, visible
@@ -24,6 +25,7 @@ _MAX_TEXT = 20_000
 
 def results_json(suite: Suite, public: Result = UNFINISHED, full: Result = UNFINISHED) -> bytes:
     """With neither result, the fallback that stands if the grader never finishes."""
+    leaderboard = [*gradescope_entries(suite, public, full)]
     public, full = redact(public), redact(full)
     if public.status == "graded":
         rows = [*_public_rows(suite, public), *_answer_rows(suite.written, public)]
@@ -39,6 +41,8 @@ def results_json(suite: Suite, public: Result = UNFINISHED, full: Result = UNFIN
         "stdout_visibility": "hidden",
         "tests": [{"visibility": "visible", **row} for row in rows],
     }
+    if leaderboard:
+        document["leaderboard"] = leaderboard
     return json.dumps(document, allow_nan=False, indent=1).encode()
 
 

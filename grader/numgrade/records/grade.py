@@ -119,6 +119,8 @@ class Grade(Struct, frozen=True):
     """Whether `grade batch` has yet to finish with this work."""
     slip_days: int = 0
     """How many of `days_late` cost nothing."""
+    pseudonym: str = ""
+    """The submission's name on the leaderboard, if the assignment has one."""
 
     @property
     def provisional(self) -> bool:

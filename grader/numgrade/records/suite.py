@@ -158,6 +158,7 @@ class Question(Struct, frozen=True):
     hidden_points: float = 0.0
     """With `hidden_count`, all that a public suite says of the hidden cases."""
     bonus: bool = False
+    leaderboard: bool = False
     """Its points count in the score and not in the maximum."""
     file: str = ""
     """In work of several files, the notebook or script that it is asked in, if any."""

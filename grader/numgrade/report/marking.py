@@ -84,6 +84,8 @@ def adjustments(grade: Grade) -> Iterator[str]:
         yield f"Not in the score yet: {counted(grade.unmarked, 'point')} for a person to mark."
     if grade.provisional:
         yield "This score may change: the staff have yet to look at a mark again."
+    if grade.pseudonym and grade.status == "graded":
+        yield f"On the leaderboard you are {grade.pseudonym}."
 
 
 def _cost_of_lateness(grade: Grade) -> str:

@@ -20,6 +20,7 @@ from numgrade.report.feedback import Feedback, student_part
 from numgrade.report.filenames import FEEDBACK, feedback_path
 from numgrade.report.files import remove_abandoned_drafts, replacing
 from numgrade.report.gradebook import Gradebook
+from numgrade.report.leaderboard import Leaderboard
 from numgrade.store.database import Store
 from numgrade.store.grades import grades
 from numgrade.templating import TEMPLATES
@@ -61,15 +62,17 @@ def write_views(store: Store, students: Iterable[Student] | None = None) -> None
     store.complete_spare(suite)
     refuse_foreign_views(store.folder)
     with tempfile.TemporaryFile(dir=store.folder) as spool:
-        report = ClassReport(suite, spool)
+        report, leaderboard = ClassReport(suite, spool), Leaderboard(suite)
         # The index comes first so that a gradebook held open by Excel stops nothing else.
         with replacing(store.folder / GRADEBOOK) as sheet:
             gradebook = Gradebook(suite, sheet)
             for grade in grades(store, suite, everyone):
                 gradebook.add(grade)
+                leaderboard.add(grade)
                 report.add(grade, pages.write(grade))
             with replacing(store.folder / INDEX) as index:
                 report.write(index)
+    leaderboard.write(store.folder)
     pages.remove_others()
     for folder in (store.folder, store.folder / FEEDBACK):
         remove_abandoned_drafts(folder)

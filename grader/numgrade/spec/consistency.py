@@ -50,6 +50,11 @@ def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -
     problems = assignment.problems
     place: Place = ("questions", name)
     cases = [*question.public.values(), *question.hidden.values()]
+    if question.leaderboard:
+        planned = (case.spec for case in assignment.cases if case.question == name)
+        if len({(spec.measure, not spec.at_most) for spec in planned if spec.measure}) != 1:
+            text = 'a leaderboard needs one "measure", with the same direction on every case'
+            problems.add((*place, "leaderboard"), text)
     if name in COLUMNS:
         problems.add(
             place, f'"{name}" is a column of the gradebook. Give the question another name.'

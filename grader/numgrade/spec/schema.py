@@ -104,6 +104,7 @@ class QuestionSpec(Calling, frozen=True, kw_only=True):
     builds_on: list[str] = []
     all_or_nothing: bool = False
     bonus: bool = False
+    leaderboard: bool = False
     keep_inputs: bool = False
     forbid: list[str] = []
     limits: LimitsSpec = LimitsSpec()

@@ -10,6 +10,7 @@ from numgrade.records.submission import Student
 from numgrade.records.suite import Suite
 from numgrade.store import lateness
 from numgrade.store.database import Store
+from numgrade.store.pseudonyms import pseudonym
 from numgrade.store.standing import basis_of, is_set_aside, maximums, standing, why_stale, work_hash
 
 UNTIMED = "The LMS marks this late but gives no time, so no penalty was applied."
@@ -35,6 +36,8 @@ def grades(
     `regrading`: then its last result is shown until the new one is in.
     """
     policy, suite_hash = store.policy(), store.suite_hash()
+    ranked = any(question.leaderboard for question in suite.questions)
+    secret = store.setting("secret", bytes) if ranked else None
     for student in store.students() if students is None else students:
         result, pending = None, False
         if student.submission is not None:
@@ -43,6 +46,8 @@ def grades(
                 last = store.result(student.submission, outdated_too=True) if regrading else None
                 result = _trimmed(last, suite) if last else _PENDING
         grade = combine(suite, student, result, store.history(student.id), policy)
+        if secret and student.submission is not None:
+            grade = replace(grade, pseudonym=pseudonym(secret, student.submission))
         if pending:
             grade = replace(grade, pending=True)
         if regrading and result is _PENDING:
