@@ -113,6 +113,7 @@ def test_a_suite_too_large_to_store_is_refused(compiled, monkeypatch):
 @pytest.mark.parametrize(
     ("body", "keys", "words"),
     [
+        ("import pylab; pylab.contour(np.eye(x))", "", "no lines, points, bars or images"),
         ("pass", "", "doing nothing would pass"),
         ("return x", "up_to: rotation", '"up_to" should be sign, scale or labels'),
         ("return x", "returns: sparce", 'did you mean "sparse"'),

@@ -271,6 +271,15 @@ FRAMES = {
         ],
         ["plt.plot(v)", "plt.semilogy(v); plt.xlabel('Day')", "pass"],
     ),
+    "legend": Row(
+        "",
+        "plt.plot(v, label='Up'); plt.plot(-v, label='Down'); plt.legend()",
+        ["plt.plot(-v, label='down'); plt.plot(v, label='up'); plt.legend()"],
+        [
+            "plt.plot(v, label='Down'); plt.plot(-v, label='Up'); plt.legend()",
+            "plt.plot(v, label='Up'); plt.plot(-v, label='Down')",
+        ],
+    ),
     "drawn_in": Row(
         "given: {ax: 'plt.subplots()[1]'}\nparts: {ax: {parts: {title: {up_to: wording}}}}",
         "ax.scatter(v, v * v); ax.set_title('A')",

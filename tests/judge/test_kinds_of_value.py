@@ -117,6 +117,8 @@ def test_a_column_is_the_same_as_a_list_an_array_or_an_index(name):
         ({"b", "a"}, np.array(["a", "b"]), {"any_order": True}),
         ([(0, 0.0)], np.zeros(1, "i4,f8"), {}),
         (["float64"], TOTALS.to_frame().dtypes, {}),
+        (TOTALS.to_dict(), TOTALS, {}),
+        (TOTALS[::-1], TOTALS.to_dict(), {}),
         (0.1 + 0.2, Fraction(3, 10), {}),
         ([Fraction(1, 3), 2], [Fraction(1, 3), Fraction(2)], {"returns": "Fraction"}),
         (
@@ -158,6 +160,7 @@ def test_the_same_answer_passes(got, expected, rule):
     [
         (TOTALS[::-1], TOTALS, {}, "labels, in another order"),
         (TOTALS.to_numpy()[::-1], TOTALS, {"any_order": True}, "at 'a'"),
+        ({"a": 2.5, "b": 1.5, "c": 4}, TOTALS, {"any_order": True}, "expected 1.5"),
         (TOTALS[:2], TOTALS, {}, "has 2 rows; expected 3"),
         (TOTALS.reset_index(), TOTALS, {}, "number of columns"),
         (TOTALS * [1, 1, 2], TOTALS, {}, "at 'c', is 8.0; expected 4.0"),
@@ -310,4 +313,7 @@ def test_bars_are_matched_by_their_names_however_they_are_drawn():
     assert same(TOTALS[::-1].plot.bar(ax=figure()), expected)
     assert same(figure("bar([0, 1, 2], [1.5, 2.5, 4], 0.3, tick_label=list('abc'))"), expected)
     assert not same(figure("bar(list('bac'), [1.5, 2.5, 4])"), expected)
+    assert same(figure("pie([6, 2], labels=list('ba'))"), figure("pie([1, 3], labels=list('ab'))"))
+    assert not same(figure("pie([1, 2])"), figure("pie([1, 3])"))
+    assert not same(figure("pcolormesh([X, X])"), figure("pcolormesh([X, -X])"))
     assert not same(figure("hist(X, 3)"), figure("hist(X, 2)"))

@@ -24,7 +24,7 @@ from numgrade.records.suite import Rule
 from numgrade.spec.judging import inherited, parse_up_to
 from numgrade.spec.problems import Place
 from numgrade.spec.schema import RuleSpec
-from numgrade.wire.codecs.figures import Drawing
+from numgrade.wire.codecs.figures import DATA, Drawing
 from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.record import is_numeric
 from numgrade.wire.codecs.symbolic import Symbolic
@@ -79,6 +79,10 @@ class _Maker:
             if chosen(value, rule.choices) is None:
                 raise Fault(self.place, f'the answer, {show(value)}, is not among "choices"')
             return rule
+        for shown in value.axes if isinstance(value, Drawing) else ():
+            if not any(len(shown[name]) for name in DATA):
+                text = "the figure has a plot with no lines, points, bars or images, so any would"
+                raise Fault(self.place, f"{text} pass. Make it a written question with a figure.")
         split = replace(rule, parts=dict.fromkeys(spec.parts or (), rule))
         parts = _parts(value, split)
         for name in spec.parts or ():
@@ -96,6 +100,8 @@ class _Maker:
         for name in {**dict.fromkeys(itertools.islice(parts, _MAX_PARTS)), **(spec.parts or {})}:
             own = (spec.parts or {}).get(name, RuleSpec())
             outer = replace(spec, parts=None, any_order=isinstance(value, dict) and spec.any_order)
+            if isinstance(value, Drawing):
+                outer = replace(outer, up_to=spec.up_to or "case")
             if name == PRINTED:
                 outer = replace(outer, up_to=spec.up_to or "spacing")
             if isinstance(value, Frame) and each == "column":  # its columns are flat arrays

@@ -23,7 +23,7 @@ from numgrade.judge.numbers import (
 from numgrade.judge.pairing import row_order
 from numgrade.judge.show import show
 from numgrade.records.suite import Rule
-from numgrade.wire.codecs.figures import TEXTS, Drawing
+from numgrade.wire.codecs.figures import SCALES, TEXTS, Drawing
 from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.record import Record, objects
 from numgrade.wire.codecs.scalars import Scalar
@@ -87,6 +87,8 @@ def _is_column(array: Array) -> bool:
 
 
 def _compare_dicts(got: Any, expected: dict[Any, Any], rule: Rule, path: Path) -> Difference:
+    if isinstance(got, Frame) and got.kind == "Series" and got.length == len(expected):
+        got = frames.as_dict(got)
     if not isinstance(got, dict):
         return unlike("type", path, got, expected)
     by_key = {key(name): part for name, part in got.items()}
@@ -197,6 +199,8 @@ def _compare_sparse(got: Any, expected: Sparse | Array, rule: Rule, path: Path) 
 
 def _compare_frames(got: Any, expected: Frame, rule: Rule, path: Path) -> Difference:
     got = list(got) if rule.any_order and isinstance(got, set) else got
+    if isinstance(got, dict) and expected.kind == "Series":
+        got = frames.as_series(got)
     pairs = frames.paired_columns(got, expected, rule, path)
     if isinstance(pairs, Difference):
         return pairs
@@ -368,7 +372,8 @@ def _compare_drawings(got: Any, expected: Drawing, rule: Rule, path: Path) -> Di
                 if name in (*TEXTS, "legend") and not part:
                     continue
                 inner = rule.part(name)
-                inner = replace(inner, any_order=name != "images", up_to=inner.up_to or "case")
+                up_to = "" if name in SCALES else inner.up_to or "case"
+                inner = replace(inner, any_order=name != "images", up_to=up_to)
                 difference = compare(ours[name], part, inner, (*at, name))
                 yield replace(difference, diagnosis=f"The figure has the wrong {name}.")
 

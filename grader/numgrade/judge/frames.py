@@ -27,6 +27,16 @@ def row_label(frame: Frame, row: int) -> Any:
     return _label(levels, row) if levels else row
 
 
+def as_dict(series: Frame) -> dict[Any, Any]:
+    values = series.columns[0].values
+    return {key(_label(series.index, row)): cell(values, row) for row in range(series.length)}
+
+
+def as_series(items: dict[Any, Any]) -> Frame:
+    labels = Column(objects(list(items)), name="key")
+    return Frame("Series", [Column(objects(list(items.values())))], [labels], [])
+
+
 def paired_columns(
     got: Any, expected: Frame, rule: Rule, path: Path
 ) -> list[tuple[Path, Pair]] | Difference:

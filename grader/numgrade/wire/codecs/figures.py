@@ -7,7 +7,8 @@ import numpy as np
 from numgrade.wire.codecs.record import Record, require
 
 TEXTS = ("title", "xlabel", "ylabel")
-KEYS = (*TEXTS, "xscale", "yscale", "legend", "lines", "points", "bars", "images")
+SCALES, DATA = ("xscale", "yscale"), ("lines", "points", "bars", "images")
+KEYS = (*TEXTS, *SCALES, "legend", *DATA)
 
 
 class Drawing(Record, frozen=True):
@@ -46,10 +47,11 @@ def drawn_in(figures: list[Any]) -> Drawing:
 
 
 def _shown(axes: Any) -> dict[str, Any]:
-    from matplotlib.collections import PathCollection
+    from matplotlib.collections import PathCollection, QuadMesh
 
     lines, points = [], [np.empty((0, 2))]
-    for line in axes.get_lines():
+    flat = axes.name != "3d"  # there the coordinates depend on the angle of view
+    for line in axes.get_lines() if flat else ():
         xy = np.asarray(line.get_xydata(), float)
         if line.get_linestyle() == "None" or len(xy) < 2:  # `plot(x, y, "o")` is a scatter
             points.append(xy)
@@ -57,9 +59,10 @@ def _shown(axes: Any) -> dict[str, Any]:
             label = line.get_label()
             label = "" if label.startswith("_") else label
             lines.append({"x": xy[:, 0], "y": xy[:, 1], "label": label})
-    for marks in axes.collections:
+    for marks in axes.collections if flat else ():
         if isinstance(marks, PathCollection):
             points.append(np.ma.filled(np.ma.asarray(marks.get_offsets(), float), np.nan))
+    grids = [*axes.get_images(), *(c for c in axes.collections if isinstance(c, QuadMesh))]
     legends = filter(None, [axes.get_legend(), *axes.figure.legends])
     titles = [axes.get_title(side) for side in ("center", "left", "right")]
     titles += [axes.figure.get_suptitle()] if len(axes.figure.axes) == 1 else []
@@ -73,16 +76,18 @@ def _shown(axes: Any) -> dict[str, Any]:
         "lines": lines,
         "points": np.concatenate(points),
         "bars": _bars(axes),
-        "images": [np.ma.filled(i.get_array().astype(float), np.nan) for i in axes.get_images()],
+        "images": [np.ma.filled(np.ma.asarray(i.get_array(), float), np.nan) for i in grids],
     }
 
 
 def _bars(axes: Any) -> list[tuple[Any, float, float]]:
     from matplotlib.category import StrCategoryLocator
     from matplotlib.container import BarContainer
+    from matplotlib.patches import Wedge
     from matplotlib.ticker import FixedLocator, ScalarFormatter
 
-    bars = []
+    wedges = (patch for patch in axes.patches if isinstance(patch, Wedge))
+    bars = [(_tick(str(w.get_label())), 0.0, float(w.theta2 - w.theta1) / 360) for w in wedges]
     for group in (group for group in axes.containers if isinstance(group, BarContainer)):
         upright = group.orientation != "horizontal"
         axis = axes.xaxis if upright else axes.yaxis
