@@ -3,9 +3,12 @@
 import json
 import shutil
 
+import psutil
 import pytest
 
+from numgrade.engine.grader import Grader
 from numgrade.gradescope.results import results_json
+from numgrade.sandbox.pool import Sandbox
 from numgrade.store.database import open_store
 
 RIGHT = """
@@ -109,3 +112,17 @@ def test_the_student_zip_runs_the_public_measure(home, grade):
     assert (case["verdict"], case["measured"], run["score"]) == ("missed the target", 0.8, 1.5)
     (folder / "labels.py").write_text(RIGHT, encoding="utf-8")
     assert "the measure is 1." in grade("local", cwd=folder).stdout
+
+
+@pytest.mark.parametrize("forks", [True, False])
+def test_graders_in_turn_leave_one_checking_process_and_none_after(home, monkeypatch, forks):
+    with open_store(home / "out") as store:
+        suite = store.suite()
+    monkeypatch.setenv("NUMGRADE_NO_FORK", "" if forks else "1")
+    before, counts = set(psutil.Process().children(recursive=True)), []
+    with Sandbox() as sandbox:
+        for _ in range(2):
+            assert Grader(suite, sandbox).grade_files({"labels.py": RIGHT.encode()}).score == 6
+            counts.append(len(set(psutil.Process().children(recursive=True)) - before))
+    assert counts[0] == counts[1]
+    assert set(psutil.Process().children(recursive=True)) <= before

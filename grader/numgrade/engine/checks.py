@@ -37,6 +37,7 @@ class CheckHost:
 
     def __call__(self, check: Check, value: object, seed: int) -> Outcome:
         runner = self._runner = self._runner or self._new_runner()
+        self._sandbox.keep(runner.close)
         call = check_call(check, value, seed)
         for _ in range(2):  # the process may have been ended while it stood idle
             try:

@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 
 from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
@@ -44,6 +45,7 @@ class Sandbox:
         self._forks = sys.platform == "linux" and not os.environ.get("NUMGRADE_NO_FORK")
         self._parents: dict[frozenset[str], WarmParent] = {}
         self._spare: Spawned | None = None
+        self._kept: Callable[[], None] | None = None
         if self._forks:
             self._parent(())
         else:
@@ -55,7 +57,15 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def keep(self, close: Callable[[], None] | None) -> None:
+        """Takes charge of ending a child that outlives submissions, and ends the one before it."""
+        before, self._kept = self._kept, close
+        if before and before != close:
+            with contextlib.suppress(GraderError):  # its parent has gone, and so it has too
+                before()
+
     def close(self) -> None:
+        self.keep(None)
         while self._parents:
             self._parents.popitem()[1].close()
         if self._spare:
