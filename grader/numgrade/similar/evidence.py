@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from numgrade.similar.flow import Step
 from numgrade.similar.ranking import Comparison, Pair
 from numgrade.similar.traits import OTHER, SPELLING, WORDING, Line, Traits
 
@@ -31,7 +32,7 @@ class Section(NamedTuple):
     """The share of the smaller one's traits that the other holds too."""
     others: int
     """How many other submissions hold even the rarest of what these two share."""
-    sides: tuple[Excerpt, Excerpt]
+    sides: list[Excerpt]
 
 
 class Evidence(NamedTuple):
@@ -46,7 +47,11 @@ def evidence(
     comparison: Comparison, pair: Pair, both: tuple[Traits, Traits], given: set[int]
 ) -> Evidence:
     held: tuple[dict[str, set[int]], ...] = (defaultdict(set), defaultdict(set))
-    for traits, keys in zip(both, held, strict=True):
+    worked: tuple[dict[str, list[Step]], ...] = (defaultdict(list), defaultdict(list))
+    for traits, keys, steps in zip(both, held, worked, strict=True):
+        for name, step in traits.steps():
+            if step.value.keys[-1] not in given:
+                steps[comparison.part_of(name)].append(step)
         for name, own in traits.parts.items():
             keys[comparison.part_of(name)] |= own - given
     sections, unremarkable = [], []
@@ -56,11 +61,14 @@ def evidence(
         first, second = held[0][name], held[1][name]
         shared = first & second
         rare = part.uncommon(shared)
-        if rare:
-            one, other = (_excerpt(t, _marks(t, comparison, name, shared, rare)) for t in both)
-        if rare and one.files and other.files:
+        sides = [
+            _excerpt(traits, _marks(traits, steps[name], name, shared, rare))
+            for traits, steps in zip(both, worked, strict=True)
+            if rare
+        ]
+        if sides and all(side.files for side in sides):
             alike = len(shared) / min(len(first), len(second))
-            sections.append(Section(name, alike, min(rare.values()) - 2, (one, other)))
+            sections.append(Section(name, alike, min(rare.values()) - 2, sides))
         elif name not in (OTHER, WORDING):
             unremarkable.append(name)
     wrong = [
@@ -72,13 +80,12 @@ def evidence(
 
 
 def _marks(
-    traits: Traits, comparison: Comparison, name: str, shared: set[int], rare: dict[int, int]
+    traits: Traits, steps: list[Step], name: str, shared: set[int], rare: dict[int, int]
 ) -> dict[Line, str]:
     """The lines to show of one part: whole functions, or else single statements."""
     if name == WORDING:
         return {line: "rare" for line, key in traits.lines() if key in rare}
     marks: dict[Line, str] = {}
-    steps = [step for part, step in traits.steps() if comparison.part_of(part) == name]
     for label, holder in dict.fromkeys((s.label, s.function or s.node) for s in steps):
         marks.update(((label, number), "") for number in _lines(holder))
     for step in steps:
