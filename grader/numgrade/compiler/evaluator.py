@@ -56,7 +56,6 @@ class Evaluator:
         # Making inputs may take more than a student's call is allowed.
         limits = suite.limits
         self.limits = replace(limits, time=max(limits.time, 30), memory=max(limits.memory, 4096))
-        self._offered = assignment.source.names
         self._modules = assignment.modules
         self._packages = assignment.packages
         texts = {
@@ -69,7 +68,7 @@ class Evaluator:
         for file, program in reference_programs(suite, whole=True).items():
             program = replace(program, imports=(*program.imports, *map(full_name, libraries)))
             self._runners[file] = Runner(sandbox, program, files, self.limits, options, True)
-        self.runner = next(iter(self._runners.values()))
+        self._file, self.runner = next(iter(self._runners.items()))
         self._rounding_down: Runner | None = None
         self._files = {question.name: question.file for question in suite.questions}
 
@@ -82,7 +81,8 @@ class Evaluator:
 
     def go_to(self, question: str) -> None:
         """Raises InputError if the reference does not get there."""
-        runner = self.runner = self._runners[self._files[question]]
+        self._file = self._files[question]
+        runner = self.runner = self._runners[self._file]
         runner.go_to(question)
         try:
             runner.start()
@@ -121,7 +121,8 @@ class Evaluator:
         names = {name: None for text in texts for name in free_names(text) if name not in inputs}
         packages = names.keys() & self._packages
         own = names.keys() & (self._modules | self.assignment.source.packages)
-        needs = tuple(n for n in names if n in self._offered and n not in packages | own)
+        offered = self.assignment.source.names_in(self._file)
+        needs = tuple(n for n in names if n in offered and n not in packages | own)
         return needs, named_in(texts, own | packages)
 
     def run_rounding_down(self, call: Call, limits: Limits) -> Outcome | Stopped:

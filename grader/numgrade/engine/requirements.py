@@ -25,7 +25,9 @@ class MissingPackage(GraderError):
 
 def check_requirements(suite: Suite) -> None:
     missing = [text for text in suite.requirements if not _is_met(text)]
-    missing += absent_modules(_imports_of_provided(suite.files), suite.files)
+    # A course's folder also holds tools that no answer uses, and its reference shows which.
+    if not suite.interface.files:
+        missing += absent_modules(_imports_of_provided(suite.files), suite.files)
     if missing:
         raise MissingPackage(list(dict.fromkeys(missing)))
 

@@ -73,7 +73,14 @@ class Search:
         else:
             reach.from_names(question.needs, words, range(place))
         self._visits = reach.visits_left
-        return self._own(reach)
+        # Where the starter has a loop in one answer, another answer may not borrow it.
+        others = {name.rpartition(":")[2].rpartition(".")[2] for q in suite.questions for name in q.subjects}
+        borrowed = [
+            (use, rule)
+            for use, rule in reach.uses.items()
+            if rule in question.forbid and use.site.scope.name in others - words
+        ]
+        return self._own(reach) + borrowed
 
     def _own(self, reach: Reach) -> list[tuple[Use, str]]:
         """The uses that are not the starter's."""

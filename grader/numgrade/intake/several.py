@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from numgrade.analysis.library import COPY_NUMBER, Library
 from numgrade.filenames import folder, is_code, is_notebook, stem
-from numgrade.intake.candidates import survey, wanted_in
+from numgrade.intake.candidates import Wanted, survey, wanted_in
 from numgrade.intake.choice import choose, own_paths
 from numgrade.records.result import Note
 from numgrade.records.submission import Work
@@ -20,20 +20,22 @@ def gather(library: Library, suite: Suite, choice: str | None) -> tuple[Work, di
     named = _by_expected_name([path for path in own if is_code(path)], suite)
     strangers = named.pop("", [])
     found: dict[str, str] = {}
-    notes = _edits_to_given(library, suite)
+    notes, doubts = _edits_to_given(library, suite), []
     for expected in suite.interface.files:
-        wanted = wanted_in(suite, expected)
-        paths = named[expected] + [
-            file.path for file in survey(library, wanted, strangers) if file.worked and wanted.names
-        ]
-        if not paths:
+        work = _find(library, wanted_in(suite, expected), named[expected], strangers, choice)
+        if work and work.status != "graded" and not (suite.interface.files[expected] or suite.written):
+            notes.append(Note(f"Left out, as nothing in it is graded: {work.reason}"))
+        elif work is None:
             notes.append(Note(f"{expected} was not handed in, so the starter's was used."))
-            continue
-        work = choose(library, wanted, _nearest(paths, choice))
-        if work.status != "graded":
+            alike = [path for path in strangers if is_notebook(path) == is_notebook(expected)]
+            if alike and suite.interface.files[expected]:
+                doubts.append(f"{expected} is missing, and {alike[0]} was not taken for it.")
+        elif work.status == "graded":
+            found[expected] = work.main
+            notes += work.notes
+            doubts += work.doubts
+        else:
             return work, {}
-        found[expected] = work.main
-        notes += work.notes
     if not found:
         listed = ", ".join(suite.interface.files)
         return Work("unreadable", f"None of the assignment's files is there: {listed}."), {}
@@ -42,12 +44,21 @@ def gather(library: Library, suite: Suite, choice: str | None) -> tuple[Work, di
     root = main.removesuffix(expected) if f"/{main}".endswith(f"/{expected}") else ""
     others = {p.removeprefix(root): library.files[p] for p in own if p not in found.values()}
     chosen = {expected: library.files[path] for expected, path in found.items()}
-    work = Work("graded", main=main, notes=tuple(notes))
-    unused = [path for path in strangers if path not in found.values()]
-    if unused and (missing := suite.interface.files.keys() - found.keys()):
-        doubt = f"{min(missing)} was not found, and {unused[0]} was not taken for it."
-        work = replace(work, doubts=(doubt,))
+    work = Work("graded", main=main, notes=tuple(notes), doubts=tuple(doubts[:2]))
     return work, others | suite.interface.starter | chosen
+
+
+def _find(
+    library: Library, wanted: Wanted, named: list[str], strangers: list[str], choice: str | None
+) -> Work | None:
+    """A file of another name is taken only if those with the right name hold no work."""
+    likely = survey(library, wanted, strangers) if wanted.names else []
+    others = [file.path for file in likely if file.worked]
+    if others and choice not in others and any(f.worked for f in survey(library, wanted, named)):
+        work = choose(library, wanted, _nearest(named, choice))
+        doubt = f"{others[0]} also holds answers, and {work.main} was graded."
+        return replace(work, doubts=(*work.doubts, doubt))
+    return choose(library, wanted, _nearest(named + others, choice)) if named or others else None
 
 
 def _by_expected_name(paths: list[str], suite: Suite) -> dict[str, list[str]]:
@@ -57,7 +68,7 @@ def _by_expected_name(paths: list[str], suite: Suite) -> dict[str, list[str]]:
         name = COPY_NUMBER.sub("", stem(path)).lower(), stem(path).lower()
         alike = [
             expected
-            for expected in suite.interface.files
+            for expected in suite.interface.starter
             if stem(expected).lower() in name and is_notebook(expected) == is_notebook(path)
             # Every package has one of these.
             if stem(path) != "__init__" or f"/{path}".endswith(f"/{expected}")

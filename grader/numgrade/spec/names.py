@@ -14,13 +14,21 @@ _EVERYWHERE = frozenset({"np", "math", *vars(builtins)})
 
 
 def check_names(assignment: Assignment) -> None:
+    checked: list[_CaseNames] = []
     for case in assignment.cases:
         faults = [e for e in case.compare if syntax_error(f"().{e}")]
         if faults:
             text = f'"{faults[0]}" should start with an attribute or method, as in predict(X_new)'
             assignment.problems.add(("questions", case.question, "compare"), text)
         elif not case.spec.test:
-            _CaseNames(assignment, case).check()
+            checked.append(_CaseNames(assignment, case))
+            checked[-1].check()
+    # Through a YAML alias one override can serve several questions, and not all need use it.
+    lines = assignment.problems.lines
+    used = {(lines.get(place), place[-3:]) for names in checked for place in names.used}
+    for place, text in (pair for names in checked for pair in names.unused.items()):
+        if (lines.get(place), place[-3:]) not in used:
+            assignment.problems.add(place, text)
 
 
 class _CaseNames:
@@ -29,6 +37,7 @@ class _CaseNames:
         self.problems = assignment.problems
         self.case = case
         self.used: set[Place] = set()
+        self.unused: dict[Place, str] = {}
         self.offered = {*assignment.source.names, *assignment.modules, *assignment.packages}
 
     def check(self) -> None:
@@ -82,7 +91,7 @@ class _CaseNames:
             if given.place not in self.used:
                 known = (n for n in (*case.given, *case.spec.__struct_fields__) if n != name)
                 text = f'"{name}" is not a key of a case, and this case uses no such input'
-                self.problems.add(given.place, text + did_you_mean(name, known))
+                self.unused[given.place] = text + did_you_mean(name, known)
 
     def _expression(self, names: Iterable[str], place: Place, offered: Collection[str]) -> None:
         for name in names:

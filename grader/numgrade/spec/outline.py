@@ -3,6 +3,7 @@
 import ast
 import copy
 import re
+from collections.abc import Container
 from functools import cached_property
 from typing import NamedTuple
 
@@ -56,6 +57,10 @@ class Outline:
         if name not in scope.bindings:
             return None
         return self._named(scope, name)
+
+    def names_in(self, file: str) -> Container[str]:
+        """Those that a question which is asked there can use without a module's name."""
+        return self.entries[file].bindings if file in self.entries else self._sole
 
     def in_package(self, dotted: str) -> tuple[str, Named] | None:
         """The start of a dotted name that reaches into a module, or a name that one module has."""
