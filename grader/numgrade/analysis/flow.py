@@ -20,7 +20,7 @@ from numgrade.parsing.syntax import (
     statements,
 )
 
-_DRAWING = ("matplotlib", "seaborn")
+_DRAWING = ("matplotlib", "seaborn", "ipywidgets", "IPython.display")
 _FIXED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
 _SHOWING = frozenset({"print", "display", "len", "range", "round", "type", "str", "repr", "abs"})
 _PLAIN = (ast.Expr, ast.Assign, ast.If, ast.Pass)
@@ -54,7 +54,7 @@ class Flow:
         self._users: dict[str, list[int]] = defaultdict(list)
         self._data: set[str] = set()
         """Names whose values can change without being bound again."""
-        self._drawers: set[str] = set()
+        self.drawers: set[str] = set()
         """Names that stand for a plotting library."""
         self.drawing_imports: set[int] = set()
         imported: set[str] = set()
@@ -66,7 +66,7 @@ class Flow:
             if isinstance(node, IMPORTS):
                 imported |= binds
                 if "*" not in binds and all(n.startswith(_DRAWING) for n in named_by([node])):
-                    self._drawers |= binds
+                    self.drawers |= binds
                     self.drawing_imports.add(index)
             elif not _is_fixed(node):
                 self._data |= binds - {getattr(node, "name", "")}
@@ -75,22 +75,16 @@ class Flow:
         """Statements that print or draw, and run none of the student's functions."""
 
     def affecting(
-        self,
-        names: Iterable[str],
-        start: Iterable[int] = (),
-        changes: bool = True,
-        drawing: bool = False,
+        self, names: Iterable[str], start: Iterable[int] = (), changes: bool = True
     ) -> set[int]:
         """The statements that bind `names`, those in `start`, and what they use in turn.
 
-        With `changes`, also those that may change such a value in place. Once one of them draws,
-        or with `drawing`, all that draw are among them: the current figure has no name.
+        With `changes`, also those that may change such a value in place.
         """
         found: set[int] = set()
         seen: set[str] = set()
         carriers: set[str] = set()
         pending, indices = [*names, "*"], list(start)
-        pictures = [index for index in self.showing if self._draws(index)] if changes else []
         while pending or indices:
             if not indices:
                 if (name := pending.pop()) not in seen:
@@ -101,18 +95,20 @@ class Flow:
             elif (index := indices.pop()) not in found:
                 found.add(index)
                 pending += self._uses(index)
-                if pictures and (drawing or self._draws(index)):
-                    indices, pictures = indices + pictures, []
         return found
+
+    def pictures(self) -> list[int]:
+        """The statements that may add to the current figure, which has no name to follow."""
+        return [index for index in self._scripts if self.draws(index)] + self.saying(*self.drawers)
 
     def saying(self, *words: str) -> list[int]:
         """The script statements that hold one of these words, or call a function that does."""
         carriers: set[str] = set()
         return [index for word in words for index in self._touching(word, carriers)]
 
-    def _draws(self, index: int) -> bool:
+    def draws(self, index: int) -> bool:
         words = self._words[index]
-        return not (words.isdisjoint(self._drawers) and words.isdisjoint(_PLOTTING))
+        return not (words.isdisjoint(self.drawers) and words.isdisjoint(_PLOTTING))
 
     def _uses(self, index: int) -> Iterable[str]:
         words = self._words[index]
@@ -146,22 +142,20 @@ class Flow:
     def _only_shows(self, index: int) -> bool:
         statement = self._nodes[index]
         prints = not self._words[index].isdisjoint(("print", "display"))
-        if not (prints or isinstance(statement, ast.Expr) or self._draws(index)):
+        if not (prints or isinstance(statement, ast.Expr) or self.draws(index)):
             return False
         for node in ast.walk(statement):
             match node:
                 case ast.Call(ast.Name(name)):
                     builtin = name in _SHOWING and name not in self.binders
-                    harmless = builtin or name in self._drawers
+                    harmless = builtin or name in self.drawers
                 case ast.Call(ast.Attribute(_, name) as function):
                     looks = (name in _READING or name in _PLOTTING) and name not in self._methods
-                    harmless = looks or (
-                        root_of(function) in self._drawers and name not in _LASTING
-                    )
+                    harmless = looks or (root_of(function) in self.drawers and name not in _LASTING)
                 case ast.For(iter=over) | ast.comprehension(iter=over) | ast.Starred(over):
                     harmless = not isinstance(over, ast.Name)  # it may use up an iterator
                 case ast.Attribute(ctx=use) | ast.Subscript(ctx=use):
-                    harmless = isinstance(use, ast.Load) or root_of(node) in self._drawers
+                    harmless = isinstance(use, ast.Load) or root_of(node) in self.drawers
                 case ast.keyword("out" | "inplace") | ast.Call():
                     harmless = False
                 case _:

@@ -1,6 +1,7 @@
 """Works out the `Interface`: what a student is given, and where each question stands."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
@@ -16,8 +17,11 @@ from numgrade.spec.outline import signature
 from numgrade.spec.problems import Problems
 from numgrade.starter.cells import cells_of, check_call, check_cell, notebook_bytes
 from numgrade.starter.marked import leaks
+from numgrade.starter.markers import HERE
 from numgrade.starter.places import Unplaced, places_in
 from numgrade.starter.stubs import signature_starter, with_answer_spaces
+
+_BLANK = re.compile(rf"{HERE}|\.\.\.$", re.MULTILINE)
 
 
 def with_interface(suite: Suite, assignment: Assignment, asked: dict[str, Asking]) -> Suite:
@@ -155,12 +159,25 @@ def _checked_reference(reference: Reference, checks: dict[str, dict[int, list[st
     return replace(reference, files=files)
 
 
-def _landmarks(path: str, notebook: bytes | None) -> Iterator[tuple[str, str]]:
-    waiting: list[str] = []
-    for cell in cells_of(notebook, path) if notebook else ():
-        if cell["cell_type"] == "code":
-            calls = re.findall(r"grade_check\((.*)\)", cell["source"])
-            waiting = re.findall(r"""["']([^"']+)["']""", " ".join(calls))
-        elif cell["source"].strip():
-            yield from ((question, landmark_of(cell["source"])) for question in waiting)
-            waiting = []
+def _landmarks(path: str, notebook: bytes | None) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """For each check cell, the cells that follow it up to the next prose or blank to fill in."""
+    cells = cells_of(notebook, path) if notebook else []
+    starts = [landmark_of(cell["source"]) for cell in cells]
+    counts = Counter(starts)
+    for index, cell in enumerate(cells):
+        calls = (
+            re.findall(r"grade_check\((.*)\)", cell["source"])
+            if cell["cell_type"] == "code"
+            else []
+        )
+        following = []
+        for start, later in (
+            zip(starts[index + 1 :], cells[index + 1 :], strict=True) if calls else ()
+        ):
+            if later["cell_type"] == "code" and _BLANK.search(later["source"]):
+                break
+            following += [start] if start and counts[start] == 1 else []
+            if following and later["cell_type"] != "code":
+                break
+        for question in re.findall(r"""["']([^"']+)["']""", " ".join(calls)):
+            yield question, tuple(following)

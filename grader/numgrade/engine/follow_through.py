@@ -14,6 +14,7 @@ from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
 from numgrade.errors import GraderError
 from numgrade.judge.verdicts import Judged
+from numgrade.records.result import Note
 from numgrade.records.submission import Work
 from numgrade.records.suite import Question, Suite
 from numgrade.sandbox.calls import compile_call
@@ -111,8 +112,8 @@ class FollowThrough:
                 continue
             before = judged[question.name]
             unwritten = all(j.result.verdict in ("not implemented", "not defined") for j in before)
-            inherited = (None, *map(work.forbidden.get, helpers))
-            if not unwritten and work.forbidden.get(question.name) in inherited:
+            inherited = (None, *(_where(work.forbidden.get(helper)) for helper in helpers))
+            if not unwritten and _where(work.forbidden.get(question.name)) in inherited:
                 failed_helpers[question.name] = helpers
                 if self._suite.reference:
                     host.close()  # it may hold objects from hidden tests
@@ -188,6 +189,10 @@ class FollowThrough:
     @cached_property
     def _references(self) -> dict[str, Program]:
         return reference_programs(self._suite)
+
+
+def _where(use: Note | None) -> tuple[str, int | None] | None:
+    return (use.source, use.line) if use else None
 
 
 def _subjects(question: Question) -> tuple[str, ...]:

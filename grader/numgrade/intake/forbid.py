@@ -74,7 +74,11 @@ class Search:
             reach.from_names(question.needs, words, range(place))
         self._visits = reach.visits_left
         # Where the starter has a loop in one answer, another answer may not borrow it.
-        others = {name.rpartition(":")[2].rpartition(".")[2] for q in suite.questions for name in q.subjects}
+        others = {
+            name.rpartition(":")[2].rpartition(".")[2]
+            for q in suite.questions
+            for name in q.subjects
+        }
         borrowed = [
             (use, rule)
             for use, rule in reach.uses.items()

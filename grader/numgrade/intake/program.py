@@ -4,6 +4,7 @@ import ast
 import marshal
 import warnings
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from types import CodeType
 
 from numgrade.analysis.given import Given, given_in
@@ -97,20 +98,17 @@ class Assembly:
         return (written or binders[:1])[-1]
 
     def _landmark(self, question: Question) -> int | None:
-        """Where the question's check cell was, going by the prose that followed it."""
-        start, cells = (
-            self._suite.interface.landmarks.get(question.name),
-            self.units[0].source.cells,
-        )
-        found = [
-            number
-            for number, cell in enumerate(cells if start else ())
-            if cell.kind != "code" and start and landmark_of(cell.text) == start
-        ]
-        if len(found) != 1:
-            return None
-        above = {cell.label for cell in cells[: found[0]]}
-        return max((i + 1 for i, s in enumerate(self._main) if s.label in above), default=0)
+        """Where the question's check cell was, going by the cells that followed it."""
+        cells = self.units[0].source.cells
+        for start in self._suite.interface.landmarks.get(question.name, ()):
+            if self._starts.count(start) == 1:
+                above = {cell.label for cell in cells[: self._starts.index(start)]}
+                return max((i + 1 for i, s in enumerate(self._main) if s.label in above), default=0)
+        return None
+
+    @cached_property
+    def _starts(self) -> list[str]:
+        return [landmark_of(cell.text) for cell in self.units[0].source.cells]
 
     def _merged_places(self) -> dict[str, tuple[int, ...]]:
         """Questions share the furthest place where they can, since each place costs a pause."""
@@ -134,8 +132,8 @@ class Assembly:
                     yield f"The check cell of {question.name} is missing, so it was judged last."
 
 
-def landmark_of(prose: str) -> str:
-    return " ".join(prose[:400].split())[:80]
+def landmark_of(cell: str) -> str:
+    return " ".join(cell[:400].split())[:80]
 
 
 def _compile(unit: Unit, asked: Collection[str], suite: Suite, is_main: bool) -> None:

@@ -31,9 +31,9 @@ class Schedule:
         self._flow = flow = Flow([(statement.node, code) for statement, code in compiled])
         self.affecting = {question.name: self._affecting(question) for question in questions}
         """By question, the statements that its answer may depend on."""
-        figures = any(written.figure for written in suite.written)
-        saving = flow.affecting((), flow.saying("savefig"), drawing=True) if figures else set()
-        self.needed = saving.union(*self.affecting.values())
+        saving = flow.saying("savefig") if any(w.figure for w in suite.written) else []
+        saving = [*flow.affecting((), saving + flow.pictures())] if saving else []
+        self.needed = set(saving).union(*self.affecting.values())
         self.left_out = {
             index
             for index, (node, _, guarded) in enumerate(self._statements)
@@ -46,9 +46,12 @@ class Schedule:
     def _affecting(self, question: Question) -> set[int]:
         flow = self._flow
         start = [i for i in flow.saying(*Flow.UNBOUNDED) if not self._statements[i].guarded]
-        if self._suite.reads_variables(question):
+        names = {part for name in question.needs for part in name.split(".")}
+        if self._suite.reads_variables(question) or not flow.drawers.isdisjoint(names):
             start += flow.saying(*Flow.SEEDING)
-        return flow.affecting({part for name in question.needs for part in name.split(".")}, start)
+            if any(map(flow.draws, flow.affecting(names, changes=False))):
+                start += flow.pictures()
+        return flow.affecting(names, start)
 
     def _only_for_show(self) -> set[int]:
         """Statements that print, draw or load a plotting library, and whose names nothing uses."""

@@ -23,7 +23,11 @@ def gather(library: Library, suite: Suite, choice: str | None) -> tuple[Work, di
     notes, doubts = _edits_to_given(library, suite), []
     for expected in suite.interface.files:
         work = _find(library, wanted_in(suite, expected), named[expected], strangers, choice)
-        if work and work.status != "graded" and not (suite.interface.files[expected] or suite.written):
+        if (
+            work
+            and work.status != "graded"
+            and not (suite.interface.files[expected] or suite.written)
+        ):
             notes.append(Note(f"Left out, as nothing in it is graded: {work.reason}"))
         elif work is None:
             notes.append(Note(f"{expected} was not handed in, so the starter's was used."))

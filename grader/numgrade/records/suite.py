@@ -208,8 +208,8 @@ class Interface(Struct, frozen=True):
     """For work of several files: each, with the names in it that questions ask for."""
     imports: str = ""
     """For work of several files: code that imports them, on which their questions are asked."""
-    landmarks: dict[str, str] = {}
-    """By question, the start of the Markdown cell that follows its check cell in the starter."""
+    landmarks: dict[str, tuple[str, ...]] = {}
+    """By question, how the cells start that follow its check cell in the starter."""
 
 
 class Suite(Struct, frozen=True):

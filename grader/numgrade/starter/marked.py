@@ -12,6 +12,7 @@ from numgrade.text import decode, python_text
 
 _TEXTS = (".py", ".ipynb", ".md")
 _STRING = r"""(?:\.\.\.|[rf]?(\"\"\"|''').*?\1|[rf]?(["']).*?\2|\(.*?^\))"""
+_COMMENT_SIGN = re.compile(r"(?m)^[ \t#]+")
 _LEAST_TELLING = 20
 """Characters. A shorter solution may be repeated by chance."""
 
@@ -78,14 +79,15 @@ def leaks(
         for part in parts
         if telling.search(part) and len(_squeezed(part)) >= _LEAST_TELLING
     }
-    for label, text in _texts(shipped):
+    for label, text, is_code in _texts(shipped):
         if found := ANY_MARKER.search(text):
             line = text[text.rfind("\n", 0, found.end()) + 1 :].partition("\n")[0].strip()
             yield f"{label}: students would see `{line[:80]}`, which is not a marker as written."
-        squeezed = f"\n{_squeezed(text)}\n"
+        # Prose that shows code does so on purpose, and a line that is commented out may not.
+        squeezed = f"\n{_squeezed(_COMMENT_SIGN.sub('', text))}\n" if is_code else ""
         for answer in (answer for answer in answers if f"\n{answer}\n" in squeezed):
             start = answer.partition("\n")[0][:60]
-            yield f"{label} repeats `{start}`, which {answers[answer]} marks as a solution."
+            yield f"{label} repeats `{start}`, which {answers[answer]} marks as a solution. Mark it too."
 
 
 def broken(path: str, starter: bytes) -> Iterator[str]:
@@ -96,13 +98,14 @@ def broken(path: str, starter: bytes) -> Iterator[str]:
         yield f"{where}: without its marked parts this is not Python. Move the markers."
 
 
-def _texts(files: Mapping[str, bytes]) -> Iterator[tuple[str, str]]:
+def _texts(files: Mapping[str, bytes]) -> Iterator[tuple[str, str, bool]]:
+    """The label and text of each file or cell, and whether it is code."""
     for path, content in files.items():
         if is_notebook(path):
             for number, cell in enumerate(cells_of(content, path), 1):
-                yield f"{path}, cell {number}", cell["source"]
+                yield f"{path}, cell {number}", cell["source"], cell["cell_type"] == "code"
         elif path.endswith(_TEXTS):
-            yield path, content.decode(errors="replace")
+            yield path, content.decode(errors="replace"), path.endswith(".py")
 
 
 def _squeezed(code: str) -> str:
