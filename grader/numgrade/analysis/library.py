@@ -110,6 +110,8 @@ class Library:
             for parent, path in self._scripts.get(last, ())
             # The folders around the work may not have been handed in.
             if parent.endswith(wanted) or wanted.endswith(parent)
+            # In `from models import Mean`, a class is meant, and not mean.py.
+            if not packages or name.rpartition(".")[2] in path
         ]
         top = name.partition(".")[0]
         if not matches or top in LIBRARIES or installed(top):

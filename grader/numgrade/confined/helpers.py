@@ -23,9 +23,11 @@ def install(helpers: Iterable[str], main: ModuleType, modules: Iterable[str], ca
         owner = getattr(sys.modules.get(path) if path else main, "__dict__", {})
         wrong, remote = owner.get(name), functools.partial(call, helper)
         if not method:
-            # Other modules may have imported it.
-            for namespace in (owner, *(n for n in loaded if wrong and n.get(name) is wrong)):
-                namespace[name] = remote
+            owner[name] = remote
+            for namespace in loaded:  # they may have imported it
+                home = getattr(namespace.get(name), "__module__", "")
+                if (wrong and namespace.get(name) is wrong) or home == owner.get("__name__"):
+                    namespace[name] = remote
         elif isinstance(wrong, type):
             with contextlib.suppress(TypeError):  # it is a library's class
                 setattr(wrong, method, _as_method(remote))

@@ -4,7 +4,7 @@ import marshal
 import os
 import sys
 from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -77,6 +77,10 @@ class Loader:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name not in self._modules:
+            # The folder of a package may not have been handed in with its modules.
+            holds_some = any(module.startswith(f"{name}.") for module in self._modules)
+            if holds_some and PathFinder.find_spec(name, path) is None:
+                return ModuleSpec(name, None, is_package=True)
             return None
         spec = ModuleSpec(name, self)  # type: ignore[arg-type]
         folder, file = os.path.split(os.path.join(self._root, self._modules[name].path))
