@@ -87,7 +87,8 @@ def leaks(
         squeezed = f"\n{_squeezed(_COMMENT_SIGN.sub('', text))}\n" if is_code else ""
         for answer in (answer for answer in answers if f"\n{answer}\n" in squeezed):
             start = answer.partition("\n")[0][:60]
-            yield f"{label} repeats `{start}`, which {answers[answer]} marks as a solution. Mark it too."
+            text = f"{label} repeats `{start}`, which {answers[answer]} marks as a solution."
+            yield f"{text} Mark it too."
 
 
 def broken(path: str, starter: bytes) -> Iterator[str]:
