@@ -44,7 +44,9 @@ class Sparse(Record, frozen=True):
         if self.kind == "torch":
             import torch
 
-            return torch.sparse_coo_tensor(np.array(coordinates), self.values, self.shape)
+            return torch.sparse_coo_tensor(
+                np.array(coordinates), self.values, self.shape, check_invariants=True
+            )
         from scipy import sparse
 
         if max(self.shape) < 2**31:  # some of SciPy's solvers take no wider indices
