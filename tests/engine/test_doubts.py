@@ -40,7 +40,9 @@ def graded(compiled, sandbox):
         (SCALED + "SCALE = float(open('scale.txt').read())", "line 6"),
         (SCALED + "try: SCALE = float(open('s.txt').read())\nexcept OSError: SCALE = 0", "s.txt"),
         (SCALED + "SCALE = float(input())", "EOFError"),
-        (SCALED + "import time\nSCALE = time.sleep(60) or 1", "still running"),
+        (SCALED + "%store -r SCALE", "%store"),
+        (SCALED + "from no_such_library import SCALE", "no_such_library"),
+        (SCALED + "SCALE = os._exit(3)", "exited with code 3"),
         (with_centre("print 'centring'\nreturn x - x.mean()"), "Python 2"),
         (with_centre("return [x[i] - x.mean() for i in xrange(len(x))]"), "Python 2"),
         (with_centre("return np.float(1) * x - x.mean()"), "np.float"),
@@ -58,8 +60,8 @@ def test_marks_lost_to_the_surroundings_come_with_the_cause(graded, source, caus
     [
         WRONG,
         WRONG + "1 / 0",
+        WRONG + "import no_such_library\nunused = open('absent').read()\ninput()",
         with_centre("return x[99]"),
-        with_centre("while True: pass"),
         with_centre("return x +"),
         with_centre("raise NotImplementedError") + "open('absent')",
         RIGHT + "open('absent')\nprint 'done'",
@@ -67,7 +69,7 @@ def test_marks_lost_to_the_surroundings_come_with_the_cause(graded, source, caus
 )
 def test_marks_that_were_earned_or_lost_fairly_raise_no_doubt(graded, source):
     result = graded(source)
-    assert (result.status, result.doubts) == ("graded", ())
+    assert (result.status, result.doubts, result.absent) == ("graded", (), ())
 
 
 def test_a_doubt_never_reaches_the_student(graded):

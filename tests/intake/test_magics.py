@@ -25,7 +25,7 @@ Original file is located at
 # Commented out IPython magic to ensure Python compatibility.
 # %time v = 3
 if v:
-#   %cd data
+#   %ls data
 label = ("%d"
 #          % v)
 

@@ -7,8 +7,9 @@ import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Container, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
+from numgrade.analysis import notebooks
 from numgrade.analysis.imports import Unit, imported
 from numgrade.errors import InputError
 from numgrade.filenames import folder, is_code, is_notebook, stem
@@ -17,6 +18,7 @@ from numgrade.version import installed
 
 MAX_PARSED = 2_000_000
 """Characters of code in all the files that have to be looked into."""
+_MAX_RUN_DEPTH = 10
 LIBRARIES = sys.stdlib_module_names | {
     "IPython",
     "matplotlib",
@@ -43,7 +45,11 @@ class Library:
         """Why, for each file that was asked for and could not be read."""
         self._sources: dict[str, Source] = {}
         self._parsed: set[str] = set()
+        self._running: set[str] = set()
         self._room = MAX_PARSED
+        for path in filter(is_notebook, files):
+            if notebooks.may_write(files[path]) and (source := self.read(path)):
+                self.files = {**self.files, **notebooks.take_written_files(source)}
 
     def read(self, path: str) -> Source | None:
         """The file's text, perhaps not yet parsed."""
@@ -69,11 +75,29 @@ class Library:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 parse_source(source)
+            if notebooks.may_expand(source) and len(self._running) < _MAX_RUN_DEPTH:
+                self._running.add(path)
+                notebooks.expand(source, partial(self._run_by, path))
         except InputError as error:
             self.failures[path] = str(error)
             return None
+        finally:
+            self._running.discard(path)
         self._parsed.add(path)
         return source
+
+    def _run_by(self, path: str, name: str) -> Source | None:
+        """The student's file that `%run name` means, unless it is itself running that."""
+        meant = notebooks.path_from(path, name)
+        if posixpath.relpath(meant, folder(path) or ".") in self.provided:
+            return None
+        wanted = notebooks.module_of(meant).lower()
+        alike = [
+            p for p in self.files if is_code(p) and stem(p).lower().partition(".")[0] == wanted
+        ]
+        exact = [p for p in alike if p in (meant, f"{meant}.py", f"{meant}.ipynb")]
+        found = exact[:1] or [p for p in alike if p != path]
+        return self.parsed(found[0]) if len(found) == 1 and found[0] not in self._running else None
 
     def helpers(self, main: Unit, home: str | None = None) -> list[Unit]:
         """The modules here that `main` reaches. Imports start at `home`, by default its folder."""
@@ -99,7 +123,11 @@ class Library:
         if any(path in self.provided for path in spellings):
             return None
         beside = (home + path for path in spellings if home + path in self.files)
-        return next(beside, None) or self._astray(name, home)
+        return next(beside, None) or self._astray(name, home) or self._notebook(name, home)
+
+    def _notebook(self, name: str, home: str) -> str | None:
+        path, top = f"{home}{name.replace('.', '/')}.ipynb", name.partition(".")[0]
+        return path if path in self.files and not (top in LIBRARIES or installed(top)) else None
 
     def _astray(self, name: str, home: str) -> str | None:
         """The one script that can be meant, though it was renamed or is in another folder."""

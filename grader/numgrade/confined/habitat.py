@@ -2,17 +2,21 @@
 
 import builtins
 import contextlib
+import functools
 import importlib
 import os
 import site
 import sys
 import warnings
 from collections.abc import Iterable
+from types import CodeType
 from typing import Any
 
 from numgrade.confined import parallel, paths, seeds
 from numgrade.confined.colab import Colab
 from numgrade.confined.imports import AfterImport
+
+_CO_COROUTINE = 0x80
 
 
 class _Shell:
@@ -52,6 +56,27 @@ def enter(folder: str) -> None:
         vars(sys.modules["tempfile"])["tempdir"] = folder
     sys.path.insert(0, folder)
     sys.dont_write_bytecode = True
+
+
+def execute(code: CodeType, namespace: dict[str, Any]) -> None:
+    """Runs a top-level statement, in an event loop if it needs one, as it has in Jupyter."""
+    if code.co_flags & _CO_COROUTINE or {"asyncio", "create_task"} <= {*code.co_names}:
+
+        async def statement() -> None:
+            if coroutine := eval(code, namespace):
+                await coroutine
+
+        _event_loop().run_until_complete(statement())
+    else:
+        exec(code, namespace)
+
+
+@functools.cache
+def _event_loop() -> Any:
+    import asyncio
+
+    asyncio.set_event_loop(loop := asyncio.new_event_loop())
+    return loop
 
 
 def round_down() -> None:

@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from numgrade.confined import seeds
+from numgrade.confined import habitat, seeds
 from numgrade.confined.capture import describe_failure
 from numgrade.confined.channel import Channel
 from numgrade.wire.messages import At, Failure, Load, Loaded
@@ -106,7 +106,7 @@ class Loader:
                 self._running.append(index)
                 self._announce()
                 try:
-                    exec(marshal.loads(step.code), namespace)
+                    habitat.execute(marshal.loads(step.code), namespace)
                 except BaseException as error:
                     self._failures.append((index, describe_failure(error, self._load.sources)))
                 self._running.pop()

@@ -24,15 +24,11 @@ Purpose = Literal["read", "list", "ask", "write"]
 _ELSEWHERE = ".elsewhere"
 _ASTRAY = (FileNotFoundError, PermissionError, NotADirectoryError)
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\|~")
-_SYSTEM = (
-    "/proc/",
-    "/sys/",
-    "/dev/",
-    "/etc/",
-    "/usr/",
-    sys.prefix + os.sep,
-    sys.base_prefix + os.sep,
+_SYSTEM = tuple(
+    os.path.join(folder, "")
+    for folder in ("/proc", "/sys", "/dev", "/etc", "/usr", sys.base_prefix, *sys.path)
 )
+"""Where libraries look for files of their own, which are never the student's."""
 _MAX_MISSED = 3
 _stat, _scandir, _chdir, _mkdir = os.stat, os.scandir, os.chdir, os.mkdir
 
@@ -102,8 +98,6 @@ class Folder:
 
     def _miss(self, path: str) -> None:
         """The program may catch the error, and then nothing else would tell of it."""
-        if ".dist-info" in path:  # a library's search for plug-ins, as JAX makes
-            return
         if len(self._missed) < _MAX_MISSED and path not in self._missed:
             self._missed.add(path)
             self._report(path)

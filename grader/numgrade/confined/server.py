@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import marshal
+import warnings
 from types import ModuleType
 from typing import Any
 
@@ -42,6 +43,8 @@ class Server:
         self._guard = Guard(load.sources)
         self._objects = Objects(self.ask)
         self.output.restart(load.output)
+        for text in load.errors:
+            warnings.filterwarnings("error", text)
         seeds.seed()
 
     def load_program(self) -> None:

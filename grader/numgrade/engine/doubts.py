@@ -1,15 +1,16 @@
 """Finds the marks that may have been lost to the grader's surroundings, for a person to look at."""
 
 import re
-from collections.abc import Iterator
 
 from numgrade.errors import GraderError
 from numgrade.judge.explain import exception_line
 from numgrade.judge.show import shorten
+from numgrade.parsing.magics import may_have_mattered
 from numgrade.records.result import CaseResult, Note, Result
 from numgrade.sandbox.child import Incidents
 from numgrade.sandbox.meter import TOO_MANY_CALLS
 from numgrade.sandbox.runner import Runner
+from numgrade.wire.program import Step
 
 _MAX_DOUBTS = 4
 _DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded|disk is full")
@@ -24,13 +25,11 @@ _IN_THREADS = {"multiprocessing", "concurrent.futures.ProcessPoolExecutor"}
 
 def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, ...]:
     """Raises GraderError where the fault is surely the machine's."""
-    if result.passed:
+    failed = [(q.name, c) for q in result.questions for c in q.cases if c.verdict != "passed"]
+    if not failed:
         return ()
-    skipped = list(_skipped(runner))
-    failed = [
-        (q.name, case) for q in result.questions for case in q.cases if case.verdict != "passed"
-    ]
-    causes = [*(note.text for note in skipped), *(case.message for _, case in failed)]
+    skipped = _skipped(runner)
+    causes = [*(text for _, text in skipped), *(case.message for _, case in failed)]
     if incidents.disk_full or any(map(_DISK_FULL.search, causes)):
         raise GraderError(
             "The temporary disk is full. Free some space, or set TMPDIR to another disk."
@@ -38,19 +37,22 @@ def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, .
     # Work that was never written lost nothing to its surroundings.
     if all(case.verdict in ("not implemented", "forbidden") for _, case in failed):
         return ()
+
     in_threads = not _IN_THREADS.isdisjoint(runner.program.imports)
-    by_question = {
-        name: case.message for name, case in failed[::-1] if _is_doubtful(case, in_threads)
-    }
-    found = [
-        *(f"{name} failed here with: {text}" for name, text in reversed(by_question.items())),
-        *(f"Lost marks, and a statement was skipped: {note}" for note in skipped),
-    ]
-    found += [
+    stumbles = {name: case.message for name, case in failed[::-1] if _is_doubtful(case, in_threads)}
+    found = [f"{name} failed here with: {text}" for name, text in reversed(stumbles.items())]
+    # Any statement might have bound a name that is missing.
+    unbound = any(
+        c.verdict == "not defined" or c.message.startswith("NameError") for _, c in failed
+    )
+    notes = [Note(text, step.source, step.line) for step, text in skipped if step.needed or unbound]
+    notes += (note for note in result.notes if unbound and may_have_mattered(note.text))
+    found += (f"Lost marks, and a statement was skipped: {note}" for note in notes)
+    found += (
         f"Lost marks, and could not read {path}."
         for path in dict.fromkeys(incidents.missed)
-        if not any(repr(path) in text or path in text for text in found)
-    ]
+        if not any(repr(path) in text or path in text for text in causes)
+    )
     return tuple(shorten(text, 300) for text in found[:_MAX_DOUBTS])
 
 
@@ -63,14 +65,14 @@ def _is_doubtful(case: CaseResult, in_threads: bool) -> bool:
     return case.verdict in ("over a limit", "crashed")
 
 
-def _skipped(runner: Runner) -> Iterator[Note]:
+def _skipped(runner: Runner) -> list[tuple[Step, str]]:
     """Top-level statements that may well have run on the student's machine."""
     causes = {step: stop.text for step, stop in runner.stopped_steps.items()}
-    if runner.scripts_cut_at is not None:
-        causes.setdefault(runner.scripts_cut_at, "Top-level code took too long.")
+    for cut in (runner.scripts_cut_at, runner.needed_cut_at):
+        if cut is not None:
+            causes.setdefault(cut, "Top-level code took too long.")
     for step, failure in runner.loaded.failures if runner.loaded else ():
         if _SURROUNDINGS.match(line := exception_line(failure)):
             causes.setdefault(step, line)
-    for index, text in sorted(causes.items()):
-        if 0 <= index < len(runner.steps):
-            yield Note(text, runner.steps[index].source, runner.steps[index].line)
+    known = range(len(runner.steps))
+    return [(runner.steps[index], text) for index, text in sorted(causes.items()) if index in known]

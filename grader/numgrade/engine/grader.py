@@ -115,13 +115,14 @@ class Grader:
             ),
             answers=_saved_figures(runners.values()) | work.answers,
             notes=tuple(dict.fromkeys(notes)),
-            absent=absent_modules(imports, (*files, *suite.files)),
         )
         found_doubts = [] if result.passed else list(work.doubts)
         found_doubts += (
             d for runner in runners.values() for d in doubts(result, runner, incidents)
         )
-        return replace(result, doubts=tuple(dict.fromkeys(found_doubts))), judged
+        absent = absent_modules(imports, (*files, *suite.files)) if found_doubts else ()
+        missed = tuple(name for name in absent if f"named '{name}" in " ".join(found_doubts))
+        return replace(result, absent=missed, doubts=tuple(dict.fromkeys(found_doubts))), judged
 
     def _run(
         self, questions: list[Question], work: Work, runner: Runner, host: TestHost

@@ -1,8 +1,8 @@
 """Whether this machine has what an assignment needs."""
 
 import ast
-import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING
 
 from numgrade.analysis.imports import named_by
@@ -27,7 +27,9 @@ def check_requirements(suite: Suite) -> None:
     missing = [text for text in suite.requirements if not _is_met(text)]
     # A course's folder also holds tools that no answer uses, and its reference shows which.
     if not suite.interface.files:
-        missing += absent_modules(_imports_of_provided(suite.files), suite.files)
+        scripts = (path for path in suite.files if path.endswith(".py"))
+        imports = (name for path in scripts for name in _top_level_imports(path, suite.files[path]))
+        missing += absent_modules(imports, suite.files)
     if missing:
         raise MissingPackage(list(dict.fromkeys(missing)))
 
@@ -55,9 +57,23 @@ def _is_met(text: str) -> bool:
     return version is not None and wanted.specifier.contains(version, prereleases=True)
 
 
-def _imports_of_provided(files: dict[str, bytes]) -> Iterator[str]:
-    """A provided module that cannot load would fail every student who uses it."""
-    for name in (name for name in files if name.endswith(".py")):
-        with contextlib.suppress(SyntaxError, ValueError):
-            body = ast.parse(python_text(files[name], name)).body
-            yield from named_by(node for node in body if not getattr(node, "level", 0))
+def with_indirect(imports: Iterable[str], provided: dict[str, bytes]) -> tuple[str, ...]:
+    """`imports`, and what the provided modules among them import in turn."""
+    found = list(imports)
+    opened = set()
+    for name in found if provided else ():
+        parts = name.split(".")
+        for base in ("/".join(parts[: end + 1]) for end in range(len(parts))):
+            for path in {f"{base}.py", f"{base}/__init__.py"} & provided.keys() - opened:
+                opened.add(path)
+                found += _top_level_imports(path, provided[path])
+    return tuple(found)
+
+
+@cache
+def _top_level_imports(name: str, content: bytes) -> tuple[str, ...]:
+    try:
+        body = ast.parse(python_text(content, name)).body
+    except (SyntaxError, ValueError):
+        return ()
+    return tuple(named_by(node for node in body if not getattr(node, "level", 0)))

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Annotated, NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -27,6 +28,7 @@ USUAL_LIBRARIES = (
 )
 """What students import without being told to. A suite records those that its machine has."""
 
+_ONE_ELEMENT = "Conversion of an array with ndim > 0 to a scalar"
 _Word = Annotated[str, Meta(pattern=r"^[\w.+!-]{1,40}\Z")]
 _NOTEBOOK_PYTHON = re.compile(rb'"language_info":.{0,500}?"version": ?"(\d\.\d\d?)', re.DOTALL)
 
@@ -65,7 +67,8 @@ _CHANGES = (
     _Change(
         "numpy",
         "2.4",
-        r"setting an array element with a sequence\.$|only 0-dimensional arrays can be converted",
+        r"setting an array element with a sequence\.$|only 0-dimensional arrays can be converted|"
+        + _ONE_ELEMENT,
         "Since NumPy 2.4, an array of one element no longer counts as a number. If that is what "
         "this is, take the number out with .item().",
     ),
@@ -88,6 +91,13 @@ _CHANGES = (
         "NumPy 1.24 removed np.float, np.int and their like. Write float and int.",
     ),
     _Change(
+        "numpy",
+        "1.24",
+        r"The requested array would exceed the maximum number of dimension",
+        "Since NumPy 1.24, a list of one-element arrays no longer fills a row. If that is what "
+        "this is, take each number out with .item().",
+    ),
+    _Change(
         "pandas",
         "2.0",
         r"'(?:DataFrame|Series)' object has no attribute '(?:append|as_matrix|ix|iteritems)'",
@@ -95,6 +105,13 @@ _CHANGES = (
         "and items.",
     ),
 )
+
+
+@cache
+def warnings_to_raise(suites_numpy: str) -> tuple[str, ...]:
+    """On an older NumPy than the suite's, what only warns here would fail in the batch."""
+    behind = _release(np.__version__) < (2, 4) <= _release(suites_numpy)
+    return (_ONE_ELEMENT,) if behind else ()
 
 
 def pack_record(suite: Suite, result: Result) -> bytes:

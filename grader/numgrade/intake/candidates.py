@@ -82,7 +82,8 @@ def has_code(source: Source | None) -> bool:
 
 
 def helper_paths(library: Library, file: Candidate) -> set[str]:
-    return {unit.source.path for unit in library.helpers(Unit("", file.source))}
+    imported = (unit.source.path for unit in library.helpers(Unit("", file.source)))
+    return {*imported, *file.source.included}
 
 
 def distinct(library: Library, wanted: Wanted, files: list[Candidate]) -> list[Candidate]:
@@ -112,7 +113,10 @@ def _examine(library: Library, wanted: Wanted, source: Source) -> Candidate:
 def _definitions(source: Source, wanted: Wanted) -> dict[str, bool]:
     """Whether each function, class and wanted variable has been worked on."""
     worked: dict[str, bool] = {}
-    for node in statements((s.node for s in source.statements), into_definitions=False):
+    # A notebook that only runs the file asked for is no rival to it.
+    borrowed = tuple(filter(wanted.is_name_of, source.included))
+    own = (s.node for s in source.statements if not s.label.startswith(borrowed))
+    for node in statements(own, into_definitions=False):
         if isinstance(node, DEFINITIONS):
             names = [node.name]
         elif isinstance(getattr(node, "value", None), ast.Lambda | ast.Name):

@@ -44,7 +44,7 @@ def take_in(
     else:
         paths = [path for path in own_paths(library, suite) if stem(path) != "__init__"]
         work = choose(library, wanted_in(suite), paths, key)
-    return _completed(work, library, suite, files) if work.status == "graded" else work
+    return _completed(work, library, suite) if work.status == "graded" else work
 
 
 def assemblies(library: Library, suite: Suite, main: str) -> dict[str, Assembly]:
@@ -66,7 +66,8 @@ def assemblies(library: Library, suite: Suite, main: str) -> dict[str, Assembly]
     return made
 
 
-def _completed(work: Work, library: Library, suite: Suite, files: dict[str, bytes]) -> Work:
+def _completed(work: Work, library: Library, suite: Suite) -> Work:
+    files = dict(library.files)
     made = assemblies(library, suite, work.main)
     home = "" if suite.interface.files else folder(work.main)
     laid_out = _laid_out(files, suite, work.main, home)

@@ -4,7 +4,7 @@ import ast
 import re
 
 from numgrade.parsing.lines import Line, logical_lines, opens_block
-from numgrade.parsing.magics import COMMAND, WRAPPED, holds_python, without_foreign_body
+from numgrade.parsing.magics import COMMAND, WRAPPED, effect, holds_python, without_foreign_body
 
 CELL_MARKER = re.compile(r"^[ \t]*# ?(?:%%+(?:[ \t].*)?|In\[[\d ]*\]:?|<codecell>)$", re.MULTILINE)
 _COLAB_MARKER = "# Commented out IPython magic"
@@ -118,9 +118,9 @@ def _commented_cell(lines: list[Line], first: int) -> range:
 
 
 def _is_missed(magic: str, previous: Line | None, lines: list[Line], index: int) -> bool:
-    """Whether it wraps Python that fits where it stands, or is all that a block holds."""
+    """Whether it stands for Python that fits where it stands, or is all that a block holds."""
     nearby = lines[index + 1 : index + 50]
     next_width = next((line.width for line in nearby if line.kind != "comment"), 0)
-    if WRAPPED.match(magic):
+    if WRAPPED.match(magic) or effect(magic):
         return next_width <= next(logical_lines(_uncommented(lines[index]))).width
     return previous is not None and next_width <= previous.width and opens_block(previous)

@@ -48,6 +48,8 @@ class Source(Struct):
     losses: list[Loss] = []
     notes: list[Note] = []
     cells: list[Cell] = []
+    included: set[str] = set()
+    """The files whose statements a `%run` has put among its own."""
     code: list[CodeType] = []
     """For each statement, once they have been compiled."""
 
@@ -84,7 +86,7 @@ def _check_size(path: str, size: int) -> None:
 
 def parse_source(source: Source) -> None:
     """Fills in the statements and what was lost."""
-    _check_length(source, sum(text.count("\n") or 1 for text in source.texts.values()))
+    check_length(source, sum(text.count("\n") or 1 for text in source.texts.values()))
     for label, text in list(source.texts.items()):
         _add(source, label, parse(tidy_cell(text), label) if source.cells else _script(text, label))
 
@@ -122,7 +124,7 @@ def _add(source: Source, label: str, parsed: Parsed) -> None:
             source.statements += (Statement(inner, label) for inner in node.orelse)
         elif not isinstance(node, ast.Pass):
             source.statements.append(Statement(node, label))
-    _check_length(source, len(source.statements))
+    check_length(source, len(source.statements))
 
 
 def _own_part(block: list[ast.stmt]) -> list[ast.stmt]:
@@ -133,7 +135,7 @@ def _own_part(block: list[ast.stmt]) -> list[ast.stmt]:
     return block
 
 
-def _check_length(source: Source, count: int) -> None:
+def check_length(source: Source, count: int) -> None:
     if count > MAX_LINES:
         raise InputError(
             f"{source.path} is longer than the limit of {MAX_LINES:,} lines or statements."

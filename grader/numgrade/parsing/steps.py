@@ -13,7 +13,7 @@ from numgrade.parsing.source import Source, Statement
 from numgrade.parsing.syntax import DEFINITIONS, IMPORTS, inside, statements
 
 # An annotation may name a package that is missing here, and must not cost its function.
-_FLAGS = __future__.annotations.compiler_flag
+_FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _MAX_EXPANDED = 100_000
 _MAX_SPLIT = 50
 _MAX_STAND_INS = 100

@@ -81,6 +81,8 @@ class Sandbox:
         uid = _unused_uid() if self.mode == "uid" and not trusted else None
         # Every child can read the shared folder, so only what students may see can go there.
         scratch.lay_out(folder, program.files, provided, None if trusted else self._shared)
+        if program.home:  # it may hold only the notebook, which is not laid out
+            os.makedirs(os.path.join(folder, program.home), exist_ok=True)
         if uid is not None:
             scratch.give_to(folder, uid)
         started = time.time()

@@ -78,6 +78,8 @@ class Load(_Message, frozen=True):
     values: tuple[Setting, ...] = ()
     tests: tuple[str, ...] = ()
     """Run pytest on these files in place of modules."""
+    errors: tuple[str, ...] = ()
+    """Warnings to raise, by the start of their text."""
     libraries: tuple[str, ...] = ()
     """Those that the calls need. They are imported first, so that no case pays for it."""
     stdin: str = ""

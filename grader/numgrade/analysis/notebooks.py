@@ -1,0 +1,112 @@
+"""What a notebook does with other files: `%%writefile`, `%run`, and importing another notebook."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+
+from numgrade.filenames import folder, stem
+from numgrade.parsing.source import Source, Statement, check_length
+from numgrade.parsing.syntax import IMPORTS, statements
+from numgrade.records.result import Note
+
+_WRITEFILE = re.compile(
+    r"""\s*%%(?:writefile|file) +(?P<append>-a +|--append +)?["']?(?P<name>[^"'\n]+?)["']? *\n"""
+)
+_IMPORTERS = {"import_ipynb", "nbimporter", "ipynb"}
+_THROUGH_IPYNB = re.compile(r"^ipynb\.fs\.(?:full|defs)\.")
+
+
+def may_write(notebook: bytes) -> bool:
+    return b"%%" in notebook and (b"%%writefile" in notebook or b"%%file" in notebook)
+
+
+def may_expand(source: Source) -> bool:
+    return any("run" in text or "nb" in text for text in source.texts.values())
+
+
+def take_written_files(source: Source) -> dict[str, bytes]:
+    """The files that its cells write, by path. Those cells are taken out of `source`.
+
+    A script that no other cell imports or runs stays, and is graded as part of the notebook.
+    """
+    files: dict[str, bytes] = {}
+    code = "\n".join(source.texts.values())
+    users = "\n".join(re.findall(r"(?m)^[ \t]*(?:from|import|%?run) .*", code))
+    used = set(re.findall(r"[\w-]+", users))
+    for label, text in list(source.texts.items()):
+        magic = _WRITEFILE.match(text)
+        if magic and (not magic["name"].endswith(".py") or stem(magic["name"]) in used):
+            path = path_from(source.path, magic["name"])
+            body = text[magic.end() :].removesuffix("\n") + "\n"
+            files[path] = (files.get(path, b"") if magic["append"] else b"") + body.encode()
+            del source.texts[label]
+    return files
+
+
+def path_from(notebook: str, name: str) -> str:
+    """What a notebook means by `name`. A file outside the submission is taken to lie beside it."""
+    name = name.replace("\\", "/")
+    path = posixpath.normpath(posixpath.join(folder(notebook), name))
+    if path.startswith(("/", "..")) or ":" in name or path == ".":
+        return folder(notebook) + (posixpath.basename(name).strip(".") or "_")
+    return path
+
+
+def module_of(name: str) -> str:
+    """The argument of `%run` without its folders and any ending."""
+    return re.split(r"[\\/]", name)[-1].partition(".")[0] or "_"
+
+
+def expand(source: Source, own_file: Callable[[str], Source | None]) -> None:
+    """Puts the statements of each file that it runs in place of the `%run`.
+
+    `own_file` gives the student's file that a name means. Any other is imported instead.
+    """
+    expanded: list[Statement] = []
+    for statement in source.statements:
+        node = statement.node
+        if isinstance(node, IMPORTS):
+            expanded += _without_importers(statement, node)
+        elif (name := _run_by(node)) is None:
+            expanded.append(statement)
+            for inner in filter(_run_by, statements([node], into_definitions=True)):
+                text = "The notebook command %run was skipped."
+                source.notes.append(Note(text, statement.label, getattr(inner, "lineno", None)))
+        elif other := own_file(name):
+            expanded += other.statements
+            check_length(source, len(expanded) + len(source.notes) + len(source.losses))
+            source.texts |= other.texts
+            source.losses += other.losses
+            source.notes += other.notes
+            source.included |= {other.path, *other.included}
+        else:
+            star = ast.ImportFrom(module_of(name), [ast.alias("*")], 0)
+            placed = ast.fix_missing_locations(ast.copy_location(star, node))
+            expanded.append(statement._replace(node=placed))
+    source.statements = expanded
+
+
+def _run_by(node: ast.AST) -> str | None:
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(_, "run_line_magic"), [ast.Constant("run"), ast.Constant(str(name))]
+            )
+        ):
+            return name
+    return None
+
+
+def _without_importers(
+    statement: Statement, node: ast.Import | ast.ImportFrom
+) -> Iterator[Statement]:
+    """Notebooks are imported like scripts here, with no package to do it."""
+    if isinstance(node, ast.ImportFrom):
+        node.module = node.module and _THROUGH_IPYNB.sub("", node.module)
+    else:
+        node.names = [alias for alias in node.names if alias.name not in _IMPORTERS]
+        for alias in (alias for alias in node.names if alias.asname):
+            alias.name = _THROUGH_IPYNB.sub("", alias.name)
+    if node.names:
+        yield statement
