@@ -14,8 +14,8 @@ const dialog = find("dialog");
 const urgency = (s) => (!s.attention ? 0 : s.status === "missing" ? 1 : s.status === "graded" ? 2 : 3);
 const tone = (score, points) => (score === null ? "todo" : score >= points ? "passed" : score > 0 ? "partial" : "failed");
 const decimal = (number) => (number === null ? "–" : String(Number(number.toFixed(2))));
-// As `plain` in search.py.
-const plain = (text) => text.replace(/['’‘ʼʻ`´]/g, "").toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
+// As `simplified` in search.py.
+const simplified = (text) => text.replace(/['’‘ʼʻ`´]/g, "").toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
 
 const columns = [
   { title: "Student", value: (s) => s.id, kind: "words" },
@@ -77,7 +77,7 @@ function order(sort, descending) {
 }
 
 function list({ search = "", show, sort, descending }) {
-  const words = plain(search).split(/\s+/);
+  const words = simplified(search).split(/\s+/);
   rows = everyone
     .filter((s) => (!show || s.tags.includes(show)) && words.every((word) => s.haystack.includes(word)))
     .sort(order(sort, descending));

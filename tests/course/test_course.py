@@ -38,6 +38,10 @@ def test_it_is_complete(folder):
     assert len(assignment.accepted()) >= 3
     assert 1 <= len(assignment.spec.written) <= 2
     assert all(q.public and q.hidden and q.mistakes for q in assignment.spec.questions.values())
+    for question in assignment.spec.questions.values():
+        # Short names, such as "one row", are everyday words.
+        secret = [name for name in question.hidden.keys() - question.public if name.count(" ") > 2]
+        assert not [name for name in secret for m in question.mistakes if name in m.hint]
     assert "![" in (folder / "handout.md").read_text(encoding="utf-8")
 
 

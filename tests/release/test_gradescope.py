@@ -188,3 +188,7 @@ def test_a_run_that_fails_on_hidden_cases_says_so_only_once_published():
     stopped = json.loads(results_json(suite, public))
     assert seen_at_once(stopped) == seen_at_once(json.loads(results_json(suite, public, full)))
     assert [NOT_A_ZERO in row["output"] for row in stopped["tests"] if "score" in row] == [True]
+
+
+def test_only_its_owner_can_read_the_zip_that_holds_the_solution(built):
+    assert not built.gradescope.stat().st_mode & 0o077

@@ -6,6 +6,14 @@ import sys
 
 import pytest
 
+from numgrade.compiler.build import compile_suite, outline
+from numgrade.demo.classroom import simulate
+from numgrade.folders import files_under
+from numgrade.images import image_type
+from numgrade.intake.work import take_in
+from numgrade.release.handout import make_handout
+from numgrade.spec.loader import load_assignment
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 RIGHT = "def double(x):\n    return 2 * x\n"
@@ -58,3 +66,23 @@ def test_a_settled_submission_and_a_mark_reach_the_gradebook_and_survive_a_regra
     assert (marked["plain"]["score"], marked["unsure"]["score"]) == ("6", "4")
     grade(*batch, cwd=tmp_path)
     assert gradebook(tmp_path / "out") == marked
+
+
+def test_the_demos_students_hand_in_figures(root, tmp_path):
+    assignment = load_assignment(root / "assignments/polynomial")
+    simulate(assignment, tmp_path, 12)
+    suite, paths = outline(assignment), sorted(tmp_path.iterdir())
+    assert {path.suffix for path in paths} == {"", ".ipynb"}
+    for path in paths:
+        files = files_under(path) if path.is_dir() else {path.name: path.read_bytes()}
+        assert image_type(take_in(files, suite).answers["degrees_figure"].image)
+
+
+def test_a_handout_with_long_formulas_fits_a_phone(page, root, sandbox):
+    assignment = load_assignment(root / "assignments/ridge")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_content(
+        make_handout(assignment, compile_suite(assignment, sandbox), "a.whl").html(None)
+    )
+    assert "A question scores 0 if its code uses" in page.inner_text("main")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -2,11 +2,14 @@ import base64
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from numgrade.records.result import Answer, Note, Result
 from numgrade.records.submission import Student
+from numgrade.records.suite import Interface
 from numgrade.review import pages
 from numgrade.review.listing import blocks
+from numgrade.store.database import open_store
 
 
 def listed(marker, **query):
@@ -112,3 +115,22 @@ def test_a_file_that_cannot_be_shown_whole_says_why(name, data, remark):
 def test_search_finds_names_typed_in_plain_letters(marker, course):
     course.enrol(Student("s9", "Søren Łukasz O’Connor"))
     assert listed(marker, search="soren lukasz o'connor") == ["s9"]
+
+
+def test_one_long_line_does_not_cost_a_file_its_colours():
+    long = f'text = """{"<" * 5000}'
+    (block,) = blocks("a.py", f'{long}\nend"""\ndef f(): pass\n'.encode())
+    assert block.lines[0] == long and not hasattr(block.lines[0], "__html__")
+    assert block.lines[2].startswith('<span class="k">def</span>')
+
+
+def test_a_package_is_shown_whole_with_the_files_that_were_asked_for_first(marker, course):
+    asked = Interface(files={"pkg/b.py": (), "pkg/z.py": ()})
+    course.suite = replace(course.suite, interface=asked, files={"pkg/given.py": b"x"})
+    with open_store(course.folder) as store:
+        store.save_suite(course.suite)
+    names = ("hw/pkg/b.py", "hw/data.csv", "hw/pkg/a.py", "hw/pkg/given.py", "hw/pkg/z.py")
+    course.hand_in("s1", files=dict.fromkeys(names, b"x = 1\n"))
+    page = marker.get("/student", student="s1").text
+    shown = re.findall(r'<h2 class="row file"><code>hw/pkg/(.*)</code>(.*graded)?', page)
+    assert [(name, bool(tag)) for name, tag in shown] == [("b.py", 1), ("z.py", 1), ("a.py", 0)]

@@ -29,6 +29,7 @@ def exported(course, tmp_path):
             store.save_students(replace(s, lms={"id": s.id}) for s in store.students())
         options = ["--sheet", str(sheet), "--out", str(out), "--include-unmarked"]
         done = CliRunner().invoke(export, [str(course.folder), *options], catch_exceptions=False)
+        assert not out.stat().st_mode & 0o077
         return dict(csv.reader(out.read_text().splitlines()))[student], done.output
 
     return run
@@ -138,6 +139,14 @@ def test_attention_is_cleared_for_one_or_for_all_and_returns_with_new_work(marke
     course.hand_in("s1", files=NEW)
     course.enrol(Student("s1", submission="s1", flags=(flag,)))
     assert marker.grade("s1").attention == (flag,)
+
+
+def test_an_override_is_not_exported_while_its_work_waits_to_be_graded(marker, course, exported):
+    marker.post("/override", "s8", question="", points="0", reason="Nothing usable")
+    with open_store(course.folder) as store:
+        store.outdate(["s8"])
+    cell, said = exported("s8")
+    assert cell == "" and "Is not graded yet" in said
 
 
 def test_during_a_regrade_the_last_results_are_shown_and_marking_goes_on(course, sit_down):

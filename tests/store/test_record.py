@@ -15,9 +15,9 @@ from numgrade.records.grade import Mark
 from numgrade.report.views import write_views
 from numgrade.store.database import open_store
 from numgrade.store.grades import grades
-from numgrade.store.identity import Identity
 from numgrade.store.spare import add_to_spare
 from numgrade.store.standing import ticks
+from numgrade.store.traits import Traits
 
 
 @pytest.fixture
@@ -116,7 +116,7 @@ def test_overwritten_or_missing_bytes_never_give_a_traceback(released):
     assert refused >= 10
 
 
-HOMEWORK = Identity("hw", "Ridge", frozenset({"fit", "predict", "cost"}), "code")
+HOMEWORK = Traits("hw", "Ridge", frozenset({"fit", "predict", "cost"}), "code")
 
 
 @pytest.mark.parametrize(

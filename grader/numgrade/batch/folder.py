@@ -7,8 +7,8 @@ from numgrade.records.suite import Suite
 from numgrade.report.filenames import FEEDBACK
 from numgrade.report.views import GRADEBOOK, INDEX, refuse_foreign_views
 from numgrade.store.database import DATABASE
-from numgrade.store.identity import Identity
 from numgrade.store.spare import SPARE, read_spare
+from numgrade.store.traits import Traits
 
 
 def refuse_others_files(out: Path) -> None:
@@ -25,8 +25,8 @@ def refuse_others_files(out: Path) -> None:
     refuse_foreign_views(out)
 
 
-def refuse_another_assignment(out: Path, held: Identity | None, outline: Suite) -> None:
-    if held and (difference := held.difference(Identity.of(outline))):
+def refuse_another_assignment(out: Path, held: Traits | None, outline: Suite) -> None:
+    if held and (difference := held.difference(Traits.of(outline))):
         raise InputError(
             f'{out} holds the grades of "{held.title}", and "{outline.title}" seems to be another '
             f"assignment: {difference}. Give another --out. If it is the same one, rewritten, "

@@ -1,8 +1,7 @@
 """One `grade batch`, from the download to the views."""
 
 import tempfile
-import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,8 @@ from msgspec.structs import replace
 
 from numgrade.batch.changes import jobs_to_do, merge, roster_for
 from numgrade.batch.folder import refuse_another_assignment, refuse_others_files
-from numgrade.batch.jobs import Done, Job, provenance_of, save
+from numgrade.batch.jobs import Done, Job, provenance_of
+from numgrade.batch.saving import Finished, save_all
 from numgrade.batch.workers import cores, run_locally
 from numgrade.compiler.build import compile_suite, outline, source_hash
 from numgrade.engine.canary import require_gradable
@@ -20,7 +20,7 @@ from numgrade.intake.files import file_hashes
 from numgrade.lms.download import read_download
 from numgrade.lms.timing import across_runs
 from numgrade.records.grade import Grade
-from numgrade.records.result import Provenance, Result
+from numgrade.records.result import Result
 from numgrade.records.submission import Download, Student
 from numgrade.records.suite import Suite
 from numgrade.report.views import write_views
@@ -37,10 +37,7 @@ from numgrade.store.spare import SPARE, read_spare
 from numgrade.store.standing import standing
 from numgrade.verify.checks import wrong_grades
 
-Finished = Iterable[tuple[Job, Done]]
 ProgressBar = Callable[[Finished, int], AbstractContextManager[Finished]]
-
-_SECONDS_BETWEEN_COMMITS = 0.25
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,7 @@ def grade_class(batch: Batch, sandbox: Sandbox, progress: ProgressBar) -> Summar
     ):
         store.check()
         if not batch.same_assignment:
-            held = store.identity() or read_spare(batch.out).assignment
+            held = store.traits() or read_spare(batch.out).assignment
             refuse_another_assignment(batch.out, held, outline(batch.assignment))
         return _grade(batch, store, sandbox, progress, Path(scratch))
 
@@ -115,7 +112,7 @@ def _grade(
 
     finished = _finished(batch, suite, provenance.suite, jobs, sandbox, fault)
     with closing(finished), progress(finished, len(jobs)) as shown:
-        moved = _save_all(store, shown, provenance)
+        moved = save_all(store, shown, provenance)
     # `grade review` leaves the views to a running batch, so they must hold its latest marks too.
     for _ in range(3):
         version = store.version()
@@ -128,39 +125,6 @@ def _grade(
     notes += caveats(students, policy)
     everyone = [replace(grade, result=None) for grade in grades(store, suite, students)]
     return Summary(download.kind, notes, everyone, len(jobs), moved)
-
-
-def _save_all(
-    store: Store, finished: Finished, provenance: Provenance
-) -> dict[str, tuple[str, str]]:
-    """Returns `Summary.moved`, which includes what an interrupted run had no chance to tell."""
-    moved: dict[str, tuple[str, str]] = store.setting("moved", dict[str, tuple[str, str]]) or {}
-    waiting: list[tuple[Job, Done]] = []
-
-    def commit() -> None:
-        with store.transaction():
-            for job, done in waiting:
-                before = store.result(job.submission.key, outdated_too=True)
-                save(store, job, done, provenance)
-                new = _score_or_status(done.result)
-                if before and (old := _score_or_status(before)) != new:
-                    moved[job.submission.key] = (old, new)
-            if moved:
-                store.save_settings(moved=moved)
-        waiting.clear()
-
-    # A commit waits for the disk, which takes longer than grading a quick submission.
-    due = 0.0
-    try:
-        for pair in finished:
-            waiting.append(pair)
-            if time.monotonic() >= due:
-                commit()
-                due = time.monotonic() + _SECONDS_BETWEEN_COMMITS
-    finally:
-        if waiting:
-            commit()
-    return moved
 
 
 def _on_restoring(store: Store, students: list[Student]) -> Iterator[str]:
@@ -195,10 +159,6 @@ def _download(batch: Batch, store: Store, scratch: Path) -> Download:
             download, notes=(f"Using the roster given earlier, {roster.name}.", *download.notes)
         )
     return download
-
-
-def _score_or_status(result: Result) -> str:
-    return f"{result.score:g}" if result.status == "graded" else result.status
 
 
 def _suite(batch: Batch, store: Store, sandbox: Sandbox) -> tuple[Suite, str | None]:

@@ -142,7 +142,7 @@ def _reason(grades: list[Grade], old: str, locked: bool, include_unmarked: bool)
         names = " and ".join(grade.student.id for grade in grades)
         return f"The work of both {names} belongs in this row. Enter the right grade by hand."
     (grade,) = grades
-    if grade.pending and grade.status != "graded":
+    if grade.pending:
         return "Is not graded yet. Let `grade batch` finish, or run it again."
     if grade.provisional:
         reasons = " ".join(why for mark, why in grade.stale.items() if mark.kind != "comment")

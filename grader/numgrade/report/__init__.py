@@ -1,4 +1,4 @@
-"""Records, laid out for people.
+"""Results and grades as text, HTML and CSV.
 
-`account`, `progress` and `marking` decide what to say. The other modules only lay that out.
+`account`, `progress`, `marking` and `tally` decide what to say. The rest only lay that out.
 """

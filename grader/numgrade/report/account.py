@@ -20,6 +20,8 @@ _GIST_LENGTH = 100
 
 
 class Account(Struct, frozen=True):
+    """One question's result as a report tells it, to a student or to staff."""
+
     name: str
     state: State
     score: float

@@ -20,6 +20,8 @@ STATUS_TITLES: dict[Status, str] = {
 
 
 class WrittenAccount(Struct, frozen=True):
+    """One written answer and its mark, as a report tells them."""
+
     name: str
     score: float | None
     """None while it waits for a person."""

@@ -1,4 +1,4 @@
-"""Finding a student by a name typed in any letters. index.js treats a query as `plain` does."""
+"""Finding a student by a name typed in any letters. index.js simplifies a query likewise."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from numgrade.records.grade import Grade
 _APOSTROPHES = re.compile("['’‘ʼʻ`´]")
 
 
-def plain(text: str) -> str:
+def simplified(text: str) -> str:
     """In lower case, without accents or apostrophes."""
     letters = unicodedata.normalize("NFKD", _APOSTROPHES.sub("", text).lower())
     if letters.isascii():
@@ -17,10 +17,10 @@ def plain(text: str) -> str:
 
 
 def haystack(grade: Grade) -> str:
-    """A student is found if this holds every word of the `plain` query."""
+    """A student is found if this holds every word of the `simplified` query."""
     who = f"{grade.student.id} {grade.student.name}"
     if not who.isascii():
         from anyascii import anyascii  # for ø, ł and ß, which are not a letter and an accent
 
         who += f" {anyascii(who)}"
-    return plain(" ".join((who, grade.status, *grade.attention)))
+    return simplified(" ".join((who, grade.status, *grade.attention)))

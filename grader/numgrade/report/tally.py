@@ -30,7 +30,7 @@ class Cause(Struct):
 
     tag: str
     kind: Literal["hint", "failure", "wrong answer"]
-    """A "failure" returned no value. A "wrong answer" is the same values, with no hint."""
+    """A "failure" is another verdict, such as an error. A "wrong answer" has no hint yet."""
     text: str
     student: str = ""
     example: tuple[Account, CaseResult] | None = None

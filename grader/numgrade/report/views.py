@@ -87,9 +87,9 @@ class _FeedbackFolder:
         self._feedback = Feedback(suite)
         self._current: set[str] = set()
         self._twins = filenames.twins(student.id for student in everyone)
-        self._basis = hashlib.sha256(f"{grader_version()}{store.suite_hash()}".encode())
+        self._common = hashlib.sha256(f"{grader_version()}{store.suite_hash()}".encode())
         for template in sorted((TEMPLATES / "report").glob("*.*")):
-            self._basis.update(template.read_bytes())
+            self._common.update(template.read_bytes())
 
     def write(self, grade: Grade) -> str:
         """Returns the file's name."""
@@ -100,7 +100,7 @@ class _FeedbackFolder:
                 (self._folder / usual).unlink(missing_ok=True)
         # Hashing the whole grade would let student code signal hidden inputs through the stamp.
         shown = student_part(grade)
-        digest = self._basis.copy()
+        digest = self._common.copy()
         digest.update(msgspec.msgpack.encode(shown))
         stamp = f"<!-- {digest.hexdigest()[:32]} -->\n".encode()
         path = self._folder / name

@@ -99,7 +99,7 @@ def override() -> Reply:
 
 
 @actions.post("/<any(withdraw, keep):verb>/<handle>")
-def settle(verb: str, handle: str) -> Reply:
+def keep_or_withdraw(verb: str, handle: str) -> Reply:
     grade = _grade_as_shown()
     standing = forms.named_mark(grade, handle)
     make, did = (forms.confirmation, "Kept") if verb == "keep" else (forms.withdrawal, "Withdrew")

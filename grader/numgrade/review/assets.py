@@ -19,7 +19,8 @@ def style() -> Response:
 
 @assets.get("/review.js")
 def script() -> Response:
-    return Response(_read("review/review.js"), mimetype="text/javascript")
+    parts = (_read(f"review/{name}.js") for name in ("saving", "comments", "input"))
+    return Response("\n".join(parts), mimetype="text/javascript")
 
 
 @cache

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from numgrade.records.grade import Grade
 from numgrade.records.suite import Suite, Written
-from numgrade.report.search import haystack, plain
+from numgrade.report.search import haystack, simplified
 from numgrade.review.forms import carried_over
 from numgrade.store.standing import is_set_aside
 
@@ -90,7 +90,7 @@ class ClassList:
     def find(self, search: str = "", show: str = "") -> list[Row]:
         """Those who need attention come first. `show` is "attention", "unmarked" or a status."""
         rows = [row for row in self.rows.values() if _is_shown(row, show)]
-        if words := plain(search).split():
+        if words := simplified(search).split():
             rows = [row for row in rows if all(map(haystack(row.grade).__contains__, words))]
         return sorted(rows, key=lambda row: (not row.grade.attention, row.status == "missing"))
 

@@ -1,4 +1,4 @@
-"""What every route starts from."""
+"""The desk, the seat and the student of the request that is being answered."""
 
 from flask import g, request
 

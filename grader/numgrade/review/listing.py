@@ -51,17 +51,32 @@ class Block(Struct, frozen=True):
         ]
 
 
+def is_graded(name: str, result: Result, suite: Suite) -> bool:
+    """Whether this is the main file or, in work of several files, one that questions ask for."""
+    asked = _is_among(name, suite.interface.files) and not name.startswith(EARLIER)
+    return asked or name == result.main
+
+
 def reading_order(files: Iterable[str], result: Result, suite: Suite) -> list[str]:
-    """The graded file, the student's other code, and then the rest."""
-    first = (result.main, *result.candidates)
-    return sorted(files, key=lambda n: (n not in first, n in suite.files, not is_code(n), n))
+    """The files that were or could be graded, the student's other code, and then the rest."""
+
+    def place(name: str) -> tuple[object, ...]:
+        first = is_graded(name, result, suite) or name in result.candidates
+        return name != result.main, not first, _is_among(name, suite.files), not is_code(name), name
+
+    return sorted(files, key=place)
+
+
+def _is_among(name: str, paths: Iterable[str]) -> bool:
+    """Work may be handed in inside more folders than it was handed out in, or fewer."""
+    return any(f"/{name}".endswith(f"/{path}") or path.endswith(f"/{name}") for path in paths)
 
 
 def shown_together(names: list[str], files: dict[str, bytes], suite: Suite) -> list[str]:
     """The student's own code, which may be a package, as far as one page has room for it."""
     shown, room = names[:1], _MOST_CHARACTERS
     for name in names[1:]:
-        own = is_code(name) and name not in suite.files and not name.startswith(EARLIER)
+        own = is_code(name) and not _is_among(name, suite.files) and not name.startswith(EARLIER)
         if own and 0 < len(files[name]) <= room:
             shown.append(name)
             room -= len(files[name])
@@ -118,10 +133,18 @@ def _cells(cells: list[Cell], *, python: bool) -> Iterator[Block]:
 def _lines(text: str, python: bool) -> tuple[str, ...]:
     """Numbered as tracebacks number them, so leading blank lines stay."""
     lines = text.removesuffix("\n").split("\n")
-    if not python or max(map(len, lines)) > _LONGEST_HIGHLIGHTED_LINE:
+    if not python:
         return tuple(lines)
-    html = highlight(text, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
-    return tuple(map(Markup, html.removesuffix("\n").split("\n")))
+    # The ends of a long line are kept, so that a string which it opens or closes still does.
+    half = _LONGEST_HIGHLIGHTED_LINE // 2
+    short = [line if len(line) <= 2 * half else line[:half] + line[-half:] for line in lines]
+    html = highlight(
+        "\n".join(short) + "\n", PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
+    )
+    coloured = html.removesuffix("\n").split("\n")
+    return tuple(
+        Markup(c) if s == line else line for line, s, c in zip(lines, short, coloured, strict=False)
+    )
 
 
 def _image(data: bytes) -> Iterator[Block]:

@@ -16,7 +16,7 @@ from numgrade.review import forms
 from numgrade.review.actions import form_token
 from numgrade.review.context import desk, named_grade, seat
 from numgrade.review.history import describe
-from numgrade.review.listing import blocks, reading_order, shown_together
+from numgrade.review.listing import blocks, is_graded, reading_order, shown_together
 from numgrade.store.standing import maximums, ticks
 from numgrade.templating import environment
 
@@ -73,6 +73,7 @@ def student() -> str:
         history=desk().store.history(who.id)[::-1],
         names=names,
         chosen=chosen,
+        graded=[name for name in shown if is_graded(name, result, suite)],
         listings={name: blocks(name, _file(files, name)) for name in shown},
         on_lines={mark.line: mark for mark in grade.marks if mark.line},
     )

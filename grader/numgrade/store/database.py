@@ -20,9 +20,9 @@ from numgrade.records.submission import Student
 from numgrade.records.suite import Suite, load_suite
 from numgrade.store import schema
 from numgrade.store.damage import DECODING_FAILURES, explained
-from numgrade.store.identity import Identity
 from numgrade.store.spare import SPARE, add_to_spare, read_spare
 from numgrade.store.standing import work_hash
+from numgrade.store.traits import Traits
 
 DATABASE = "grades.db"
 
@@ -142,9 +142,9 @@ class Store:
     def suite_hash(self) -> str:
         return str(self.setting("suite_hash", str))
 
-    def identity(self) -> Identity | None:
+    def traits(self) -> Traits | None:
         """Which assignment this is the record of, once anything has been graded."""
-        return Identity.of(self.suite()) if self.setting("suite_hash", str) else None
+        return Traits.of(self.suite()) if self.setting("suite_hash", str) else None
 
     def policy(self) -> Policy | None:
         """With the slip days, which are stored apart so that a regrade leaves them."""
@@ -225,17 +225,17 @@ class Store:
 
     def complete_spare(self, suite: Suite) -> None:
         """Adds to the spare copy of the marks whatever it lacks."""
-        marks, spare, identity = self.marks(), read_spare(self.folder), Identity.of(suite)
+        marks, spare, traits = self.marks(), read_spare(self.folder), Traits.of(suite)
         copied = set(spare.marks)
         lacking = [mark for mark in marks if mark not in copied]
-        add_to_spare(self.folder, lacking, None if spare.assignment == identity else identity)
+        add_to_spare(self.folder, lacking, None if spare.assignment == traits else traits)
 
     def restore_marks(self) -> None:
         """Takes back what only the spare copy has, as after a loss or when a backup is put back."""
         spare = read_spare(self.folder)
         if set(spare.marks) <= set(self.marks()):
             return
-        own_assignment = self.identity()
+        own_assignment = self.traits()
         if own_assignment and spare.assignment and own_assignment.difference(spare.assignment):
             raise InputError(
                 f'{self.folder / SPARE} holds marks for "{spare.assignment.title}", which is not '

@@ -13,21 +13,21 @@ import msgspec
 from msgspec import Struct
 
 from numgrade.records.grade import Mark
-from numgrade.store.identity import Identity
+from numgrade.store.traits import Traits
 
 SPARE = "marks.jsonl"
 
 
 class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
     mark: Mark | None = None
-    assignment: Identity | None = None
+    assignment: Traits | None = None
 
 
 class Spare(Struct):
     """What the file holds."""
 
     marks: list[Mark] = []
-    assignment: Identity | None = None
+    assignment: Traits | None = None
     unreadable: int = 0
     """Lines."""
 
@@ -47,7 +47,7 @@ def read_spare(folder: Path) -> Spare:
     return spare
 
 
-def add_to_spare(folder: Path, marks: Iterable[Mark], assignment: Identity | None = None) -> None:
+def add_to_spare(folder: Path, marks: Iterable[Mark], assignment: Traits | None = None) -> None:
     lines = [_Line(assignment=assignment)] if assignment else []
     lines += map(_Line, marks)
     if not lines:

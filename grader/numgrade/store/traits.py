@@ -8,7 +8,7 @@ from msgspec import Struct
 from numgrade.records.suite import Suite
 
 
-class Identity(Struct, frozen=True):
+class Traits(Struct, frozen=True):
     """What an assignment is recognised by."""
 
     name: str
@@ -18,14 +18,14 @@ class Identity(Struct, frozen=True):
     """A hash."""
 
     @classmethod
-    def of(cls, suite: Suite) -> "Identity":
+    def of(cls, suite: Suite) -> "Traits":
         # Every assignment may have a written question called "discussion", so those say little.
         names = [q.name for q in suite.questions] or [w.name for w in suite.written]
         sources = sorted(suite.reference.files.values()) if suite.reference else []
         digest = hashlib.sha256(msgspec.msgpack.encode(sources)).hexdigest()[:16]
         return cls(suite.name, suite.title, frozenset(names), digest)
 
-    def difference(self, new: "Identity") -> str:
+    def difference(self, new: "Traits") -> str:
         """Why `new` seems to be another assignment. Empty if it is this one, perhaps edited.
 
         Courses reuse folder names, titles and question names, so none of them decides alone.
