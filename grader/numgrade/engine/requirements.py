@@ -60,7 +60,7 @@ def _is_met(text: str) -> bool:
 def with_indirect(imports: Iterable[str], provided: dict[str, bytes]) -> tuple[str, ...]:
     """`imports`, and what the provided modules among them import in turn."""
     found = list(imports)
-    opened = set()
+    opened: set[str] = set()
     for name in found if provided else ():
         parts = name.split(".")
         for base in ("/".join(parts[: end + 1]) for end in range(len(parts))):

@@ -43,7 +43,7 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     choices: tuple[str, ...] = ()
     single: tuple[float, float] | None = None
     """`rtol` and `atol` for an answer worked out in single precision."""
-    parts: dict[str, "Rule"] = {}
+    parts: "dict[str, Rule]" = {}
     """By position, key, column or `compare` entry, as text."""
 
     def part(self, key: object, keep_order: bool = False) -> "Rule":
