@@ -241,3 +241,26 @@ def test_a_zero_is_quiet_only_if_no_other_file_may_be_the_work(functions, files,
 def test_a_function_in_a_markdown_cell_is_pointed_out(functions):
     result = functions.grade_files({"hw.ipynb": notebook("def rms(v): pass", f"md:{RMS}")})
     assert "cell 2: rms is written in a Markdown cell" in str(result.notes[0])
+
+
+def test_a_case_that_hands_a_variable_to_a_function_leaves_it_as_it_was(compiled, sandbox):
+    spec = """
+        title: T
+        reference: a.ipynb
+        questions:
+          largest: {points: 1, call: largest(v), public: {a: {}}}
+          first: {points: 2, hidden: {a: {}}}
+    """
+    cells = ["v = [3, 1, 2]", "def largest(x):\n    return max(x)  # SOLUTION", check("largest")]
+    cells.append("first = v[0]  # SOLUTION")
+    suite = compiled({"assignment.yaml": spec, "a.ipynb": notebook(*cells)})
+    cells[1] = "def largest(x):\n    x.sort()\n    return x[-1]"
+    assert Grader(suite, sandbox).grade_files({"a.ipynb": notebook(*cells)}).score == 3
+
+
+@pytest.mark.parametrize(("seed", "code"), [("np.random.seed(1)", 0), ("", 1)])
+def test_verify_fails_a_variable_that_hangs_on_an_unseeded_draw(grade, write, tmp_path, seed, code):
+    spec = "title: T\nreference: a.py\nquestions: {x: {points: 1, hidden: {a: {}}}}"
+    script = f"import numpy as np\n{seed}\nx = np.random.rand()  # SOLUTION\n"
+    done = grade("verify", write(tmp_path, {"assignment.yaml": spec, "a.py": script}), code=code)
+    assert ("global random generator" in done.stdout + done.stderr) == bool(code)

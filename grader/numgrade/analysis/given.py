@@ -9,7 +9,7 @@ from numgrade.parsing.syntax import DEFINITIONS, is_placeholder, is_stub, statem
 from numgrade.records.suite import Suite
 
 
-class Given:
+class GivenCode:
     def __init__(self, starter: dict[str, bytes]) -> None:
         self._library = Library(starter)
 
@@ -51,15 +51,15 @@ class Given:
         return owners
 
 
-def given_in(suite: Suite) -> Given:
+def given_in(suite: Suite) -> GivenCode:
     """A starter of signatures alone gives no code."""
     interface = suite.interface
     return _given(tuple(interface.starter.items()) if interface.marked else ())
 
 
 @lru_cache(maxsize=4)
-def _given(starter: tuple[tuple[str, bytes], ...]) -> Given:
-    return Given(dict(starter))
+def _given(starter: tuple[tuple[str, bytes], ...]) -> GivenCode:
+    return GivenCode(dict(starter))
 
 
 def _dumped(node: ast.AST) -> str:

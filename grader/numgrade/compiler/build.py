@@ -44,6 +44,9 @@ def outline(assignment: Assignment) -> Suite:
     """What is known without running anything: the questions have no cases yet."""
     spec = assignment.spec
     limits = _limits(Limits(), spec.limits)
+    # Top-level code runs once for all the questions.
+    stated = (question.limits.top_level or 0 for question in spec.questions.values())
+    limits = replace(limits, top_level=max(limits.top_level, *stated, 0))
     suite = Suite(
         assignment.name,
         spec.title,

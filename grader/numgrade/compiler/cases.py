@@ -145,7 +145,7 @@ class CaseMaker:
             return stated
         if probe == "rounding down":
             call = evaluator.call(case.call, values, case)
-            outcomes = [evaluator.run_rounding_down(call, limits)]
+            outcomes = [evaluator.run_on_twin(call, limits, "rounding down")]
             calls = [evaluator.call(case.call, nudged(values, n, kinds="iu"), case) for n in (0, 1)]
             outcomes += (evaluator.run(c, limits) for c in calls if c.inputs != call.inputs)
         else:

@@ -20,7 +20,7 @@ from numgrade.spec.expressions import free_names
 from numgrade.spec.packages import named_in
 from numgrade.spec.plan import as_typed
 from numgrade.spec.problems import Place
-from numgrade.wire.messages import Call, Failure, Load, Outcome, full_name
+from numgrade.wire.messages import Call, Failure, Load, Outcome, Variation, full_name
 from numgrade.wire.values import Code, Opaque, holds_opaque, pack, parts_of
 
 _MAX_INPUT_BYTES = 2**30
@@ -69,14 +69,14 @@ class Evaluator:
             program = replace(program, imports=(*program.imports, *map(full_name, libraries)))
             self._runners[file] = Runner(sandbox, program, files, self.limits, options, True)
         self._file, self.runner = next(iter(self._runners.items()))
-        self._rounding_down: Runner | None = None
+        self._twins: dict[tuple[str, Variation], Runner] = {}
         self._files = {question.name: question.file for question in suite.questions}
 
     def __enter__(self) -> "Evaluator":
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for runner in filter(None, (*self._runners.values(), self._rounding_down)):
+        for runner in (*self._runners.values(), *self._twins.values()):
             runner.close()
 
     def go_to(self, question: str) -> None:
@@ -125,18 +125,16 @@ class Evaluator:
         needs = tuple(n for n in names if n in offered and n not in packages | own)
         return needs, named_in(texts, own | packages)
 
-    def run_rounding_down(self, call: Call, limits: Limits) -> Outcome | Stopped:
-        """On another copy of the reference, in a process that rounds towards zero."""
-        runner, other = self.runner, self._rounding_down
-        if other is None or other.program is not runner.program:
-            if other:
-                other.close()
-            options = replace(runner.options, round_down=True)
-            other = Runner(
+    def run_on_twin(self, call: Call, limits: Limits, variation: Variation) -> Outcome | Stopped:
+        """On another copy of the reference, which is loaded under other conditions."""
+        runner, key = self.runner, (self._file, variation)
+        if key not in self._twins:
+            options = replace(runner.options, variation=variation)
+            self._twins[key] = Runner(
                 runner.sandbox, runner.program, runner.provided, self.limits, options, True
             )
-        self._rounding_down, other.place = other, runner.place
-        return other.call(call, replace(limits, memory=self.limits.memory))
+        self._twins[key].place = runner.place
+        return self._twins[key].call(call, replace(limits, memory=self.limits.memory))
 
     def run(self, call: Call, limits: Limits | None = None) -> Outcome | Stopped:
         outcome = self.runner.call(call, replace(limits or self.limits, memory=self.limits.memory))

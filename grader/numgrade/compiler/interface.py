@@ -38,7 +38,7 @@ def with_interface(suite: Suite, assignment: Assignment, asked: dict[str, Asking
         for question in suite.questions
     )
     needs = [pair for each in asked.values() for pair in each.needs.items()]
-    variables = frozenset(name for name, named in needs if named.is_variable)
+    variables = frozenset(n for name, it in needs if it.is_variable for n in (name, it.name))
     files: dict[str, tuple[str, ...]] = dict.fromkeys(solution.blanked, ())
     for _, named in needs:
         path = named.scope.unit.source.path

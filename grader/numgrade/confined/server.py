@@ -51,8 +51,8 @@ class Server:
         load = self._load
         with contextlib.suppress(ImportError):  # the call that needs it will say so
             calling.imported(load.libraries)
-        seeds.seed()
-        if load.round_down:
+        seeds.seed(seeds.LOADING + (load.variation == "another seed"))
+        if load.variation == "rounding down":
             habitat.round_down()
         self._loader = Loader(load, self.channel, self._after_step)
         self.names = vars(self._loader.main)
@@ -121,7 +121,9 @@ class Server:
 
     def _scope(self, call: Call, inputs: dict[str, Any]) -> dict[str, Any]:
         scope = calling.SCOPE | calling.imported(call.imports)
-        scope.update(map(self._lookup, call.needs))
+        for name, value in map(self._lookup, call.needs):
+            # A case that passes a variable to a function must leave it as later cells expect it.
+            scope[name] = value.copy() if _is_container(value) and not call.live else value
         if call.prelude:
             module = {**scope, "__name__": "prelude"}
             exec(marshal.loads(call.prelude), module)
@@ -141,6 +143,10 @@ class Server:
         if value is ...:  # as the starter leaves a variable
             raise NotImplementedError
         return name, self.names[name]
+
+
+def _is_container(value: object) -> bool:
+    return isinstance(value, list | dict | set | np.ndarray) or hasattr(type(value), "iloc")
 
 
 def _size(value: object) -> str:

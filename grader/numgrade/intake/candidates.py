@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from numgrade.analysis.given import Given, given_in
+from numgrade.analysis.given import GivenCode, given_in
 from numgrade.analysis.imports import Unit
 from numgrade.analysis.library import Library
 from numgrade.filenames import is_notebook, stem
@@ -21,7 +21,7 @@ class Wanted(Struct, frozen=True):
     names: frozenset[str]
     """What the questions take from it."""
     variables: frozenset[str]
-    given: Given
+    given: GivenCode
 
     @property
     def usual_names(self) -> tuple[str, str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from numgrade.analysis.given import Given, given_in
+from numgrade.analysis.given import GivenCode, given_in
 from numgrade.analysis.reach import MAX_VISITS, Reach, Use
 from numgrade.analysis.scopes import Modules
 from numgrade.intake.program import Assembly
@@ -100,7 +100,7 @@ class Search:
         ]
 
 
-def method_checks(source: Source, methods: tuple[str, ...], given: Given) -> Rewrite:
+def method_checks(source: Source, methods: tuple[str, ...], given: GivenCode) -> Rewrite:
     """Only running can tell whose method `v.sort` is, so the sandbox is shown each such `v`."""
     names = {method.rpartition(".")[2] for method in methods}
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from types import CodeType
 
-from numgrade.analysis.given import Given, given_in
+from numgrade.analysis.given import GivenCode, given_in
 from numgrade.analysis.imports import Unit, import_targets, imported, make_absolute
 from numgrade.intake.schedule import Schedule, is_plain
 from numgrade.parsing.source import Source, Statement, parse_source
@@ -155,7 +155,7 @@ def _compile(unit: Unit, asked: Collection[str], suite: Suite, is_main: bool) ->
 
 
 def _without_stubs_below(
-    statements: list[Statement], asked: Collection[str], given: Given
+    statements: list[Statement], asked: Collection[str], given: GivenCode
 ) -> Iterator[Statement]:
     """A student may write an answer above the starter's blank one, and leave that as it is."""
     functions: set[str] = set()

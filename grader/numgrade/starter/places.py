@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 
 from numgrade.analysis.flow import bound, root_of
-from numgrade.analysis.given import Given
+from numgrade.analysis.given import GivenCode
 from numgrade.parsing.source import Source
 from numgrade.parsing.syntax import statements
 
@@ -27,7 +27,7 @@ def places_in(
     That is the marked cell which works on the question's names. Where several do, they pair off
     in order with the questions that use the name.
     """
-    given = Given({notebook.path: starter} if starter else {})
+    given = GivenCode({notebook.path: starter} if starter else {})
     index_of = {cell.label: index for index, cell in enumerate(notebook.cells)}
     marked: dict[str, dict[int, None]] = {}
     last: dict[str, int] = {}
@@ -58,7 +58,7 @@ def places_in(
     return below
 
 
-def _worked_on(statement: ast.stmt, given: Given) -> Iterator[str]:
+def _worked_on(statement: ast.stmt, given: GivenCode) -> Iterator[str]:
     """The names that a marked statement binds, or calls a method of."""
     if not given.holds(statement):
         yield from bound(statement)

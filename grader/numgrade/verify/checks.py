@@ -22,7 +22,8 @@ from numgrade.wire.messages import Failure, Outcome
 _UNSTABLE = {
     "chance": (
         "the reference is not deterministic: the answer depends on a global random generator, so a "
-        "right solution that draws in another order cannot match. Pass the random numbers in, or "
+        "right solution that draws in another order cannot match. Pass the random numbers in, "
+        "give a seed in the starter, or "
         'use "check" or "measure".'
     ),
     "rounding": (

@@ -12,6 +12,7 @@ from numgrade.compiler.nudge import nudged
 from numgrade.judge.compare import compare
 from numgrade.judge.numbers import unwrapped
 from numgrade.records.suite import Case, Suite
+from numgrade.sandbox.meter import Stopped
 from numgrade.wire.messages import Outcome
 from numgrade.wire.values import unpack
 
@@ -29,21 +30,30 @@ def unstable_cases(suite: Suite, evaluator: Evaluator) -> Iterator[tuple[str, Ca
             values = unpack(case.inputs)
             inputs = Inputs(evaluator, plan)
             generated = [name for name in values if inputs.is_generated(plan.given[name])]
-            if cause := _cause(evaluator, case, values, generated):
+            if suite.reads_variables(question) and _drawn_while_loading(evaluator, case, values):
+                yield question.name, case, "chance"
+            elif cause := _cause(evaluator, case, values, generated):
                 yield question.name, case, cause
+
+
+def _drawn_while_loading(evaluator: Evaluator, case: Case, values: dict[str, Any]) -> bool:
+    call = evaluator.call(case.call, values, case)
+    return _differs(evaluator.run_on_twin(call, evaluator.limits, "another seed"), case)
+
+
+def _differs(outcome: Outcome | Stopped, case: Case) -> bool:
+    """An exception is no evidence: a changed input may simply be invalid."""
+    if not isinstance(outcome, Outcome) or outcome.value is None:
+        return False
+    return not compare(unpack(outcome.value), unpack(case.expected), case.rule).close
 
 
 def _cause(
     evaluator: Evaluator, case: Case, values: dict[str, Any], generated: list[str]
 ) -> Cause | None:
     def moves(changed: dict[str, Any], seed: int = case.seed) -> bool:
-        """An exception is no evidence: a changed input may simply be invalid."""
-        outcome = evaluator.run(
-            evaluator.call(case.call, values | changed, replace(case, seed=seed))
-        )
-        if not isinstance(outcome, Outcome) or outcome.value is None:
-            return False
-        return not compare(unpack(outcome.value), unpack(case.expected), case.rule).close
+        call = evaluator.call(case.call, values | changed, replace(case, seed=seed))
+        return _differs(evaluator.run(call), case)
 
     if moves({}, case.seed ^ 1):
         return "chance"

@@ -13,6 +13,7 @@ from msgspec import Struct, msgpack, structs
 from numgrade.wire.program import Module
 
 Mode = Literal["limits", "landlock", "uid", "nono"]
+Variation = Literal["rounding down", "another seed"]
 Action = Literal["call", "lookup", "invoke", "attribute"]
 HEADER = 4
 OUT_OF_MEMORY = 86
@@ -84,8 +85,8 @@ class Load(_Message, frozen=True):
     """Those that the calls need. They are imported first, so that no case pays for it."""
     stdin: str = ""
     """What `input()` reads in top-level code."""
-    round_down: bool = False
-    """Round every floating-point result towards zero, to see which digits are noise."""
+    variation: Variation | None = None
+    """For the reference, to learn what its answers hang on."""
 
 
 class Resume(_Message, frozen=True):
