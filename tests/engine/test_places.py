@@ -264,3 +264,20 @@ def test_verify_fails_a_variable_that_hangs_on_an_unseeded_draw(grade, write, tm
     script = f"import numpy as np\n{seed}\nx = np.random.rand()  # SOLUTION\n"
     done = grade("verify", write(tmp_path, {"assignment.yaml": spec, "a.py": script}), code=code)
     assert ("global random generator" in done.stdout + done.stderr) == bool(code)
+
+
+def test_each_cell_and_each_show_starts_a_new_figure(compiled, sandbox):
+    spec = """
+        title: T
+        reference: a.ipynb
+        requirements: [matplotlib]
+        questions: {plot: {points: 1, call: plt.gca(), hidden: {a: {}}}}
+    """
+    top, trial, plot = "import matplotlib.pyplot as plt", "plt.plot([9, 9])", "plt.plot([1, 2])"
+    marked = notebook(top, f"{plot}  # SOLUTION\nplt.show()", check("plot"))
+    grader = Grader(compiled({"assignment.yaml": spec, "a.ipynb": marked}), sandbox)
+    scores = [
+        grader.grade_files({"a.ipynb": notebook(top, *cells, check("plot"), trial)}).score
+        for cells in ([trial, plot], [f"{trial}\nplt.show()\n{plot}"], [f"{trial}\n{plot}"])
+    ]
+    assert scores == [1, 1, 0]

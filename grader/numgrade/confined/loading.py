@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from numgrade.confined import habitat, seeds
+from numgrade.confined import habitat, pictures, seeds
 from numgrade.confined.capture import describe_failure
 from numgrade.confined.channel import Channel
 from numgrade.wire.messages import At, Failure, Load, Loaded
@@ -41,6 +41,7 @@ class Loader:
         self._answers: dict[str, dict[str, object]] = {name: {} for name in self._modules}
         """By module, the student's own latest version of each function or class asked for."""
         self._place = 0
+        self._cell = ""
         self._loading = False
         self._undo: list[Callable[[], object]] = []
         """What puts things back as the main module's last statement left them."""
@@ -62,14 +63,15 @@ class Loader:
             self._undo.pop()()
         total = len(self._load.modules[0].steps)
         start, self._place = self._place, total if place is None else place
-        self._loading = True
+        self._loading = pictures.loading = True
         self._run(self.main, range(start, self._place))
-        self._loading = False
+        self._loading = pictures.loading = False
+        answers = self._answers[self._load.modules[0].name]
         if self._place < total:  # the cases asked here must not change what later cells get
             namespace = vars(self.main)
-            later = {n: namespace[n] for n in self._answers[self.main.__name__] if n in namespace}
+            later = {n: namespace[n] for n in answers if n in namespace}
             self._undo = [seeds.snapshot(), lambda: namespace.update(later)]
-        vars(self.main).update(self._answers[self.main.__name__])
+        vars(self.main).update(answers)
         failures, overwritten = self._failures[:_MAX_REPORTED], self._overwritten[:_MAX_REPORTED]
         return Loaded(self._names(), tuple(failures), tuple(overwritten), self._figures())
 
@@ -102,6 +104,9 @@ class Loader:
         for number in numbers:
             step, index = self._modules[name].steps[number], self._first_step[name] + number
             if step.code and index not in self._skip:
+                if module is self.main and step.source != self._cell:
+                    self._cell = step.source
+                    pictures.finish()
                 before = {answer: namespace.get(answer) for answer in answers}
                 self._running.append(index)
                 self._announce()

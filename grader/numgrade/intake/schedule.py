@@ -5,6 +5,7 @@ A place is the number of the main module's statements that have run.
 
 import ast
 import builtins
+import re
 from collections.abc import Sequence
 from types import CodeType
 
@@ -14,6 +15,7 @@ from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, checked_by,
 from numgrade.records.suite import Question, Suite
 
 _MAX_EARLIER_PLACES = 8
+_CURRENT_FIGURE = re.compile(r"\b(?:gca|gcf|get_fignums)\b")
 
 
 class Schedule:
@@ -47,9 +49,10 @@ class Schedule:
         flow = self._flow
         start = [i for i in flow.saying(*Flow.UNBOUNDED) if not self._statements[i].guarded]
         names = {part for name in question.needs for part in name.split(".")}
-        if self._suite.reads_variables(question) or not flow.drawers.isdisjoint(names):
+        current = any(_CURRENT_FIGURE.search(case.call) for case in question.cases)
+        if current or self._suite.reads_variables(question):
             start += flow.saying(*Flow.SEEDING)
-            if any(map(flow.draws, flow.affecting(names, changes=False))):
+            if current or any(map(flow.draws, flow.affecting(names, changes=False))):
                 start += flow.pictures()
         return flow.affecting(names, start)
 
