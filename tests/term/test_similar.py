@@ -11,7 +11,7 @@ from numgrade.templating import TEMPLATES
 
 ORIGINAL = "import numpy as np\n" + (TEMPLATES / "demo/original.txt").read_text()
 COPY = "import numpy as np\n" + (TEMPLATES / "demo/copy.txt").read_text()
-REFERENCE = (TEMPLATES / "scaffold/smoothing.py").read_text()
+REFERENCE = (TEMPLATES / "scaffold/script/smoothing.py").read_text()
 TEAM = """
 import numpy as np
 def moving_average(x, width):

@@ -1,0 +1,1 @@
+"""Solvers for f(x) = 0."""
