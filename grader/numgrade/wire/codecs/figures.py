@@ -49,6 +49,7 @@ def drawn_in(figures: list[Any]) -> Drawing:
 def _shown(axes: Any) -> dict[str, Any]:
     from matplotlib.collections import PathCollection, QuadMesh
 
+    legends = list(filter(None, [axes.get_legend(), *axes.figure.legends]))
     lines, points = [], [np.empty((0, 2))]
     flat = axes.name != "3d"  # there the coordinates depend on the angle of view
     for line in axes.get_lines() if flat else ():
@@ -56,14 +57,11 @@ def _shown(axes: Any) -> dict[str, Any]:
         if line.get_linestyle() == "None" or len(xy) < 2:  # `plot(x, y, "o")` is a scatter
             points.append(xy)
         else:
-            label = line.get_label()
-            label = "" if label.startswith("_") else label
-            lines.append({"x": xy[:, 0], "y": xy[:, 1], "label": label})
+            lines.append({"x": xy[:, 0], "y": xy[:, 1], "label": _label(line, legends)})
     for marks in axes.collections if flat else ():
         if isinstance(marks, PathCollection):
             points.append(np.ma.filled(np.ma.asarray(marks.get_offsets(), float), np.nan))
     grids = [*axes.get_images(), *(c for c in axes.collections if isinstance(c, QuadMesh))]
-    legends = filter(None, [axes.get_legend(), *axes.figure.legends])
     titles = [axes.get_title(side) for side in ("center", "left", "right")]
     titles += [axes.figure.get_suptitle()] if len(axes.figure.axes) == 1 else []
     return {
@@ -78,6 +76,24 @@ def _shown(axes: Any) -> dict[str, Any]:
         "bars": _bars(axes),
         "images": [np.ma.filled(np.ma.asarray(i.get_array(), float), np.nan) for i in grids],
     }
+
+
+def _label(line: Any, legends: list[Any]) -> str:
+    """What a reader would call a line. `legend(["a", "b"])` names lines that have no label."""
+    from matplotlib.colors import to_rgba
+    from matplotlib.lines import Line2D
+
+    def look(drawn: Any) -> tuple[Any, ...]:
+        return to_rgba(drawn.get_color()), drawn.get_linestyle(), str(drawn.get_marker())
+
+    entries = [
+        text.get_text()
+        for legend in legends
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
+        if isinstance(handle, Line2D) and look(handle) == look(line)
+    ]
+    label = str(line.get_label())
+    return label if not label.startswith("_") else entries[0] if len(entries) == 1 else ""
 
 
 def _bars(axes: Any) -> list[tuple[Any, float, float]]:
