@@ -62,7 +62,7 @@ def margins(suite: Suite, accepted: list[dict[str, list[Judged]]]) -> Iterator[M
     for question in suite.questions:
         distances = [(m.name, _distances(question, m)) for m in question.mistakes]
         for index, case in enumerate(question.cases):
-            if case.expected and not case.check:
+            if case.expected and not (case.check or case.form):
                 right = max(
                     (judged[question.name][index].excess for judged in accepted), default=None
                 )
@@ -87,6 +87,6 @@ def _distances(question: Question, mistake: Mistake) -> dict[str, float]:
 def zero_would_pass(case: Case) -> bool:
     """Whether a nonzero answer lies wholly inside the absolute tolerance, beyond rounding noise."""
     array = as_array(unpack(case.expected)) if case.expected else None
-    if array is None or not array.size or case.check:
+    if array is None or not array.size or case.check or case.form:
         return False
     return bool(1e-13 < np.abs(array + 0.0).max() <= case.rule.atol)

@@ -135,6 +135,8 @@ def mutants(source: str, needs: set[str] | None) -> Iterator[tuple[str, int, str
 def _nodes(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
     if isinstance(node, ast.Raise | ast.Assert | ast.JoinedStr):
         return
+    if isinstance(node, ast.Compare) and ast.unparse(node.left) == "__name__":
+        return
     if isinstance(node, ast.expr | ast.stmt):
         yield node
     for field, value in ast.iter_fields(node):
