@@ -3,6 +3,7 @@
 import ast
 from functools import cached_property, lru_cache
 
+from numgrade.analysis.flow import bound
 from numgrade.analysis.library import Library
 from numgrade.parsing.source import Source
 from numgrade.parsing.syntax import DEFINITIONS, is_placeholder, is_stub, statements
@@ -23,6 +24,16 @@ class GivenCode:
         """`owner` is the function or class that the line lies in, and is empty at top level."""
         owners = self._owners.get(line.strip(), ())
         return bool(owners) if owner is None else owner in owners
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those that its top-level statements bind."""
+        return {n for source in self._sources for s in source.statements for n in bound(s.node)}
+
+    @cached_property
+    def remarks(self) -> set[str]:
+        """What there is to say of its own notebook commands, which is no news to anyone."""
+        return {note.text for source in self._sources for note in source.notes}
 
     @cached_property
     def prose(self) -> set[str]:

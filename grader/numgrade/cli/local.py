@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from numgrade.student.check import Checker
 
 _PAGE = "feedback.html"
-_WORK = (".py", ".ipynb")
 _POLL_SECONDS = 0.2
 
 _JSON_KEYS = """\b
@@ -24,7 +23,7 @@ _JSON_KEYS = """\b
   max_score (of the public cases), hidden_cases, hidden_points,
   blank_answers, warnings,
   notes: [text, source, line]
-  questions: [name, passed, score, max_score, hint, failed_helpers,
+  questions: [name, passed, score, max_score, form_only, hint, failed_helpers,
     cases: [name, verdict, diagnosis, message, returned, measured, traceback,
       output, changed]]
 """
@@ -64,7 +63,7 @@ def local(
         def check() -> bool:
             return _report(checker, checker.check(file, questions), as_json, page)
 
-        passed = _watch(check, checker.folder, file, as_json) if watch else check()
+        passed = _watch(check, checker, file, as_json) if watch else check()
     raise SystemExit(0 if passed else 1)
 
 
@@ -101,12 +100,12 @@ def _report(checker: "Checker", result: "Result", as_json: bool, page: Path | No
     return result.passed
 
 
-def _watch(check: Callable[[], bool], folder: Path, file: Path | None, as_json: bool) -> bool:
+def _watch(check: Callable[[], bool], checker: "Checker", file: Path | None, as_json: bool) -> bool:
     """Runs until Ctrl-C, and returns whether the last check passed."""
-    passed, checked, previous = False, None, _saved(folder, file)
+    passed, checked, previous = False, None, checker.saved(file)
     with suppress(KeyboardInterrupt):
         while True:
-            current = _saved(folder, file)
+            current = checker.saved(file)
             # An editor saves in several steps, so wait until two looks agree.
             if current == previous != checked:
                 if not as_json:
@@ -123,15 +122,3 @@ def _watch(check: Callable[[], bool], folder: Path, file: Path | None, as_json: 
             previous = current
             time.sleep(_POLL_SECONDS)
     return passed
-
-
-def _saved(folder: Path, file: Path | None) -> dict[Path, tuple[int, int]]:
-    """When each file that could be part of the work was last saved, and its size."""
-    paths = [*folder.glob("*"), *folder.glob("[!.]*/*"), *filter(None, [file])]
-    saved = {}
-    for path in paths:
-        if path == file or path.suffix.lower() in (*_WORK, ".png", ".jpg", ".jpeg"):
-            with suppress(OSError):
-                status = path.stat()
-                saved[path] = (status.st_mtime_ns, status.st_size)
-    return saved

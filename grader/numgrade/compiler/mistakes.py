@@ -34,7 +34,7 @@ def compile_mistake(
         _prelude(cases[0][1].evaluator.assignment, spec.file, place) if spec.file and cases else b""
     )
     for case, inputs in cases:
-        text = spec.like or case.call
+        text = _in_place(spec.like, question, case, inputs.evaluator.assignment)
         values = inputs.named(
             (*call_names(text, case.compare), *(case.shown_inputs if case.effects else ()))
         )
@@ -52,6 +52,18 @@ def compile_mistake(
         text = "this mistake gives no value in any case, so it looks like any other error"
         raise Fault(place, f"{text}: {why(outcomes[0])}")
     return Mistake(str(spec.file or spec.like), spec.hint, failed)
+
+
+def _in_place(like: str | None, question: Question, case: Case, assignment: Assignment) -> str:
+    """The case's call, as someone who makes the mistake would answer it.
+
+    In a question about a variable, `like` is that variable's value. A public case that asks only
+    for its length must get only the length, since students are given what public cases return.
+    """
+    name = assignment.spec.questions[question.name].call or question.name
+    if like and case.call != name and assignment.source.is_variable(name):
+        return f"(lambda {name}: ({case.call}))(({like}))"
+    return like or case.call
 
 
 def mistake_source(assignment: Assignment, file: str) -> str:

@@ -1,19 +1,23 @@
 """Submissions made from an assignment's accepted solutions and mistakes."""
 
-import base64
 import builtins
-import json
+import copy
 import random
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from numgrade.compiler.mistakes import mistake_source
-from numgrade.demo.copiers import COPIERS, copied_pair
+from numgrade.demo.copiers import COPIERS, example_pair, habit, wrapper
+from numgrade.demo.drafts import NUMPY, Draft
 from numgrade.errors import InputError
+from numgrade.filenames import is_notebook
+from numgrade.spec.asking import asking
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import free_names
 from numgrade.spec.schema import MistakeSpec
+from numgrade.starter.cells import cell
 from numgrade.templating import TEMPLATES
-from numgrade.text import python_text
 
 _SLIPS = (
     "def {name}(*arguments, **keywords):\n    raise NotImplementedError",
@@ -21,79 +25,150 @@ _SLIPS = (
     "def {name}(*arguments, right={name}, **keywords):\n"
     "    return np.round(right(*arguments, **keywords), 2)",
 )
+_VARIABLE_SLIPS = ("{name} = ...", "{name} = None", "{name} = [{name}, {name}]")
 _HABITS = ('name = input("Your name: ")', 'data = open("my_data.csv").read()', 'print "done"')
 _CHANCE_OF_MISTAKE, _CHANCE_OF_SLIP, _CHANCE_OF_HABIT, _CHANCE_OF_NOTEBOOK = 0.15, 0.04, 0.1, 0.2
 
 
+@dataclass(frozen=True)
+class _Target:
+    """Where in one solution a question is answered, and how it can go wrong there."""
+
+    question: str
+    path: str
+    name: str
+    """The function, class or variable."""
+    mistakes: list[str]
+    slips: tuple[str, ...]
+
+    def spoil(self, draft: Draft, source: str) -> None:
+        draft.add(self.path, source, self.question, self.name)
+
+
+@dataclass(frozen=True)
+class _Solution:
+    draft: Draft
+    main: str
+    targets: list[_Target]
+
+
 def simulate(assignment: Assignment, folder: Path, count: int) -> None:
-    solutions = [
-        python_text(content, name)
-        for files in assignment.accepted().values()
-        for name, content in files.items()
-    ]
-    if not solutions:
-        raise InputError(f"A demo needs a solution in {assignment.folder / 'accepted'}.")
-    mistakes = {
-        name: [*filter(None, (mistake_source_after(assignment, name, m) for m in spec.mistakes))]
-        for name, spec in assignment.spec.questions.items()
-    }
+    solutions = [_solution(assignment, files) for files in _right_answers(assignment)]
     written = [name for name, spec in assignment.spec.written.items() if not spec.figure]
     picture = (TEMPLATES / "demo/figure.png").read_bytes()
     figures = {name: picture for name, spec in assignment.spec.written.items() if spec.figure}
-    functions = assignment.source.signatures.keys() - assignment.source.classes
-    asked = [name for name in assignment.spec.questions if name in functions]
-    careless = "\n\n\n".join([solutions[0], *(known[-1] for known in mistakes.values() if known)])
-    copiers = dict(zip(COPIERS, copied_pair(careless, asked), strict=True))
     rng = random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(1, count + 1):
         student = f"student-{number:03}"
-        parts = [f"# {student}, a simulated student\nimport numpy as np", rng.choice(solutions)]
-        for question, known in mistakes.items():
-            if known and rng.random() < _CHANCE_OF_MISTAKE:
-                # A few mistakes are common and most are rare, as in a real class.
-                parts += rng.choices(known, [1 / rank for rank in range(1, len(known) + 1)])
-            elif question in functions and rng.random() < _CHANCE_OF_SLIP:
-                parts.append(rng.choice(_SLIPS).format(name=question))
-        if student in copiers:
-            parts[1:] = [copiers[student]]
+        solution = rng.choice(solutions)
+        draft = _careless(solution, rng)
+        if student in COPIERS:
+            solution = solutions[0]
+            draft = _copied(assignment, solution, COPIERS.index(student))
+        main = solution.main
+        for path, cells in draft.cells.items():
+            if "from __future__" not in draft.text(path):
+                cells.insert(0, cell("code", f"# {student}, a simulated student\n{NUMPY}"))
         if rng.random() < _CHANCE_OF_HABIT:
-            parts.append(rng.choice(_HABITS))
-        parts += (f'{name} = "A simulated answer."' for name in written)
-        if rng.random() < _CHANCE_OF_NOTEBOOK:
-            (folder / f"{student}.ipynb").write_text(_notebook(parts, figures), encoding="utf-8")
-        else:
-            # A script's figures lie beside it, so they need a folder.
-            home = folder / student if figures else folder
-            home.mkdir(exist_ok=True)
-            (home / f"{student}.py").write_text("\n\n\n".join(parts) + "\n", encoding="utf-8")
-            for name, png in figures.items():
-                (home / f"{name}.png").write_bytes(png)
+            draft.add(main, rng.choice(_HABITS))
+        for name in written:
+            draft.add(main, f'{name} = "A simulated answer."')
+        as_notebook = rng.random() < _CHANCE_OF_NOTEBOOK or is_notebook(main)
+        if assignment.source.solution.several or len(draft.cells) > 1 or draft.data:
+            for path in draft.cells:
+                draft.write(path, folder / student / path, figures if path == main else {})
+            for path, content in draft.data.items():
+                (folder / student / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / student / path).write_bytes(content)
+        elif as_notebook:
+            draft.write(main, folder / f"{student}.ipynb", figures)
+        else:  # a script's figures lie beside it, so they need a folder
+            draft.write(main, (folder / student if figures else folder) / f"{student}.py", figures)
 
 
-def mistake_source_after(assignment: Assignment, question: str, mistake: MistakeSpec) -> str | None:
-    """Code that makes the mistake when it follows a right solution, where that can be written."""
+def _right_answers(assignment: Assignment) -> list[dict[str, bytes]]:
+    """The accepted solutions, or else the reference if it is laid out as a student's work is."""
+    solution = assignment.source.solution
+    if accepted := list(assignment.accepted().values()):
+        return accepted
+    if solution.several or len(solution.reference.files) == 1 or solution.blanked:
+        return [solution.reference.files]
+    raise InputError(f"A demo needs a solution in {assignment.folder / 'accepted'}.")
+
+
+def _solution(assignment: Assignment, files: dict[str, bytes]) -> _Solution:
+    draft, source = Draft(files), assignment.source
+    # Of several files the main one is a notebook, or else the one that defines the most.
+    main = max(draft.cells, key=lambda p: (is_notebook(p), len(draft.names(p) & source.askable)))
+    return _Solution(draft, main, list(_targets(assignment, draft, main)))
+
+
+def _targets(assignment: Assignment, draft: Draft, main: str) -> Iterator[_Target]:
+    source = assignment.source
+    for question, spec in assignment.spec.questions.items():
+        needs = [it for it in asking(assignment, question).needs.values() if not it.imported]
+        named = next((it for it in needs if it.name == question), next(iter(needs), None))
+        expected = named.scope.unit.source.path if named else ""
+        if path := draft.path_of(expected) if source.solution.several else main:
+            bound = draft.names(path)
+            made = (mistake_source_after(assignment, question, m, bound) for m in spec.mistakes)
+            slips: tuple[str, ...] = ()
+            if question in source.signatures.keys() - source.classes:
+                slips = _SLIPS
+            elif source.is_variable(question):
+                slips = _VARIABLE_SLIPS
+            # A slip in a function follows all the definitions, unless a variable is made with it.
+            matters = named and any(map(source.is_variable, assignment.spec.questions))
+            name = named.name if named and matters else ""
+            yield _Target(question, path, name, [*filter(None, made)], slips)
+
+
+def _careless(solution: _Solution, rng: random.Random) -> Draft:
+    draft = copy.deepcopy(solution.draft)
+    for target in solution.targets:
+        if (known := target.mistakes) and rng.random() < _CHANCE_OF_MISTAKE:
+            # A few mistakes are common and most are rare, as in a real class.
+            [source] = rng.choices(known, [1 / rank for rank in range(1, len(known) + 1)])
+            target.spoil(draft, source)
+        elif target.slips and rng.random() < _CHANCE_OF_SLIP:
+            target.spoil(draft, rng.choice(target.slips).format(name=target.question))
+    return draft
+
+
+def _copied(assignment: Assignment, solution: _Solution, which: int) -> Draft:
+    """The work of the first or the second copier: rare mistakes, and a habit of their own."""
+    wrapped = [target for target in solution.targets if target.slips]
+    if pair := example_pair([target.question for target in wrapped]):
+        return Draft({solution.main: pair[which].encode()})
+    draft = copy.deepcopy(solution.draft)
+    for target in (target for target in solution.targets if target.mistakes):
+        target.spoil(draft, target.mistakes[-1])
+    for path in dict.fromkeys(target.path for target in wrapped) or [solution.main]:
+        draft.cells[path].insert(0, cell("code", habit(which)))
+    for target in wrapped:
+        is_variable = assignment.source.is_variable(target.question)
+        target.spoil(draft, wrapper(target.question, is_variable, which))
+    return draft
+
+
+def mistake_source_after(
+    assignment: Assignment, question: str, mistake: MistakeSpec, bound: Collection[str] = ()
+) -> str | None:
+    """Code that makes the mistake when it follows a right solution, where that can be written.
+
+    `bound` are the names that the solution binds, which a variable's mistake may use.
+    """
     if mistake.file:
         return mistake_source(assignment, mistake.file)
     source = assignment.source
+    unknown = {*free_names(mistake.like)} - {"np", *vars(builtins)}
+    variable = assignment.spec.questions[question].call or question
+    if source.is_variable(variable):
+        return None if unknown - {*bound} else f"{variable} = {mistake.like}"
     parameters = source.parameters.get(question, {})
-    known = {*parameters, *assignment.spec.questions, "np", *vars(builtins)}
-    if not parameters or question in source.classes or {*free_names(mistake.like)} - known:
+    unknown -= {*parameters, *assignment.spec.questions}
+    if not parameters or question in source.classes or unknown:
         return None
     header = f"{source.signatures[question][:-1]}, {question}={question})"
     return f"def {header}:\n    return {mistake.like}"
-
-
-def _notebook(cells: list[str], figures: dict[str, bytes]) -> str:
-    blank: dict[str, object] = {
-        "cell_type": "code",
-        "metadata": {},
-        "outputs": [],
-        "execution_count": None,
-    }
-    listed = [blank | {"source": source} for source in cells]
-    for name, png in figures.items():
-        data = {"image/png": base64.b64encode(png).decode()}
-        output = {"output_type": "display_data", "metadata": {}, "data": data}
-        listed.append(blank | {"source": f"# figure: {name}", "outputs": [output]})
-    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": listed})

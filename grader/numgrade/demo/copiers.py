@@ -21,14 +21,25 @@ _WRAPPER = "def {0}(*given, right={0}, **named):\n    return tidy(right(*given, 
 _RENAMED = {"tidy": "clean_up", "answer": "result", "largest": "top", "given": "values"}
 
 
-def copied_pair(solution: str, functions: Sequence[str]) -> tuple[str, str]:
-    """The example assignment has a pair of its own. Other pairs add a slip to `solution`."""
+def example_pair(functions: Sequence[str]) -> tuple[str, str] | None:
+    """The example of `grade new` has a pair that was written for it."""
     original, copy = (
         (TEMPLATES / "demo" / name).read_text(encoding="utf-8")
         for name in ("original.txt", "copy.txt")
     )
-    if set(re.findall(r"^def (\w+)", original, re.MULTILINE)) == set(functions):
-        return original, copy
-    habit = "\n\n\n".join([_HABIT.strip(), *map(_WRAPPER.format, functions)])
-    renamed = re.sub(r"\w+", lambda word: _RENAMED.get(word[0], word[0]), habit)
-    return f"{solution}\n\n\n{habit}", f"{solution}\n\n\n{renamed}"
+    defined = set(re.findall(r"^def (\w+)", original, re.MULTILINE))
+    return (original, copy) if defined == set(functions) else None
+
+
+def habit(copier: int) -> str:
+    """A helper that nobody else has."""
+    return _disguised(_HABIT.strip(), copier)
+
+
+def wrapper(name: str, is_variable: bool, copier: int) -> str:
+    """Code that puts an answer through that helper."""
+    return _disguised("{0} = tidy({0})" if is_variable else _WRAPPER, copier).format(name)
+
+
+def _disguised(code: str, copier: int) -> str:
+    return re.sub(r"\w+", lambda word: _RENAMED.get(word[0], word[0]), code) if copier else code

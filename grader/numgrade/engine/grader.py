@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
+from numgrade.analysis.given import given_in
 from numgrade.engine.cases import Examiner
 from numgrade.engine.checks import CheckHost
 from numgrade.engine.doubts import doubts
@@ -163,7 +164,9 @@ class Grader:
         elif broken := work.broken.get(lacking.rpartition(".")[2]):
             diagnosis = str(broken)
         else:
-            diagnosis = undefined(lacking, defined, self.suite.needs)
+            diagnosis = undefined(
+                lacking, defined, (*self.suite.needs, *given_in(self.suite).names)
+            )
         return [
             unanswered(case, "not defined", diagnosis=diagnosis)
             if one.result.verdict == "not defined"

@@ -14,6 +14,7 @@ from numgrade.records.result import Result
 from numgrade.records.suite import Question, Suite, Written
 from numgrade.report.leaderboard import gradescope_entries
 from numgrade.report.marking import STATUS_TITLES
+from numgrade.report.progress import passes
 from numgrade.report.text import notes_text, question_text
 from numgrade.report.wording import counted, one_line, visible
 
@@ -48,12 +49,11 @@ def results_json(suite: Suite, public: Result = UNFINISHED, full: Result = UNFIN
 
 def _summary(suite: Suite, public: Result) -> str:
     if public.status == "graded":
-        cases = [case for question in public.questions for case in question.cases]
-        passed = sum(case.verdict == "passed" for case in cases)
+        files = "your files" if suite.interface.files else one_line(public.main)
         hidden = counted(sum(question.hidden_count for question in suite.questions), "hidden case")
         text = (
-            f"Graded {one_line(public.main)}: {passed} of {counted(len(cases), 'public case')} "
-            f"passed. Your score, which also counts {hidden}, appears when grades are published."
+            f"Graded {files}: {passes(suite, public)} "
+            f"Your score, which also counts {hidden}, appears when grades are published."
         )
     else:
         text = _not_graded(public)
@@ -65,7 +65,8 @@ def _public_rows(suite: Suite, public: Result) -> Iterator[Row]:
     for question, result in zip(suite.public().questions, public.questions, strict=True):
         if question.cases:
             text = question_text(question, result)
-            yield _row(f"{question.name}: public cases", result.passed, text)
+            checked = "check of form" if question.form_only else "public cases"
+            yield _row(f"{question.name}: {checked}", result.passed, text)
 
 
 def _answer_rows(written: tuple[Written, ...], public: Result) -> Iterator[Row]:

@@ -77,6 +77,7 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
     )
     units = list({u.source.path: u for assembly in made.values() for u in assembly.units}.values())
     sources = [unit.source for unit in units]
+    commands = [n for s in sources for n in s.notes if n.text not in given_in(suite).remarks]
     notes = [
         *abridged(list(work.notes), "files were not graded"),
         *(
@@ -86,7 +87,7 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
             if helper.source.path != home + helper.usual_path
         ),
         *abridged([lost.note for s in sources for lost in s.losses], "syntax errors follow"),
-        *abridged([note for s in sources for note in s.notes], "commands were skipped"),
+        *abridged(commands, "commands were skipped"),
         *_in_prose(sources, suite),
         *unreached,
         *abridged(on_answers, "figures were left out"),

@@ -166,6 +166,11 @@ class Question(Struct, frozen=True):
     """What it is about, unless that is the function it is named after. A method is "Class:name"."""
 
     @property
+    def form_only(self) -> bool:
+        """Whether all that a student can check before handing in is the form of the answer."""
+        return bool(self.cases) and self.cases[0].form
+
+    @property
     def public_points(self) -> float:
         return round(self.points - self.hidden_points, 6)
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from numgrade.engine.requirements import requirement_names
+from numgrade.filenames import is_notebook
 from numgrade.records.suite import Case, Question, Suite, Written
 from numgrade.release.markdown import read_images, to_html
-from numgrade.report.wording import counted
-from numgrade.spec.asking import declared
+from numgrade.report.wording import counted, listed
+from numgrade.spec.asking import asking, declared
 from numgrade.spec.assignment import Assignment
 from numgrade.starter.declarations import Declaration
+from numgrade.starter.marked import stripped
 from numgrade.starter.markers import unmark_prose, without_comments
 from numgrade.starter.stubs import outline
 from numgrade.templating import environment, render
@@ -26,6 +29,16 @@ class Section:
     prompt: str
     declared: tuple[Declaration, ...]
     example: Case | None
+    files: tuple[str, ...]
+    """In work of several files, those in which it is answered."""
+
+    @property
+    def says_more(self) -> bool:
+        """Whether there is more to say of it than a row of the table of questions holds."""
+        q = self.question
+        return any((self.prompt, self.declared, self.example, q.forbid)) or (
+            q.all_or_nothing or q.keep_inputs
+        )
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,8 @@ class Handout:
     images: dict[str, bytes]
     packages: tuple[str, ...]
     """What the install script passes to pip."""
+    answer_files: dict[str, str]
+    """By written question, the file with a space for it, unless the work is one script."""
 
     def markdown(self, notebook: str | None) -> str:
         text = render("release/handout.md", handout=self, notebook=notebook, outline=outline)
@@ -48,13 +63,28 @@ class Handout:
 
     def part(self, name: str, *arguments: object) -> str:
         """One of the passages that the handout and the notebook share."""
-        parts = environment().get_template("release/parts.md").make_module({"counted": counted})
+        parts = (
+            environment()
+            .get_template("release/parts.md")
+            .make_module({"counted": counted, "listed": listed})
+        )
         return str(getattr(parts, name)(*arguments)).strip()
 
     @property
     def provided(self) -> list[str]:
-        """The files and folders at the top of the working folder."""
-        return sorted({"".join(path.partition("/")[:2]) for path in self.suite.files})
+        """The given files. A folder stands for all in it, unless the student edits some of that."""
+        edited = {up for path in self.suite.interface.starter for up in PurePosixPath(path).parents}
+        names = set()
+        for path in map(PurePosixPath, self.suite.files):
+            whole = [f"{up}/" for up in path.parents if up not in edited]
+            if whole or path.name != "__init__.py":
+                names.add(whole[-1] if whole else str(path))
+        return sorted(names)
+
+    @property
+    def notebooks(self) -> list[str]:
+        """The instructor's own, which hold the questions' text."""
+        return list(filter(is_notebook, self.suite.interface.starter))
 
     @property
     def names_numpy(self) -> bool:
@@ -70,13 +100,34 @@ def make_handout(assignment: Assignment, suite: Suite, wheel: str) -> Handout:
         for name, spec in assignment.spec.questions.items()
     }
     sections = (
-        Section(q, prompts[q.name], stubs.get(q.name, ()), _example(q)) for q in public.questions
+        Section(
+            q, prompts[q.name], stubs.get(q.name, ()), _example(q), _files(assignment, suite, q)
+        )
+        for q in public.questions
     )
     introduction = _introduction(assignment, suite.title)
     texts = [introduction, *prompts.values(), *(written.prompt for written in suite.written)]
     images = read_images("\n\n".join(texts), assignment.folder)
     packages = (f"./{wheel}", "scipy", *suite.requirements, *_drawing(suite.written))
-    return Handout(public, introduction, tuple(sections), images, tuple(dict.fromkeys(packages)))
+    return Handout(
+        public,
+        introduction,
+        tuple(sections),
+        images,
+        tuple(dict.fromkeys(packages)),
+        _answer_files(suite),
+    )
+
+
+def _answer_files(suite: Suite) -> dict[str, str]:
+    figures = {written.name for written in suite.written if written.figure}
+    return {
+        name: path
+        for path, content in suite.interface.starter.items()
+        if is_notebook(path) or suite.interface.files
+        for name in stripped(path, content, [w.name for w in suite.written]).holds_written
+        if is_notebook(path) or name not in figures
+    }
 
 
 def _introduction(assignment: Assignment, title: str) -> str:
@@ -85,6 +136,13 @@ def _introduction(assignment: Assignment, title: str) -> str:
     text = decode(data, str(path))[0].replace("\r\n", "\n")
     text = unmark_prose(text, str(path)).text.strip()
     return text if text.startswith("# ") else f"# {title}\n\n{text}".rstrip()
+
+
+def _files(assignment: Assignment, suite: Suite, question: Question) -> tuple[str, ...]:
+    named = asking(assignment, question.name, question.needs).needs.values()
+    own = [it for it in named if it.name == question.name] or named
+    paths = dict.fromkeys(it.scope.unit.source.path for it in own if not it.imported)
+    return tuple(path for path in paths if path in suite.interface.files)
 
 
 def _example(question: Question) -> Case | None:

@@ -46,7 +46,7 @@ def _cells(handout: Handout) -> Iterator[RawCell]:
         yield from (cell("code", part.strip()) for part in _BETWEEN_DEFINITIONS.split(script))
     elif not interface.files:
         yield cell("code", IMPORTS)
-    yield prose(handout.part("questions", suite))
+    yield prose(handout.part("questions", handout))
     for section in handout.sections:
         yield prose(f"{handout.part('question', section)}\n\n{handout.part('example', section)}")
         if section.declared and not interface.files:

@@ -37,6 +37,9 @@ class Account(Struct, frozen=True):
     aliases: dict[str, str]
     """For staff, what the student's feedback calls each hidden case."""
 
+    form_only: bool = False
+    """Whether the check of form is all that was run, so that there is no score to show."""
+
     def details(self, result: CaseResult) -> list[tuple[str, str, str]]:
         """What went into a failed case and what came out: the role, label and text of each."""
         if result.verdict in _NOT_CALLED:
@@ -67,7 +70,9 @@ def for_student(question: Question, result: QuestionResult) -> Account:
     """Redacts `result` itself, and never reads a hidden case."""
     (redacted,) = redact(Result("graded", questions=(result,))).questions
     account = _account(question, redacted, [case for case in question.cases if not case.hidden])
-    return replace(account, cases=tuple(_merged(account.cases)))
+    # A check of form that passed says nothing beside the cases that judge the value.
+    told = (c for c in account.cases if c.hidden or c.verdict != "passed" or not question.form_only)
+    return replace(account, cases=tuple(_merged(tuple(told))))
 
 
 def for_staff(question: Question, result: QuestionResult) -> Account:
@@ -89,9 +94,11 @@ def _merged(cases: tuple[CaseResult, ...]) -> Iterator[CaseResult]:
 
 def _account(question: Question, result: QuestionResult, shown: list[Case]) -> Account:
     cases = tuple(map(_printable, result.cases))
-    passed = sum(case.verdict == "passed" for case in cases)
-    state: State = "passed" if passed == len(cases) else "partial" if result.score else "failed"
-    headline = f"{passed} of {counted(len(cases), 'case')} passed"
+    valued = [case.verdict == "passed" for case in cases if case.hidden or not question.form_only]
+    state: State = "passed" if result.passed else "partial" if result.score else "failed"
+    headline = f"{sum(valued)} of {counted(len(valued), 'case')} passed"
+    if form_only := question.form_only and not valued:
+        headline = "right form; the value was not checked" if result.passed else "wrong form"
     remarks = tuple(_remarks(question, result))
     if not cases:
         state, headline = "todo", "no public cases"
@@ -100,11 +107,13 @@ def _account(question: Question, result: QuestionResult, shown: list[Case]) -> A
         if first.verdict == "not implemented":
             state, remarks = "todo", ()
         else:
+            # A starter need not name a variable, so an untouched one is not defined.
+            state = "todo" if form_only and first.verdict == "not defined" else state
             remarks = tuple(filter(None, (first.diagnosis, first.message)))
     points = points_at_stake(question, result)
     disclosed = {(case.hidden, case.name): case for case in shown}
     told = (headline, result.hint, remarks, cases, disclosed, aliases(shown))
-    return Account(result.name, state, result.score, points, *told)
+    return Account(result.name, state, result.score, points, *told, form_only)
 
 
 def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
@@ -150,7 +159,7 @@ def _printable(result: CaseResult) -> CaseResult:
 
 
 def _details(case: Case | None, result: CaseResult) -> Iterator[tuple[str, str, str]]:
-    if case is not None:
+    if case is not None and not case.form:
         yield "call", "Test" if case.test else "Call", case.test or case.call
         for name, value in case.shown_inputs.items():
             yield "input", name, value

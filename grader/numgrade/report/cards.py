@@ -89,6 +89,7 @@ class Cards:
         question = self._questions[result.name]
         account = (for_staff if self._staff else for_student)(question, result)
         state = account.state if score == account.score else state_of(score, account.points)
+        state = "todo" if account.form_only and state == "passed" else state
         plot = drawing(question.plot, result.curve) if question.plot and result.curve else ""
         draw = macros("cards.html")
         segment = "" if self._staff else draw.segment(account, state, score)

@@ -62,7 +62,8 @@ class Feedback:
         elif result.status == "graded":
             run = progress(suite, result)
             max_score, remarks = run.points, (run.headline, *run.remarks, *run.warnings)
-        byline = ("Public cases" if local else student.name, student.id, result.main)
+        main = "" if suite.interface.files else result.main
+        byline = ("Public cases" if local else student.name, student.id, main)
         return template("feedback.html").render(
             title=suite.title,
             byline=one_line(" · ".join(dict.fromkeys(filter(None, byline)))),

@@ -16,6 +16,7 @@ def result_json(suite: Suite, result: Result) -> str:
             "passed": question.passed,
             "score": question.score,
             "max_score": account.points,
+            "form_only": account.form_only,
             "hint": question.hint,
             "failed_helpers": question.failed_helpers,
             "cases": [_case(case) for case in question.cases],

@@ -33,8 +33,6 @@ def progress(suite: Suite, result: Result) -> Progress:
     by_name = {question.name: question for question in suite.questions}
     graded = result.status == "graded"
     questions = [by_name[q.name] for q in result.questions] if graded else list(suite.questions)
-    verdicts = [case.verdict for question in result.questions for case in question.cases]
-    passed = verdicts.count("passed")
     points = round(sum(q.public_points for q in questions if not q.bonus), 6)
     blank = tuple(w.name for w in suite.written if w.name not in result.answers)
     whole = len(questions) == len(suite.questions)
@@ -42,10 +40,7 @@ def progress(suite: Suite, result: Result) -> Progress:
         passed=result.passed,
         score=result.score,
         points=points,
-        headline=(
-            f"{passed} of {counted(len(verdicts), 'public case')} passed: "
-            f"{decimal(result.score)} of {counted(points, 'point')}."
-        ),
+        headline=passes(suite, result, f": {decimal(result.score)} of {counted(points, 'point')}"),
         accounts=tuple(for_student(by_name[q.name], q) for q in result.questions),
         remarks=(*_fix_first(result), *_still_to_come(questions, blank if whole else ())),
         hidden_count=sum(q.hidden_count for q in questions),
@@ -53,6 +48,24 @@ def progress(suite: Suite, result: Result) -> Progress:
         blank=blank,
         warnings=tuple(_other_versions(suite.versions, result.provenance.libraries)),
     )
+
+
+def passes(suite: Suite, result: Result, worth: str = "") -> str:
+    """How many public cases and checks of form passed. `worth` follows the count of cases."""
+    form_only = {question.name for question in suite.questions if question.form_only}
+    forms = [q.passed for q in result.questions if q.name in form_only]
+    cases = [
+        c.verdict == "passed" for q in result.questions if q.name not in form_only for c in q.cases
+    ]
+    sentences = []
+    if cases or not forms:
+        sentences.append(f"{sum(cases)} of {counted(len(cases), 'public case')} passed{worth}.")
+    if forms:
+        sentences.append(
+            f"{sum(forms)} of {counted(len(forms), 'check')} of form passed. "
+            "A wrong value of the right form passes too."
+        )
+    return " ".join(sentences)
 
 
 def _fix_first(result: Result) -> Iterator[str]:

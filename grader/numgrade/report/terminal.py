@@ -47,7 +47,7 @@ def _paint(text: str, role: str) -> str:
 
 
 def _lines(suite: Suite, result: Result, run: Progress) -> Iterator[str]:
-    source = f" ({one_line(result.main)})" if result.main else ""
+    source = f" ({one_line(result.main)})" if result.main and not suite.interface.files else ""
     yield _paint(suite.title, "name") + source
     yield ""
     if result.status == "graded":
@@ -76,8 +76,12 @@ def _questions(accounts: tuple[Account, ...]) -> Iterator[str]:
             yield ""
         badge = _BADGES[account.state] if account.headline != "no public cases" else "    "
         score = f"{decimal(account.score):>5} / {decimal(account.points):<5}"
+        state = account.state
+        if account.form_only:
+            score = " " * len(score)
+            badge, state = ("FORM", "partial") if state == "passed" else (badge, state)
         yield (
-            f"{_paint(badge, account.state)}  {_paint(account.name.ljust(width), 'name')} "
+            f"{_paint(badge, state)}  {_paint(account.name.ljust(width), 'name')} "
             f"{score} {_paint(account.headline, 'label')}"
         )
         spaced = bool(body)

@@ -40,13 +40,13 @@ def cells_of(data: bytes, name: str) -> list[RawCell]:
     return [cell(one.kind, one.text, images) for one, images in zip(read, pasted, strict=True)]
 
 
-def notebook_bytes(cells: Iterable[RawCell]) -> bytes:
+def notebook_bytes(cells: Iterable[RawCell], outputs: bool = False) -> bytes:
     listed = []
     for number, made in enumerate(cells, 1):
         text = made["source"]
         # An image that only a marked part showed is part of the solution.
         shown = {k: v for k, v in made.get("attachments", {}).items() if f"attachment:{k}" in text}
-        fields = cell(made["cell_type"], text, shown)
+        fields = made if outputs else cell(made["cell_type"], text, shown)
         listed.append(fields | {"id": f"cell-{number}", "source": text.splitlines(keepends=True)})
     document = {"cells": listed, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return f"{json.dumps(document, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()

@@ -1,6 +1,8 @@
 """The public cases, run on a student's own machine."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +14,7 @@ from numgrade.records.suite import SUITE_FILE, load_suite
 from numgrade.sandbox.selftest import students_own
 
 PACKED = "-submission.zip"
+_WORK = (".py", ".ipynb", ".png", ".jpg", ".jpeg")
 
 
 class Checker:
@@ -35,6 +38,25 @@ class Checker:
 
     def __exit__(self, *exception: object) -> None:
         self._sandbox.close()
+
+    def saved(self, file: Path | None = None) -> dict[Path, tuple[int, int]]:
+        """When each file that could be part of the work was last saved, and its size.
+
+        Below the first level only folders of code are entered, since an environment or a data set
+        may hold too many files to look at five times a second.
+        """
+        own = {self.folder / up for path in self.suite.interface.files for up in Path(path).parents}
+        paths = [file] if file else []
+        for place, folders, names in os.walk(self.folder):
+            goes_on = Path(place) in {self.folder, *own} or any(n.endswith(".py") for n in names)
+            folders[:] = (name for name in folders if goes_on and not name.startswith("."))
+            paths += (Path(place, name) for name in names if name.lower().endswith(_WORK))
+        saved = {}
+        for path in paths:
+            with suppress(OSError):
+                status = path.stat()
+                saved[path] = (status.st_mtime_ns, status.st_size)
+        return saved
 
     def check(
         self, file: Path | None = None, questions: Sequence[str] = (), only_needed: bool = False
