@@ -1,0 +1,7 @@
+import numpy as np
+from regkit import radial
+
+
+class RadialRidge(radial.RadialRidge):
+    def predict(self, X_new):
+        return np.asarray(self.design(X_new))[:, 1:] @ self.coef_[1:]

@@ -1,0 +1,1 @@
+"""A small regression library, in which every model is used in the same way."""
