@@ -22,10 +22,11 @@ _REVIEWED = 9
 
 
 def assignments(bench: Bench) -> Iterator[Row]:
-    """Every command on each bundled assignment."""
+    """Every command on each bundled assignment that is one file of functions."""
     for path in sorted(CHECKOUT.glob("assignments/*/assignment.yaml")):
         name = path.parent.name
-        yield name, *map(duration, _times(bench, path.parent, emptied(bench.folder / name)))
+        if load_assignment(path).spec.reference.endswith(".py"):
+            yield name, *map(duration, _times(bench, path.parent, emptied(bench.folder / name)))
 
 
 def _times(bench: Bench, source: Path, folder: Path) -> Iterator[float]:

@@ -11,6 +11,8 @@ from numgrade.spec.loader import load_assignment
 ASSIGNMENTS = sorted((Path(__file__).parents[2] / "assignments").iterdir())
 each = pytest.mark.parametrize("folder", ASSIGNMENTS, ids=lambda folder: folder.name)
 
+SCRIPTS = [folder for folder in ASSIGNMENTS if folder.name not in ("bike-hire", "model-library")]
+
 EQUIVALENT = {
     # An input check, for an infinite z.
     "classification": 1,
@@ -21,13 +23,14 @@ EQUIVALENT = {
 }
 
 
-def test_there_are_seven():
-    assert len(ASSIGNMENTS) == 7
+def test_there_are_nine():
+    assert len(ASSIGNMENTS) == 9
 
 
 @each
 def test_it_verifies_at_several_seeds_and_only_equivalent_mutants_survive(grade, folder):
-    output = grade("verify", folder, "--seeds", 3, "--mutants").stdout
+    seeds = 3 if load_assignment(folder).spec.seed else 1
+    output = grade("verify", folder, "--seeds", seeds, "--mutants").stdout
     assert "warning" not in output
     assert f"\n{EQUIVALENT.get(folder.name, 0)} of " in output
 
@@ -37,7 +40,9 @@ def test_it_is_complete(folder):
     assignment = load_assignment(folder)
     assert len(assignment.accepted()) >= 3
     assert 1 <= len(assignment.spec.written) <= 2
-    assert all(q.public and q.hidden and q.mistakes for q in assignment.spec.questions.values())
+    for name, question in assignment.spec.questions.items():
+        assert question.hidden and question.mistakes
+        assert bool(question.public) != assignment.source.is_variable(name)
     for question in assignment.spec.questions.values():
         # Short names, such as "one row", are everyday words.
         secret = [name for name in question.hidden.keys() - question.public if name.count(" ") > 2]
@@ -45,7 +50,7 @@ def test_it_is_complete(folder):
     assert "![" in (folder / "handout.md").read_text(encoding="utf-8")
 
 
-@each
+@pytest.mark.parametrize("folder", SCRIPTS, ids=lambda folder: folder.name)
 def test_a_submission_with_a_mistake_gets_its_hint_and_loses_only_that_question(
     folder, sandbox, submit
 ):

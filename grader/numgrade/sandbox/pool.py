@@ -5,6 +5,7 @@ import functools
 import itertools
 import os
 import random
+import re
 import shutil
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from numgrade.wire.messages import Mode, Start, Walls
 from numgrade.wire.program import Program
 
 _MAX_WARM_PARENTS = 6
+_PLOTS = re.compile(r"plot|\.hist\(|scatter_matrix|Display")
 
 
 class Sandbox:
@@ -87,7 +89,7 @@ class Sandbox:
             scratch.give_to(folder, uid)
         started = time.time()
         preload = interpreter.preloads(
-            program.imports, not trusted and _may_draw(program, provided)
+            (*program.imports, *_plotting(program)), not trusted and _may_draw(program, provided)
         )
         start = Start(folder, limits.memory, preload, trusted, uid)
 
@@ -137,6 +139,14 @@ def _may_draw(program: Program, provided: dict[str, bytes]) -> bool:
         or any(name.endswith(".py") for name in provided)
         or not packages <= {"numpy", *sys.stdlib_module_names}
     )
+
+
+def _plotting(program: Program) -> tuple[str, ...]:
+    """These libraries import Matplotlib at their first plot, when its font list is out of reach."""
+    packages = {name.partition(".")[0] for name in program.imports}
+    if packages.isdisjoint(("pandas", "sklearn", "statsmodels", "sympy")):
+        return ()
+    return ("matplotlib",) if any(map(_PLOTS.search, program.sources.values())) else ()
 
 
 def _seccomp_filter() -> bytes:
