@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from numgrade.similar.flow import Step
 from numgrade.similar.ranking import Comparison, Pair
-from numgrade.similar.traits import OTHER, SPELLING, WORDING, Line, Traits
+from numgrade.similar.traits import OTHER, SPELLING, WORDING, Line, Traits, line_trait
 
 _MOST_LINES, _LONGEST_LINE = 200, 400
 
@@ -62,7 +62,7 @@ def evidence(
         shared = first & second
         rare = part.uncommon(shared)
         sides = [
-            _excerpt(traits, _marks(traits, steps[name], name, shared, rare))
+            _excerpt(traits, _marks(traits, steps[name], name, shared, rare), given)
             for traits, steps in zip(both, worked, strict=True)
             if rare
         ]
@@ -110,12 +110,17 @@ def _heading(node: ast.stmt) -> Iterator[int]:
     return _lines(head or node) if head or not hasattr(node, "body") else iter([node.lineno])
 
 
-def _excerpt(traits: Traits, marks: dict[Line, str]) -> Excerpt:
+def _excerpt(traits: Traits, marks: dict[Line, str], given: set[int]) -> Excerpt:
+    """Without blank lines and the starter's comments."""
     order = {label: index for index, label in enumerate(traits.code.texts)}
     lines = sorted(marks, key=lambda line: (order[line[0]], line[1]))
     files = []
     for label, group in groupby(lines[:_MOST_LINES], key=lambda line: line[0]):
         text = dict(enumerate(traits.code.texts[label].split("\n"), 1))
         rows = [Row(n, text.get(n, "")[:_LONGEST_LINE], marks[label, n]) for _, n in group]
-        files.append((label, [row for row in rows if row.text.strip()]))
+        files.append((label, [row for row in rows if _is_worth_showing(row.text, given)]))
     return Excerpt(files, len(lines[_MOST_LINES:]))
+
+
+def _is_worth_showing(text: str, given: set[int]) -> bool:
+    return bool(text.strip()) and not (text.lstrip()[0] == "#" and line_trait(text) in given)

@@ -291,6 +291,8 @@ def _assigned(body: list[ast.stmt], changed_by: Callable[[ast.expr], str | None]
     stack: list[ast.AST] = [*body]
     while stack:
         match node := stack.pop():
+            case ast.Assign([ast.Name(name)], ast.Name(same)) if name == same:
+                pass
             case ast.Assign(targets) | ast.Tuple(targets) | ast.List(targets):
                 stack += targets
             case ast.Name() | ast.Subscript() | ast.Attribute():

@@ -3,6 +3,8 @@
 A trait that h of n submissions hold weighs log(n / (h - 1)), and nothing once over half hold it.
 In each part, a pair's evidence is the square of how alike the two are times the logarithm of the
 weight that they share. The logarithm keeps one long function from outweighing agreement on many.
+The score is the mean evidence times the mean likeness, plus a term for shared wrong values, less
+the score that either of the two also has with a tenth of the class.
 """
 
 import math

@@ -57,7 +57,7 @@ def find_similar(folder: Path, also: Sequence[Path] = ()) -> Findings:
         findings = Findings(_verdict(ranking, len(standing)), notes, _named(standing, entries))
         partly = ranking.partly[:_PARTLY_SHOWN]
         if partly:
-            notes.append("The page also shows the closest matches in a single answer.")
+            notes.append("The closest matches in a single answer are on the page too.")
         others = [p for p in ranking.pairs[len(standing) :][: 2 * _PARTLY_SHOWN] if p not in partly]
         lists = {"standing": standing[:_MOST_SHOWN], "partly": partly, "next": others[:_NEXT_SHOWN]}
         _write_page(folder / PAGE, survey, comparison, lists, findings)

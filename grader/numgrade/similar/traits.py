@@ -44,11 +44,11 @@ class Traits:
             self.parts[SPELLING] = {_spelling(step) for _, step in self.steps()}
 
     def lines(self) -> Iterator[tuple[Line, int]]:
-        """Each line's trait, which spacing does not change."""
+        """Each line that has a trait, with that trait."""
         for label, text in self.code.texts.items():
             for number, line in enumerate(text.split("\n"), 1):
-                if len(squeezed := "".join(line.split())) >= _SHORTEST_LINE:
-                    yield (label, number), zlib.crc32(squeezed.encode(errors="replace"))
+                if key := line_trait(line):
+                    yield (label, number), key
 
     def steps(self) -> Iterator[tuple[str, Step]]:
         """The statements that some result depends on, each with its part."""
@@ -82,6 +82,12 @@ class Traits:
         variables = {n: v for n, v in flow.globals.items() if v.parts and v.label != MODULE}
         yield from ((name, [value]) for name, value in variables.items() if name in flow.fixed)
         yield OTHER, [*variables.values(), *flow.effects]
+
+
+def line_trait(line: str) -> int:
+    """Spacing does not change it. It is 0 for a line too short to tell anything."""
+    squeezed = "".join(line.split())
+    return zlib.crc32(squeezed.encode(errors="replace")) if len(squeezed) >= _SHORTEST_LINE else 0
 
 
 def _spelling(step: Step) -> int:
