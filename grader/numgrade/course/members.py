@@ -68,7 +68,7 @@ def _from_roster(sheet: Sheet, sources: dict[str, Source]) -> tuple[list[Member]
         if not (ids.CANVAS in person.ids and person.name in CANVAS_TEST_STUDENT)
     }
     members = {
-        identity: Member(Student("", person.name, lms=person.ids))
+        identity: Member(_lasting(Student("", person.name, lms=person.ids)))
         for identity, person in people.items()
     }
     strays = {name: _place(name, source, sheet, members) for name, source in sources.items()}

@@ -124,16 +124,19 @@ def _cell(member: Member, name: str, source: Source, slip_days_left: int, now: d
     spent = source.policy.slip_days.get(row or "", 0) if source.policy else 0
     if name in member.doubts:
         return Cell("unmatched", slip_days=spent, remark=member.doubts[name])
-    if grade is None or grade.status == "missing":
+    if grade is None or (grade.status == "missing" and grade.student.submission is None):
         overdue = source.days_overdue(grade.student if grade else member.student, now)
         # Work that slip days could still cover is not missing yet.
         if overdue is not None and overdue <= slip_days_left:
             return Cell("not yet due")
-        return Cell(MISSING, 0.0, grade=grade)
+        return Cell(
+            MISSING, 0.0, remark=" ".join(grade.student.flags if grade else ()), grade=grade
+        )
 
     cell = Cell(slip_days=spent, remark=" ".join(grade.attention), grade=grade)
     if grade.status != "graded":
-        return replace(cell, state=grade.status)
+        # Work that was handed in and has since been lost is not the student's to answer for.
+        return replace(cell, state="unreadable" if grade.status == "missing" else grade.status)
     if grade.provisional:
         return replace(cell, state="to mark again")
     if grade.unmarked:

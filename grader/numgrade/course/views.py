@@ -16,6 +16,7 @@ from numgrade.report.filenames import FEEDBACK, feedback_path
 from numgrade.report.files import replacing
 from numgrade.report.gradebook import as_text
 from numgrade.report.html import HELPERS
+from numgrade.report.views import refuse_foreign_views
 from numgrade.report.wording import decimal, visible
 from numgrade.store.database import DATABASE
 from numgrade.templating import render
@@ -30,14 +31,7 @@ _OURS = {
 def refuse_others_files(out: Path) -> None:
     if (out / DATABASE).exists():
         raise InputError(f"{out} holds one assignment's grades. Give another --out.")
-    for name, start in _OURS.items():
-        if (path := out / name).is_file():
-            with open(path, encoding="utf-8", errors="replace") as file:
-                if (head := file.read(4000)) and not start.match(head):
-                    raise InputError(
-                        f"{path} was not written by `grade course`, which needs that name. "
-                        "Move it, or give another --out."
-                    )
+    refuse_foreign_views(out, _OURS)
 
 
 def write_sheet(out: Path, spec: CourseSpec, terms: list[Term]) -> None:

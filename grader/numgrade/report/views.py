@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import msgspec
@@ -38,9 +38,9 @@ _OURS = {
 }
 
 
-def refuse_foreign_views(folder: Path) -> None:
+def refuse_foreign_views(folder: Path, ours: Mapping[str, re.Pattern[str]] = _OURS) -> None:
     """Raises if writing the views would replace a file that someone else made."""
-    for name, start in _OURS.items():
+    for name, start in ours.items():
         if (path := folder / name).is_file():
             with open(path, encoding="utf-8", errors="replace") as file:
                 head = file.read(4000)
