@@ -42,7 +42,7 @@ def test_it_is_complete(folder):
     assert 1 <= len(assignment.spec.written) <= 2
     for name, question in assignment.spec.questions.items():
         assert question.hidden and question.mistakes
-        assert bool(question.public) != assignment.source.is_variable(name)
+        assert bool(question.public) != assignment.outline.is_variable(name)
     for question in assignment.spec.questions.values():
         # Short names, such as "one row", are everyday words.
         secret = [name for name in question.hidden.keys() - question.public if name.count(" ") > 2]

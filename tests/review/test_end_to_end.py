@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from numgrade.compiler.build import compile_suite, outline
+from numgrade.compiler.build import bare_suite, compile_suite
 from numgrade.demo.classroom import simulate
 from numgrade.folders import files_under
 from numgrade.images import image_type
@@ -71,7 +71,7 @@ def test_a_settled_submission_and_a_mark_reach_the_gradebook_and_survive_a_regra
 def test_the_demos_students_hand_in_figures(root, tmp_path):
     assignment = load_assignment(root / "assignments/polynomial")
     simulate(assignment, tmp_path, 12)
-    suite, paths = outline(assignment), sorted(tmp_path.iterdir())
+    suite, paths = bare_suite(assignment), sorted(tmp_path.iterdir())
     assert {path.suffix for path in paths} == {"", ".ipynb"}
     for path in paths:
         files = files_under(path) if path.is_dir() else {path.name: path.read_bytes()}

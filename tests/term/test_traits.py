@@ -9,13 +9,13 @@ import textwrap
 import pytest
 
 from benchmarks.similar import disguises
-from numgrade.similar.code import Code
+from numgrade.similar.code import Listing
 from numgrade.similar.traits import TEXTUAL, Traits
 
 
 def parts(source, fixed=("f", "Model", "fit", "share")):
     source = textwrap.dedent(source)
-    code = Code({"work.py": source}, [(node, "work.py") for node in ast.parse(source).body], [])
+    code = Listing({"work.py": source}, [(node, "work.py") for node in ast.parse(source).body], [])
     found = Traits(code, fixed).parts
     return {name: keys for name, keys in found.items() if keys and name not in TEXTUAL}
 
@@ -109,5 +109,5 @@ def test_helpers_that_multiply_and_code_too_deep_to_follow_are_survived():
     doubling = "".join(f"def g{n}(x): return g{n + 1}(x) + g{n + 1}(x + 1)\n" for n in range(40))
     assert parts(doubling + "def f(x): return g0(x)")["f"]
     guards = "def f(x):\n" + "".join(f" if x == {n}: return {n}\n" for n in range(2000))
-    code = Code({"work.py": guards}, [(ast.parse(guards).body[0], "work.py")], [])
+    code = Listing({"work.py": guards}, [(ast.parse(guards).body[0], "work.py")], [])
     assert len(Traits(code, ["f"]).parts["lines as typed"]) > 1900

@@ -25,10 +25,10 @@ def refuse_others_files(out: Path) -> None:
     refuse_foreign_views(out)
 
 
-def refuse_another_assignment(out: Path, held: Traits | None, outline: Suite) -> None:
-    if held and (difference := held.difference(Traits.of(outline))):
+def refuse_another_assignment(out: Path, held: Traits | None, suite: Suite) -> None:
+    if held and (difference := held.difference(Traits.of(suite))):
         raise InputError(
-            f'{out} holds the grades of "{held.title}", and "{outline.title}" seems to be another '
+            f'{out} holds the grades of "{held.title}", and "{suite.title}" seems to be another '
             f"assignment: {difference}. Give another --out. If it is the same one, rewritten, "
             "add --same-assignment."
         )

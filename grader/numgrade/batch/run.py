@@ -13,7 +13,7 @@ from numgrade.batch.folder import refuse_another_assignment, refuse_others_files
 from numgrade.batch.jobs import Done, Job, provenance_of
 from numgrade.batch.saving import Finished, save_all
 from numgrade.batch.workers import cores, run_locally
-from numgrade.compiler.build import compile_suite, outline, source_hash
+from numgrade.compiler.build import bare_suite, compile_suite, source_hash
 from numgrade.engine.canary import require_gradable
 from numgrade.errors import GraderError, InputError
 from numgrade.intake.files import file_hashes
@@ -83,7 +83,7 @@ def grade_class(batch: Batch, sandbox: Sandbox, progress: ProgressBar) -> Summar
         store.check()
         if not batch.same_assignment:
             held = store.traits() or read_spare(batch.out).assignment
-            refuse_another_assignment(batch.out, held, outline(batch.assignment))
+            refuse_another_assignment(batch.out, held, bare_suite(batch.assignment))
         return _grade(batch, store, sandbox, progress, Path(scratch))
 
 
@@ -175,7 +175,7 @@ def _suite(batch: Batch, store: Store, sandbox: Sandbox) -> tuple[Suite, str | N
     except GraderError as error:
         if stored_hash:  # the grades that are there must not give way to errors
             raise
-        store.save_suite(outline(assignment))
+        store.save_suite(bare_suite(assignment))
         return store.suite(), str(error)
     if not unchanged:
         store.save_suite(suite, current_hash)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from numgrade.cli.export import list_remarks
-from numgrade.course.run import Summary, run_course, upload_path
+from numgrade.course.run import TermSummary, run_course, upload_path
 from numgrade.course.views import PAGE, SHEET
 from numgrade.report.wording import counted, listed, one_line
 
@@ -43,7 +43,7 @@ def course(file: Path, out: Path, sheet: Path | None, scale: bool | None) -> Non
         click.echo(f"To upload  {upload_path(out, sheet)}")
 
 
-def _print_summary(summary: Summary) -> None:
+def _print_summary(summary: TermSummary) -> None:
     behind = sum(bool(term.behind) for term in summary.terms)
     click.echo(f"Students: {len(summary.terms)}. Falling behind: {behind}.")
     if summary.changed:

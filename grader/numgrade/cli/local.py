@@ -12,7 +12,7 @@ from numgrade.errors import InputError
 
 if TYPE_CHECKING:
     from numgrade.records.result import Result
-    from numgrade.student.check import Checker
+    from numgrade.student.check import LocalChecker
 
 _PAGE = "feedback.html"
 _POLL_SECONDS = 0.2
@@ -67,17 +67,17 @@ def local(
     raise SystemExit(0 if passed else 1)
 
 
-def checker_for(file: Path | None) -> "Checker":
+def checker_for(file: Path | None) -> "LocalChecker":
     """For the assignment that `file` lies in, or else the current folder's."""
-    from numgrade.student.check import Checker
+    from numgrade.student.check import LocalChecker
 
     if file is not None:
         with suppress(InputError):
-            return Checker(file.absolute() if file.is_dir() else file.absolute().parent)
-    return Checker(Path.cwd())
+            return LocalChecker(file.absolute() if file.is_dir() else file.absolute().parent)
+    return LocalChecker(Path.cwd())
 
 
-def _report(checker: "Checker", result: "Result", as_json: bool, page: Path | None) -> bool:
+def _report(checker: "LocalChecker", result: "Result", as_json: bool, page: Path | None) -> bool:
     if page is not None:
         from numgrade.records.submission import Student
         from numgrade.report.feedback import feedback_html
@@ -100,7 +100,9 @@ def _report(checker: "Checker", result: "Result", as_json: bool, page: Path | No
     return result.passed
 
 
-def _watch(check: Callable[[], bool], checker: "Checker", file: Path | None, as_json: bool) -> bool:
+def _watch(
+    check: Callable[[], bool], checker: "LocalChecker", file: Path | None, as_json: bool
+) -> bool:
     """Runs until Ctrl-C, and returns whether the last check passed."""
     passed, checked, previous = False, None, checker.saved(file)
     with suppress(KeyboardInterrupt):

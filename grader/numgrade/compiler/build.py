@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from numgrade.compiler.cases import CaseMaker, test_cases
-from numgrade.compiler.evaluator import Evaluator, Fault
+from numgrade.compiler.evaluator import Fault, ReferenceEvaluator
 from numgrade.compiler.forbid import forbidden_methods, full_names
 from numgrade.compiler.form import form_case
 from numgrade.compiler.inputs import Inputs
@@ -36,11 +36,11 @@ def source_hash(assignment: Assignment) -> str:
     files = (assignment.files, assignment.private, assignment.tests, assignment.mistakes)
     accepted = assignment.accepted()  # a suite is stored only once they have passed it
     spec = replace(assignment.spec, deadline=None)
-    parts = (grader_version(), assignment.name, spec, assignment.source.reference, files, accepted)
+    parts = (grader_version(), assignment.name, spec, assignment.outline.reference, files, accepted)
     return hashlib.sha256(msgspec.msgpack.encode(parts, enc_hook=str)).hexdigest()
 
 
-def outline(assignment: Assignment) -> Suite:
+def bare_suite(assignment: Assignment) -> Suite:
     """What is known without running anything: the questions have no cases yet."""
     spec = assignment.spec
     limits = _limits(Limits(), spec.limits)
@@ -79,7 +79,7 @@ def outline(assignment: Assignment) -> Suite:
         files=assignment.files,
         tests=assignment.tests,
         private=assignment.private,
-        reference=assignment.source.reference,
+        reference=assignment.outline.reference,
         requirements=tuple(spec.requirements),
         forbid=full_names(spec.forbid),
         limits=limits,
@@ -90,11 +90,11 @@ def outline(assignment: Assignment) -> Suite:
 
 def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
     """Raises one InputError for all that goes wrong, or MissingPackage."""
-    suite = outline(assignment)
+    suite = bare_suite(assignment)
     check_requirements(suite)
     problems = Problems(assignment.problems.file, assignment.problems.lines)
     with (
-        Evaluator(assignment, suite, sandbox) as evaluator,
+        ReferenceEvaluator(assignment, suite, sandbox) as evaluator,
         closing(TestHost(suite, sandbox)) as host,
     ):
         looked_up: dict[str, list[str]] = {question.name: [] for question in suite.questions}
@@ -135,12 +135,12 @@ def _reporting(problems: Problems) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        problems.add(fault.place, str(fault))
+        problems.add(fault.address, str(fault))
 
 
 def _with_cases(
     question: Question,
-    evaluator: Evaluator,
+    evaluator: ReferenceEvaluator,
     host: TestHost,
     problems: Problems,
     looked_up: dict[str, list[str]],
@@ -159,12 +159,12 @@ def _with_cases(
                     result = host.run(question, case, evaluator.runner).result
                     if result.verdict != "passed":
                         text = f"the reference fails {case.test}: {result.message}"
-                        raise Fault((*plan.place, "test"), text)
+                        raise Fault((*plan.address, "test"), text)
                     cases.append(case)
                 looked_up[question.name] += sorted(host.looked_up)
             else:
                 cases.append(maker.case(plan))
-                with_inputs.append((cases[-1], maker.inputs[plan.place]))
+                with_inputs.append((cases[-1], maker.inputs[plan.address]))
     hidden = [case.weight for case in cases if case.hidden]
     share = sum(hidden) / (sum(case.weight for case in cases) or 1)
     return replace(
@@ -179,10 +179,10 @@ def _with_feedback(
     question: Question,
     cases: list[tuple[Case, Inputs]],
     suite: Suite,
-    evaluator: Evaluator,
+    evaluator: ReferenceEvaluator,
     problems: Problems,
 ) -> Question:
-    spec, place = evaluator.assignment.spec.questions[question.name], ("questions", question.name)
+    spec, address = evaluator.assignment.spec.questions[question.name], ("questions", question.name)
     if spec.mistakes or spec.plot or not spec.public:
         evaluator.go_to(question.name)
     alike = (other for other in suite.questions if other.file == question.file)
@@ -192,15 +192,15 @@ def _with_feedback(
     for index, mistake in enumerate(spec.mistakes):
         with _reporting(problems):
             mistakes.append(
-                compile_mistake(mistake, (*place, "mistakes", index), question, cases, needs)
+                compile_mistake(mistake, (*address, "mistakes", index), question, cases, needs)
             )
     plot = None
     if spec.plot:
         with _reporting(problems):
             drawn = [pair for pair in cases if pair[0].key == f"public:{spec.plot.case}"]
             if not drawn:
-                raise Fault((*place, "plot"), "a plot needs a case with a call, not a test")
-            plot = compile_plot(spec.plot, (*place, "plot"), *drawn[0])
+                raise Fault((*address, "plot"), "a plot needs a case with a call, not a test")
+            plot = compile_plot(spec.plot, (*address, "plot"), *drawn[0])
     form = filter(None, [form_case(suite, question, evaluator)])
     return replace(question, cases=(*form, *question.cases), mistakes=tuple(mistakes), plot=plot)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from numgrade.compiler.evaluator import Evaluator, Fault, first_opaque, why
+from numgrade.compiler.evaluator import Fault, ReferenceEvaluator, first_opaque, why
 from numgrade.compiler.inputs import Inputs
 from numgrade.compiler.nudge import floats_in, nudged
 from numgrade.compiler.rules import Probe, make_rule
@@ -33,16 +33,20 @@ _NOTHING = pack(None)
 class CaseMaker:
     """Makes one question's cases. What a call that returns None is graded by takes them all."""
 
-    def __init__(self, question: Question, evaluator: Evaluator, plans: Sequence[CasePlan]) -> None:
+    def __init__(
+        self, question: Question, evaluator: ReferenceEvaluator, plans: Sequence[CasePlan]
+    ) -> None:
         self._question = question
         self._evaluator = evaluator
         self._has_tests = any(plan.spec.test for plan in plans)
-        self.inputs = {plan.place: Inputs(evaluator, plan) for plan in plans if not plan.spec.test}
+        self.inputs = {
+            plan.address: Inputs(evaluator, plan) for plan in plans if not plan.spec.test
+        }
         self._returned = cache(self._first_run)
         self._effects = cache(self._effects_of)
 
     def case(self, plan: CasePlan) -> Case:
-        inputs, case = self.inputs[plan.place], self._returned(plan.place)
+        inputs, case = self.inputs[plan.address], self._returned(plan.address)
         if plan.raises:
             return replace(case, shown_expected=f"raises {plan.raises}")
         values = inputs.named(plan.names)
@@ -53,7 +57,7 @@ class CaseMaker:
         elif case.expected == _NOTHING and not self._asks_for_something():
             text = f'in case "{plan.name}" the reference returns None, changes no input and prints'
             advice = 'Return a value, or name what to compare under "compare".'
-            raise Fault(plan.place, f"{text} nothing, so doing nothing would pass. {advice}")
+            raise Fault(plan.address, f"{text} nothing, so doing nothing would pass. {advice}")
         value = unpack(case.expected)
         spec = plan.spec
         if plan.call.isidentifier() and isinstance(value, str) and len(value) == 1:
@@ -62,16 +66,16 @@ class CaseMaker:
         samples = partial(self._samples, case, values, stated) if not plan.judges else _no_samples
         case = replace(
             case,
-            rule=make_rule(spec, value, values, cache(samples), plan.place),
+            rule=make_rule(spec, value, values, cache(samples), plan.address),
             shown_expected=show_value(value, case.entries),
         )
         for expected in stated:
             _check_stated(plan, case, value, expected)
         return self._with_check(inputs, case) if plan.judges else case
 
-    def _first_run(self, place: Any) -> Case:
+    def _first_run(self, address: Any) -> Case:
         """The case with what the reference returns, and no rule yet."""
-        inputs, evaluator = self.inputs[place], self._evaluator
+        inputs, evaluator = self.inputs[address], self._evaluator
         plan, values = inputs.case, inputs.named(inputs.case.names)
         _check_shippable(inputs, values)
         case = Case(
@@ -94,26 +98,26 @@ class CaseMaker:
         outcome = evaluator.run(call, self._question.limits)
         subject = f'in case "{plan.name}" the reference'
         if isinstance(outcome, Stopped) or not outcome.failure:
-            raise Fault((*plan.place, "raises"), f"{subject} does not raise {plan.raises}")
+            raise Fault((*plan.address, "raises"), f"{subject} does not raise {plan.raises}")
         if plan.raises not in outcome.failure.kinds:
-            raise Fault((*plan.place, "raises"), f"{subject} raises {why(outcome)}")
+            raise Fault((*plan.address, "raises"), f"{subject} raises {why(outcome)}")
         return case
 
     def _value(self, plan: CasePlan, case: Case, values: dict[str, Any]) -> bytes:
         call = self._evaluator.call(case.call, values, case)
         outcome = self._evaluator.run(call, self._question.limits)
         if isinstance(outcome, Stopped) or outcome.value is None:
-            raise Fault(plan.place, f'in case "{plan.name}" the reference failed: {why(outcome)}')
+            raise Fault(plan.address, f'in case "{plan.name}" the reference failed: {why(outcome)}')
         if opaque := first_opaque(outcome.value):
             text = f"the value holds a {opaque.description}, not data."
-            raise Fault(plan.call_place, f'{text} Name what to compare of it under "compare".')
+            raise Fault(plan.call_address, f'{text} Name what to compare of it under "compare".')
         return outcome.value
 
     def _runs(self) -> dict[Any, Case]:
         runs = {}
-        for place in self.inputs:
+        for address in self.inputs:
             with contextlib.suppress(Fault):  # it is reported when that case's turn comes
-                runs[place] = self._returned(place)
+                runs[address] = self._returned(address)
         return runs
 
     def _effects_of(self, call: str) -> tuple[str, ...]:
@@ -122,8 +126,8 @@ class CaseMaker:
         if any(case.expected != _NOTHING for case in alike.values()):
             return ()
         found: dict[str, None] = {}
-        for place, case in alike.items():
-            values = self.inputs[place].named(self.inputs[place].case.names)
+        for address, case in alike.items():
+            values = self.inputs[address].named(self.inputs[address].case.names)
             named = ", ".join(f"{name!r}: {name}" for name in values)
             watched = self._evaluator.call(f"_effects(lambda: {call}, {{{named}}})", values, case)
             outcome = self._evaluator.run(watched)
@@ -166,7 +170,7 @@ class CaseMaker:
         needs, imports = self._evaluator.wanted(list(plan.judges), values | {"value": None})
         needs = tuple(name for name in needs if name not in ("np", "math"))
         if needs and not plan.hidden:
-            raise Fault(plan.place, f'students run this check, and do not have "{needs[0]}"')
+            raise Fault(plan.address, f'students run this check, and do not have "{needs[0]}"')
         thresholds = spec.at_least or spec.at_most
         packed = pack(values)
         check = Check(
@@ -183,7 +187,7 @@ class CaseMaker:
         result = judge_case(self._question, case, Outcome(case.expected), {}, assess).result
         if result.verdict != "passed":
             text = f'in case "{plan.name}" the reference does not pass. {result.message}'
-            raise Fault(plan.place, f"{text} {result.diagnosis}" if result.measured else text)
+            raise Fault(plan.address, f"{text} {result.diagnosis}" if result.measured else text)
         return case
 
 
@@ -192,7 +196,7 @@ def _no_samples(probe: Probe) -> list[Any]:
     return []
 
 
-def assessor(evaluator: Evaluator) -> Assess:
+def assessor(evaluator: ReferenceEvaluator) -> Assess:
     return lambda check, value, seed: as_outcome(evaluator.run(check_call(check, value, seed)))
 
 
@@ -207,25 +211,27 @@ def _check_shippable(inputs: Inputs, values: dict[str, Any]) -> None:
     for name, value in values.items():
         for used in free_names(value.text) if isinstance(value, Code) else ():
             if used not in (*values, "np", "math", *assignment.packages) and used in {
-                *assignment.source.names,
+                *assignment.outline.names,
                 *assignment.modules,
             }:
                 text = f'"{name}" is not data, so it is made on students\' side, without "{used}"'
-                raise Fault(inputs.case.given[name].place, text)
+                raise Fault(inputs.case.given[name].address, text)
 
 
 def _stated(inputs: Inputs, case: Case) -> list[Any]:
     """The value that `expect` gives, if there is one, in the form of the reference's."""
-    text, place = inputs.case.spec.expect, (*inputs.case.place, "expect")
+    text, address = inputs.case.spec.expect, (*inputs.case.address, "expect")
     if text is None or (case.effects and text == "None"):
         return []
-    stated = inputs.value(text, place)
+    stated = inputs.value(text, address)
     if len(case.effects) == 1:
         stated = [stated]
     if not case.entries:
         return [stated]
     if not isinstance(stated, list | tuple) or len(stated) != len(case.entries):
-        raise Fault(place, f'"expect" should list one value for each of {", ".join(case.entries)}')
+        raise Fault(
+            address, f'"expect" should list one value for each of {", ".join(case.entries)}'
+        )
     return [dict(zip(case.entries, stated, strict=True))]
 
 
@@ -236,7 +242,7 @@ def _check_stated(plan: CasePlan, case: Case, value: Any, stated: Any) -> None:
     loose = replace(case.rule, atol=atol, returns="", parts={})
     if not difference.close and not compare(value, stated, loose).close:
         text = f'the reference disagrees with "expect". {explain(difference, case)}'
-        raise Fault((*plan.place, "expect"), text)
+        raise Fault((*plan.address, "expect"), text)
 
 
 def test_cases(plan: CasePlan, collected: Loaded) -> list[Case]:
@@ -249,7 +255,7 @@ def test_cases(plan: CasePlan, collected: Loaded) -> list[Case]:
     if not nodes:
         causes = "".join(f": {failure.text}" for _, failure in collected.failures[:1])
         advice = causes or did_you_mean(target, collected.names)
-        raise Fault((*plan.place, "test"), f'pytest finds no test "{target}"{advice}')
+        raise Fault((*plan.address, "test"), f'pytest finds no test "{target}"{advice}')
     return [
         Case(
             f"{plan.name} {node.removeprefix(target).lstrip(':')}".rstrip(),

@@ -19,7 +19,7 @@ from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import free_names
 from numgrade.spec.packages import named_in
 from numgrade.spec.plan import as_typed
-from numgrade.spec.problems import Place
+from numgrade.spec.problems import Address
 from numgrade.wire.messages import Call, Failure, Load, Outcome, Variation, full_name
 from numgrade.wire.values import Code, Opaque, holds_opaque, pack, parts_of
 
@@ -29,9 +29,9 @@ _MAX_INPUT_BYTES = 2**30
 class Fault(Exception):
     """Something that the YAML says cannot be done."""
 
-    def __init__(self, place: Place, text: str) -> None:
+    def __init__(self, address: Address, text: str) -> None:
         super().__init__(text)
-        self.place = place
+        self.address = address
 
 
 def why(outcome: Outcome | Stopped) -> str:
@@ -48,8 +48,8 @@ def first_opaque(data: bytes) -> Opaque | None:
     return next((part for part in parts_of(data) if isinstance(part, Opaque)), None)
 
 
-class Evaluator:
-    """Expressions are evaluated at the place of the question that `go_to` last named."""
+class ReferenceEvaluator:
+    """Evaluates expressions at the place of the question that `go_to` last named."""
 
     def __init__(self, assignment: Assignment, suite: Suite, sandbox: Sandbox) -> None:
         self.assignment = assignment
@@ -72,7 +72,7 @@ class Evaluator:
         self._twins: dict[tuple[str, Variation], Runner] = {}
         self._files = {question.name: question.file for question in suite.questions}
 
-    def __enter__(self) -> "Evaluator":
+    def __enter__(self) -> "ReferenceEvaluator":
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -120,8 +120,8 @@ class Evaluator:
         texts = [*texts, *(value.text for value in inputs.values() if isinstance(value, Code))]
         names = {name: None for text in texts for name in free_names(text) if name not in inputs}
         packages = names.keys() & self._packages
-        own = names.keys() & (self._modules | self.assignment.source.packages)
-        offered = self.assignment.source.names_in(self._file)
+        own = names.keys() & (self._modules | self.assignment.outline.packages)
+        offered = self.assignment.outline.names_in(self._file)
         needs = tuple(n for n in names if n in offered and n not in packages | own)
         return needs, named_in(texts, own | packages)
 
@@ -142,13 +142,15 @@ class Evaluator:
             _check_imports(outcome.failure)
         return outcome
 
-    def value(self, text: str, inputs: dict[str, Any], place: Place, case: str, seed: int) -> bytes:
+    def value(
+        self, text: str, inputs: dict[str, Any], address: Address, case: str, seed: int
+    ) -> bytes:
         outcome = self.run(replace(self.call(text, inputs), seed=seed))
         if isinstance(outcome, Stopped) or outcome.value is None:
             files = (*self.assignment.files, *self.assignment.private)
             meant = [n for n in files if n not in text and n.rpartition("/")[2] in text]
             advice = f' (did you mean "{meant[0]}"?)' if meant else ""
-            raise Fault(place, f'"{text}" failed in case "{case}": {why(outcome)}{advice}')
+            raise Fault(address, f'"{text}" failed in case "{case}": {why(outcome)}{advice}')
         return outcome.value
 
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from numgrade.analysis.library import LIBRARIES
-from numgrade.compiler.evaluator import Evaluator
+from numgrade.compiler.evaluator import ReferenceEvaluator
 from numgrade.errors import did_you_mean, nearest
-from numgrade.spec.problems import Place, Problems
+from numgrade.spec.problems import Address, Problems
 from numgrade.version import installed
 from numgrade.wire.messages import Outcome
 from numgrade.wire.values import unpack
@@ -33,17 +33,17 @@ def full_names(names: list[str]) -> tuple[str, ...]:
     return tuple(_ALIASES.get(first, first) + dot + rest for first, dot, rest in parts)
 
 
-def forbidden_methods(evaluator: Evaluator, problems: Problems) -> tuple[str, ...]:
+def forbidden_methods(evaluator: ReferenceEvaluator, problems: Problems) -> tuple[str, ...]:
     methods = []
-    for place, written, name in _entries(evaluator):
+    for address, written, name in _entries(evaluator):
         first, (owner, _, last) = name.partition(".")[0], name.rpartition(".")
         assignment = evaluator.assignment
-        own = first in assignment.modules or first in assignment.source.packages
+        own = first in assignment.modules or first in assignment.outline.packages
         advice: str | None = None
         if name in ("for", "while"):
             continue
         if not (own or hasattr(builtins, first) or installed(first)):
-            advice = _if_no_package(first, assignment.source.names)
+            advice = _if_no_package(first, assignment.outline.names)
         elif owner:
             prefix = "builtins." if hasattr(builtins, first) and not own else ""
             is_class, members = _look_up(evaluator, prefix + owner)
@@ -54,17 +54,17 @@ def forbidden_methods(evaluator: Evaluator, problems: Problems) -> tuple[str, ..
             ):
                 advice = did_you_mean(last, members)
         if advice is not None:
-            problems.add(place, f'"{written}" names nothing that can be forbidden{advice}')
+            problems.add(address, f'"{written}" names nothing that can be forbidden{advice}')
     return tuple(dict.fromkeys(methods))
 
 
-def _entries(evaluator: Evaluator) -> Iterator[tuple[Place, str, str]]:
+def _entries(evaluator: ReferenceEvaluator) -> Iterator[tuple[Address, str, str]]:
     spec = evaluator.assignment.spec
-    lists: dict[Place, list[str]] = {("forbid",): spec.forbid}
+    lists: dict[Address, list[str]] = {("forbid",): spec.forbid}
     lists |= {("questions", name, "forbid"): q.forbid for name, q in spec.questions.items()}
-    for place, names in lists.items():
+    for address, names in lists.items():
         for index, pair in enumerate(zip(names, full_names(names), strict=True)):
-            yield (*place, index), *pair
+            yield (*address, index), *pair
 
 
 def _if_no_package(name: str, own: frozenset[str]) -> str | None:
@@ -86,7 +86,7 @@ def _one_slip_apart(word: str, other: str) -> bool:
     return (letters - others).total() + (others - letters).total() <= 1
 
 
-def _look_up(evaluator: Evaluator, dotted: str) -> tuple[bool, list[str]]:
+def _look_up(evaluator: ReferenceEvaluator, dotted: str) -> tuple[bool, list[str]]:
     """Whether it is a class, and its members. It has none if there is no such thing."""
     outcome = evaluator.runner.call(evaluator.call(_LOOK_UP, {"owner": dotted}), evaluator.limits)
     if isinstance(outcome, Outcome) and outcome.value:

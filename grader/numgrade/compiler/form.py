@@ -1,6 +1,6 @@
 """The free check of form, for a question that has no public case."""
 
-from numgrade.compiler.evaluator import Evaluator
+from numgrade.compiler.evaluator import ReferenceEvaluator
 from numgrade.records.suite import Case, Question, Suite
 from numgrade.sandbox.calls import form_call
 from numgrade.wire.forms import ANY, in_words
@@ -10,7 +10,7 @@ from numgrade.wire.values import pack, unpack
 NAME = "form"
 
 
-def form_case(suite: Suite, question: Question, evaluator: Evaluator) -> Case | None:
+def form_case(suite: Suite, question: Question, evaluator: ReferenceEvaluator) -> Case | None:
     """A variable's form is checked only if a case compares the whole of it with the reference's."""
     names = list(question.needs)
     if not names or not all(case.hidden for case in question.cases):

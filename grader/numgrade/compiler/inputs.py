@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from numgrade.compiler.evaluator import Evaluator, Fault, first_opaque
+from numgrade.compiler.evaluator import Fault, ReferenceEvaluator, first_opaque
 from numgrade.spec.expressions import free_names
 from numgrade.spec.plan import CasePlan, Given
-from numgrade.spec.problems import Place
+from numgrade.spec.problems import Address
 from numgrade.wire.codecs.figures import Drawing
 from numgrade.wire.values import Code, Opaque, parts_of, unpack
 
@@ -18,16 +18,16 @@ from numgrade.wire.values import Code, Opaque, parts_of, unpack
 class Inputs:
     """One case's inputs, each made when first needed."""
 
-    evaluator: Evaluator
+    evaluator: ReferenceEvaluator
     case: CasePlan
-    _made: dict[Place, Any] = field(default_factory=dict)
+    _made: dict[Address, Any] = field(default_factory=dict)
 
     def named(self, names: Iterable[str]) -> dict[str, Any]:
         return self._gather(self.case.given[name] for name in names if name in self.case.given)
 
-    def value(self, text: str, place: Place) -> Any:
+    def value(self, text: str, address: Address) -> Any:
         inputs = self.named(free_names(text))
-        return unpack(self.evaluator.value(text, inputs, place, self.case.name, self.seed))
+        return unpack(self.evaluator.value(text, inputs, address, self.case.name, self.seed))
 
     @property
     def seed(self) -> int:
@@ -49,12 +49,12 @@ class Inputs:
         return values
 
     def _make(self, given: Given) -> Any:
-        if given.place not in self._made:
+        if given.address not in self._made:
             try:
-                self._made[given.place] = ast.literal_eval(given.text)
+                self._made[given.address] = ast.literal_eval(given.text)
             except (ValueError, TypeError):
-                self._made[given.place] = self._evaluate(given)
-        return self._made[given.place]
+                self._made[given.address] = self._evaluate(given)
+        return self._made[given.address]
 
     def _evaluate(self, given: Given) -> Any:
         case = self.case
@@ -64,12 +64,12 @@ class Inputs:
         if random:
             inputs["rng"] = Code(f"np.random.default_rng({self._stream(given)})")
         seed = self._stream(given) % 2**32  # for an expression such as torch.randn(3)
-        data = self.evaluator.value(given.text, inputs, given.place, case.name, seed)
+        data = self.evaluator.value(given.text, inputs, given.address, case.name, seed)
         if opaque := first_opaque(data) or _figure_in(data):
             if random or given.name in sources:
                 text = f'"{given.name}" is a {opaque.description}, not data, so it cannot use'
                 raise Fault(
-                    given.place, f'{text} "rng" or itself. Draw its numbers in other inputs.'
+                    given.address, f'{text} "rng" or itself. Draw its numbers in other inputs.'
                 )
             return Code(str(given.text))
         return unpack(data)

@@ -26,7 +26,7 @@ _BLANK = re.compile(rf"{HERE}|\.\.\.$", re.MULTILINE)
 
 def with_interface(suite: Suite, assignment: Assignment, asked: dict[str, Asking]) -> Suite:
     """`asked` is by question. Raises one InputError for all that would give an answer away."""
-    solution = assignment.source.solution
+    solution = assignment.outline.solution
     problems = Problems(assignment.problems.file, assignment.problems.lines)
     questions = tuple(
         replace(
@@ -82,7 +82,7 @@ def with_interface(suite: Suite, assignment: Assignment, asked: dict[str, Asking
 
 
 def _filename(assignment: Assignment, files: dict[str, tuple[str, ...]]) -> str:
-    solution = assignment.source.solution
+    solution = assignment.outline.solution
     if solution.several:
         return min(files, key=lambda path: (not is_notebook(path), path), default="")
     main = solution.reference.main
@@ -93,13 +93,15 @@ def _imports(
     assignment: Assignment, files: dict[str, tuple[str, ...]], asked: dict[str, Asking]
 ) -> Iterator[str]:
     """Lines that import the student's modules, and whatever an expression names in a module."""
-    source = assignment.source
-    modules = [s.unit.name for s in source.modules.values() if s.unit.source.path in files]
+    outline = assignment.outline
+    modules = [s.unit.name for s in outline.modules.values() if s.unit.source.path in files]
     modules += (n.rpartition(".")[0] for a in asked.values() for n in a.needs if "." in n)
-    yield from (f"import {name}\n" for name in dict.fromkeys(modules) if name not in source.entries)
+    yield from (
+        f"import {name}\n" for name in dict.fromkeys(modules) if name not in outline.entries
+    )
     text = msgspec.json.encode(assignment.spec, enc_hook=str) + b"".join(assignment.tests.values())
-    for word in sorted(set(re.findall(r"\w+", text.decode(errors="replace"))) - source.packages):
-        if found := source.in_package(word):
+    for word in sorted(set(re.findall(r"\w+", text.decode(errors="replace"))) - outline.packages):
+        if found := outline.in_package(word):
             # A name that the student has not defined fails only the questions that need it.
             line = f"from {found[1].scope.unit.name} import {word}"
             yield f"try:\n    {line}\nexcept ImportError:\n    pass\n"
@@ -109,14 +111,14 @@ def _checks(
     assignment: Assignment, asked: dict[str, Asking], problems: Problems
 ) -> dict[str, dict[int, list[str]]]:
     """By notebook and cell, the questions that need a check cell below it."""
-    source = assignment.source
+    outline = assignment.outline
     checks = {}
-    for file, scope in source.entries.items():
+    for file, scope in outline.entries.items():
         notebook = scope.unit.source
         if not notebook.cells:
             continue
         placed = {name for s in notebook.statements for name in checked_by(s.node) or ()}
-        blanked = source.solution.blanked.get(notebook.path)
+        blanked = outline.solution.blanked.get(notebook.path)
         needs = {
             question: [n for n, it in each.needs.items() if it.scope is scope and not it.imported]
             for question, each in asked.items()
@@ -135,7 +137,7 @@ def _checks(
 def _marked_starter(
     suite: Suite, assignment: Assignment, checks: dict[str, dict[int, list[str]]]
 ) -> dict[str, bytes]:
-    solution = assignment.source.solution
+    solution = assignment.outline.solution
     starter = {path: part.content for path, part in solution.blanked.items()}
     starter |= {path: solution.given[path] for path in solution.entries if path in solution.given}
     for path, below in checks.items():

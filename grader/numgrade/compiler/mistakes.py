@@ -13,7 +13,7 @@ from numgrade.sandbox.meter import Stopped
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.expressions import call_names
 from numgrade.spec.plan import relative_name
-from numgrade.spec.problems import Place
+from numgrade.spec.problems import Address
 from numgrade.spec.schema import MistakeSpec
 from numgrade.text import python_text
 from numgrade.wire.messages import Call, Outcome
@@ -22,7 +22,7 @@ from numgrade.wire.program import marshalled
 
 def compile_mistake(
     spec: MistakeSpec,
-    place: Place,
+    address: Address,
     question: Question,
     cases: Sequence[tuple[Case, Inputs]],
     needs: tuple[str, ...],
@@ -31,7 +31,9 @@ def compile_mistake(
     failed: dict[str, bytes | None] = {}
     outcomes = []
     prelude = (
-        _prelude(cases[0][1].evaluator.assignment, spec.file, place) if spec.file and cases else b""
+        _prelude(cases[0][1].evaluator.assignment, spec.file, address)
+        if spec.file and cases
+        else b""
     )
     for case, inputs in cases:
         text = _in_place(spec.like, question, case, inputs.evaluator.assignment)
@@ -43,14 +45,14 @@ def compile_mistake(
             call = replace(call, prelude=prelude, needs=(*call.needs, *needs))
         outcome = inputs.evaluator.run(call, question.limits)
         if isinstance(outcome, Stopped):
-            raise Fault(place, f'this mistake does not finish in case "{case.name}". {outcome}')
+            raise Fault(address, f'this mistake does not finish in case "{case.name}". {outcome}')
         outcomes.append(outcome)
         plain = Outcome(outcome.value, outcome.failure)
         if not judge_case(question, case, plain, {}, assessor(inputs.evaluator)).passed:
             failed[case.key] = outcome.value
     if outcomes and all(outcome.value is None for outcome in outcomes):
         text = "this mistake gives no value in any case, so it looks like any other error"
-        raise Fault(place, f"{text}: {why(outcomes[0])}")
+        raise Fault(address, f"{text}: {why(outcomes[0])}")
     return Mistake(str(spec.file or spec.like), spec.hint, failed)
 
 
@@ -61,7 +63,7 @@ def _in_place(like: str | None, question: Question, case: Case, assignment: Assi
     for its length must get only the length, since students are given what public cases return.
     """
     name = assignment.spec.questions[question.name].call or question.name
-    if like and case.call != name and assignment.source.is_variable(name):
+    if like and case.call != name and assignment.outline.is_variable(name):
         return f"(lambda {name}: ({case.call}))(({like}))"
     return like or case.call
 
@@ -72,8 +74,8 @@ def mistake_source(assignment: Assignment, file: str) -> str:
     return python_text(content, file)
 
 
-def _prelude(assignment: Assignment, file: str, place: Place) -> bytes:
+def _prelude(assignment: Assignment, file: str, address: Address) -> bytes:
     try:
         return marshalled(mistake_source(assignment, file), file, "exec")
     except SyntaxError as error:
-        raise Fault(place, f"{file}, line {error.lineno}: {error.msg}") from None
+        raise Fault(address, f"{file}, line {error.lineno}: {error.msg}") from None

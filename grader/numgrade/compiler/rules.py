@@ -22,7 +22,7 @@ from numgrade.judge.show import describe, show
 from numgrade.judge.text import chosen
 from numgrade.records.suite import Rule
 from numgrade.spec.judging import inherited, parse_up_to
-from numgrade.spec.problems import Place
+from numgrade.spec.problems import Address
 from numgrade.spec.schema import RuleSpec
 from numgrade.wire.codecs.figures import DATA, Drawing
 from numgrade.wire.codecs.frames import Frame
@@ -36,22 +36,22 @@ Samples = Callable[[Probe], list[Any]]
 _MAX_PARTS, _SAMPLE = 500, 2**18
 
 
-def make_rule(spec: RuleSpec, value: Any, inputs: Any, samples: Samples, place: Place) -> Rule:
+def make_rule(spec: RuleSpec, value: Any, inputs: Any, samples: Samples, address: Address) -> Rule:
     floats = list(floats_in(inputs))
     sized = [array for array in floats if array.ndim] or floats
-    maker = _Maker(place, sized)
+    maker = _Maker(address, sized)
     rule = maker.rule(spec, value, samples, stated=True)
     if spec.returns and not _holds(value, spec.returns):
         wanted = KINDS[spec.returns][0]
         raise Fault(
-            place, f'"returns" asks for {wanted}, but the reference gives {describe(value)}'
+            address, f'"returns" asks for {wanted}, but the reference gives {describe(value)}'
         )
     return rule
 
 
 @dataclass(frozen=True)
 class _Maker:
-    place: Place
+    address: Address
     floats: list[Array]
     """The inputs' arrays, or if there are none, their single numbers."""
 
@@ -77,19 +77,19 @@ class _Maker:
         )
         if rule.choices and not isinstance(value, dict):
             if chosen(value, rule.choices) is None:
-                raise Fault(self.place, f'the answer, {show(value)}, is not among "choices"')
+                raise Fault(self.address, f'the answer, {show(value)}, is not among "choices"')
             return rule
         for shown in value.axes if isinstance(value, Drawing) else ():
             if not any(len(shown[name]) for name in DATA):
                 text = "the figure has a plot with no lines, points, bars or images, so any would"
-                raise Fault(self.place, f"{text} pass. Make it a written question with a figure.")
+                raise Fault(self.address, f"{text} pass. Make it a written question with a figure.")
         split = replace(rule, parts=dict.fromkeys(spec.parts or (), rule))
         parts = _parts(value, split)
         for name in spec.parts or ():
             if name not in (parts or ()):
                 known = list(parts or ())[:20]
                 advice = did_you_mean(name, known) or f" (its parts: {', '.join(known) or 'none'})"
-                raise Fault(self.place, f'the reference\'s value has no part "{name}"{advice}')
+                raise Fault(self.address, f'the reference\'s value has no part "{name}"{advice}')
         if parts is None:
             if not stated and not _suits(value, rule):
                 rule = replace(rule, up_to="", each="")
@@ -109,7 +109,7 @@ class _Maker:
             picked = partial(_picked, others, name)
             rules[name] = self.rule(inherited(own, outer), parts[name], picked, bool(own.up_to))
             if own.returns and not _holds(parts[name], own.returns):
-                raise Fault(self.place, f'the part "{name}" is not {KINDS[own.returns][0]}')
+                raise Fault(self.address, f'the part "{name}" is not {KINDS[own.returns][0]}')
         # Items that have no entry of their own get the loosest of those that have.
         loosest = max(rules.values(), key=lambda part: part.atol, default=rule)
         rule = replace(rule, rtol=max([r.rtol for r in rules.values()] or [rule.rtol]))

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from msgspec import Struct
 from msgspec.structs import replace
 
-from numgrade.course.sources import Source
+from numgrade.course.sources import GradedFolder
 from numgrade.course.spec import Course
 from numgrade.errors import InputError, did_you_mean
 from numgrade.lms import ids
@@ -27,7 +27,7 @@ class Member(Struct):
     excused: set[str] = set()
 
 
-def enrol(course: Course, sources: dict[str, Source]) -> tuple[list[Member], list[str]]:
+def enrol(course: Course, sources: dict[str, GradedFolder]) -> tuple[list[Member], list[str]]:
     """The class in order of id, and notes on the work that is nobody's."""
     if course.roster:
         members, notes = _from_roster(read_sheet(course.roster), sources)
@@ -43,7 +43,7 @@ def _lasting(student: Student) -> Student:
     return student if others.keys().isdisjoint(ids.KINDS) else replace(student, lms=others)
 
 
-def _from_gradebooks(sources: dict[str, Source]) -> list[Member]:
+def _from_gradebooks(sources: dict[str, GradedFolder]) -> list[Member]:
     members: dict[str, Member] = {}
     for name, source in sources.items():
         if source.kind == "Moodle":
@@ -61,7 +61,7 @@ def _from_gradebooks(sources: dict[str, Source]) -> list[Member]:
     return list(members.values())
 
 
-def _from_roster(sheet: Sheet, sources: dict[str, Source]) -> tuple[list[Member], list[str]]:
+def _from_roster(sheet: Sheet, sources: dict[str, GradedFolder]) -> tuple[list[Member], list[str]]:
     people = {
         person.identity: person
         for person in sheet.people
@@ -99,7 +99,7 @@ def _from_roster(sheet: Sheet, sources: dict[str, Source]) -> tuple[list[Member]
 
 
 def _place(
-    name: str, source: Source, sheet: Sheet, members: dict[Identity, Member]
+    name: str, source: GradedFolder, sheet: Sheet, members: dict[Identity, Member]
 ) -> list[Student]:
     """Gives each member their row of one gradebook. Returns those whose work has no owner."""
     grades, groups = list(source.grades.values()), groups_of(sheet)
@@ -126,7 +126,7 @@ def _place(
     return strays
 
 
-def _suspect(name: str, strays: list[Student], source: Source, members: list[Member]) -> None:
+def _suspect(name: str, strays: list[Student], source: GradedFolder, members: list[Member]) -> None:
     """Work under a mistyped id must not leave its author with a 0."""
     if not strays:
         return

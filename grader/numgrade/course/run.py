@@ -7,7 +7,7 @@ from typing import NamedTuple
 from numgrade.batch.spread import spread
 from numgrade.course import totals, views
 from numgrade.course.members import enrol
-from numgrade.course.sources import Source, read_source, spend
+from numgrade.course.sources import GradedFolder, read_source, spend
 from numgrade.course.spec import load_course
 from numgrade.course.upload import Upload, fill_all, find_targets
 from numgrade.errors import InputError
@@ -16,7 +16,7 @@ from numgrade.report.files import replacing
 from numgrade.store.lateness import caveats
 
 
-class Summary(NamedTuple):
+class TermSummary(NamedTuple):
     terms: list[totals.Term]
     notes: list[str]
     changed: list[str]
@@ -28,7 +28,7 @@ def upload_path(out: Path, sheet: Path) -> Path:
     return out / ("upload.xlsx" if sheet.suffix.lower() == ".xlsx" else "upload.csv")
 
 
-def run_course(file: Path, out: Path, sheet: Path | None, scale: bool | None) -> Summary:
+def run_course(file: Path, out: Path, sheet: Path | None, scale: bool | None) -> TermSummary:
     """Whatever can be refused is refused before anything is written."""
     course = load_course(file)
     spec = course.spec
@@ -57,8 +57,8 @@ def run_course(file: Path, out: Path, sheet: Path | None, scale: bool | None) ->
     if sheet and upload:
         with replacing(upload_path(out, sheet)) as filled:
             filled.write(upload.data)
-    return Summary(terms, notes, list(changed), upload)
+    return TermSummary(terms, notes, list(changed), upload)
 
 
-def _caveats(source: Source) -> list[str]:
+def _caveats(source: GradedFolder) -> list[str]:
     return caveats([grade.student for grade in source.grades.values()], source.policy)

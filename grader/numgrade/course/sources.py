@@ -19,7 +19,7 @@ from numgrade.store.grades import grades
 from numgrade.store.lock import exclusive
 
 
-class Source(Struct, frozen=True):
+class GradedFolder(Struct, frozen=True):
     """One graded assignment."""
 
     folder: Path
@@ -52,12 +52,12 @@ class Source(Struct, frozen=True):
         )
 
 
-def read_source(folder: Path) -> Source:
+def read_source(folder: Path) -> GradedFolder:
     with exclusive(folder), open_store(folder) as store:
         return _source(store)
 
 
-def spend(spending: tuple[Path, dict[str, int]]) -> Source:
+def spend(spending: tuple[Path, dict[str, int]]) -> GradedFolder:
     """Records slip days in a folder, and brings its gradebook, feedback and report into line."""
     folder, slip_days = spending
     with exclusive(folder), open_store(folder) as store:
@@ -68,12 +68,12 @@ def spend(spending: tuple[Path, dict[str, int]]) -> Source:
         return _source(store)
 
 
-def _source(store: Store) -> Source:
+def _source(store: Store) -> GradedFolder:
     suite = store.suite()
     kind = store.setting("download_kind", str) or "folder"
     found = {grade.student.id: grade for grade in _slim_grades(store, suite)}
     titles = (suite.title, suite.name)
-    return Source(store.folder, titles, suite.max_score, kind, store.policy(), found)
+    return GradedFolder(store.folder, titles, suite.max_score, kind, store.policy(), found)
 
 
 def _slim_grades(store: Store, suite: Suite) -> Iterator[Grade]:

@@ -66,17 +66,17 @@ def load_course(file: Path) -> Course:
         problems.add(("roster",), f"there is no file {roster}")
     folders: dict[str, Path] = {}
     for name, item in spec.assignments.items():
-        place = ("assignments", name)
+        address = ("assignments", name)
         if name in COLUMNS:
-            problems.add(place, f'"{name}" is a column of course.csv. Choose another name.')
+            problems.add(address, f'"{name}" is a column of course.csv. Choose another name.')
         if not item.graded:
             continue
         folder = path(item.graded)
         if not (folder / DATABASE).is_file():
             advice = 'Give the --out folder of `grade batch`, or leave "graded" out until then.'
-            problems.add((*place, "graded"), f"{folder} holds no {DATABASE}. {advice}")
+            problems.add((*address, "graded"), f"{folder} holds no {DATABASE}. {advice}")
         elif twin := next((n for n, other in folders.items() if other.samefile(folder)), None):
-            problems.add((*place, "graded"), f'{folder} is also the folder of "{twin}"')
+            problems.add((*address, "graded"), f'{folder} is also the folder of "{twin}"')
         else:
             folders[name] = folder
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from numgrade.course.members import Member
-from numgrade.course.sources import Source
+from numgrade.course.sources import GradedFolder
 from numgrade.course.spec import CourseSpec
 from numgrade.records.grade import Grade
 from numgrade.records.submission import Student
@@ -19,7 +19,7 @@ _SLUMP = 25
 """Percentage points by which the last two scores may fall below the earlier ones unremarked."""
 
 
-class Cell(Struct, frozen=True):
+class Score(Struct, frozen=True):
     """One student's standing in one assignment."""
 
     state: str = ""
@@ -40,7 +40,7 @@ class Cell(Struct, frozen=True):
 
 class Term(Struct, frozen=True):
     student: Student
-    cells: dict[str, Cell]
+    cells: dict[str, Score]
     total: float | None
     """A percentage, of the assignments that count so far."""
     slip_days_left: int
@@ -52,7 +52,7 @@ class Term(Struct, frozen=True):
         return all(c.points is not None or c.state == EXCUSED for c in self.cells.values())
 
 
-def in_date_order(sources: dict[str, Source]) -> list[str]:
+def in_date_order(sources: dict[str, GradedFolder]) -> list[str]:
     """Those without a deadline follow the one that they follow in course.yaml."""
     times, last = {}, float("-inf")
     for name, source in sources.items():
@@ -61,7 +61,7 @@ def in_date_order(sources: dict[str, Source]) -> list[str]:
 
 
 def slip_days(
-    spec: CourseSpec, sources: dict[str, Source], members: list[Member]
+    spec: CourseSpec, sources: dict[str, GradedFolder], members: list[Member]
 ) -> dict[str, dict[str, int]]:
     """By assignment and then by the id in its gradebook, the days to spend."""
     spent: dict[str, dict[str, int]] = {name: {} for name in sources}
@@ -84,16 +84,18 @@ def _usable(spec: CourseSpec, name: str, left: int) -> int:
 
 
 def terms(
-    spec: CourseSpec, sources: dict[str, Source], members: list[Member], now: datetime
+    spec: CourseSpec, sources: dict[str, GradedFolder], members: list[Member], now: datetime
 ) -> list[Term]:
     """`sources` are read after the slip days have been spent."""
     order = in_date_order(sources)
     return [_term(spec, {name: sources[name] for name in order}, m, now) for m in members]
 
 
-def _term(spec: CourseSpec, sources: dict[str, Source], member: Member, now: datetime) -> Term:
+def _term(
+    spec: CourseSpec, sources: dict[str, GradedFolder], member: Member, now: datetime
+) -> Term:
     cells = {
-        name: Cell(EXCUSED if name in member.excused else "not yet graded")
+        name: Score(EXCUSED if name in member.excused else "not yet graded")
         for name in spec.assignments
     }
     left = spec.slip_days
@@ -118,22 +120,24 @@ def _term(spec: CourseSpec, sources: dict[str, Source], member: Member, now: dat
     return Term(member.student, cells, total, left, _behind(spec, counting, total))
 
 
-def _cell(member: Member, name: str, source: Source, slip_days_left: int, now: datetime) -> Cell:
+def _cell(
+    member: Member, name: str, source: GradedFolder, slip_days_left: int, now: datetime
+) -> Score:
     row = member.rows.get(name)
     grade = None if row is None else source.grades[row]
     spent = source.policy.slip_days.get(row or "", 0) if source.policy else 0
     if name in member.doubts:
-        return Cell("unmatched", slip_days=spent, remark=member.doubts[name])
+        return Score("unmatched", slip_days=spent, remark=member.doubts[name])
     if grade is None or (grade.status == "missing" and grade.student.submission is None):
         overdue = source.days_overdue(grade.student if grade else member.student, now)
         # Work that slip days could still cover is not missing yet.
         if overdue is not None and overdue <= slip_days_left:
-            return Cell("not yet due")
-        return Cell(
+            return Score("not yet due")
+        return Score(
             MISSING, 0.0, remark=" ".join(grade.student.flags if grade else ()), grade=grade
         )
 
-    cell = Cell(slip_days=spent, remark=" ".join(grade.attention), grade=grade)
+    cell = Score(slip_days=spent, remark=" ".join(grade.attention), grade=grade)
     if grade.status != "graded":
         # Work that was handed in and has since been lost is not the student's to answer for.
         return replace(cell, state="unreadable" if grade.status == "missing" else grade.status)
@@ -145,7 +149,7 @@ def _cell(member: Member, name: str, source: Source, slip_days_left: int, now: d
     return replace(cell, points=points, percent=100 * points / (source.max_score or 1))
 
 
-def _behind(spec: CourseSpec, cells: dict[str, Cell], total: float | None) -> list[str]:
+def _behind(spec: CourseSpec, cells: dict[str, Score], total: float | None) -> list[str]:
     """`cells` are those that count, dropped ones too, in date order."""
     reasons = []
     if total is not None and round(total, 2) < spec.behind_below:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from numgrade.course.sources import Source
+from numgrade.course.sources import GradedFolder
 from numgrade.course.spec import CourseSpec
 from numgrade.course.totals import Term
 from numgrade.errors import InputError
@@ -34,7 +34,7 @@ class Target(Struct, frozen=True):
 
 
 def find_targets(
-    sheet: Sheet, spec: CourseSpec, sources: dict[str, Source], scale: bool | None
+    sheet: Sheet, spec: CourseSpec, sources: dict[str, GradedFolder], scale: bool | None
 ) -> dict[str, Target]:
     """Each assignment's column, and the total's if course.yaml names one."""
     wanted = {
@@ -63,7 +63,7 @@ def find_targets(
 
 
 def fill_all(
-    path: Path, targets: dict[str, Target], sources: dict[str, Source], terms: list[Term]
+    path: Path, targets: dict[str, Target], sources: dict[str, GradedFolder], terms: list[Term]
 ) -> Upload:
     upload = Upload(b"", {}, [], [])
     with tempfile.TemporaryDirectory(prefix="numgrade-") as scratch:

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import quote
 
-from numgrade.course.sources import Source
+from numgrade.course.sources import GradedFolder
 from numgrade.course.spec import COLUMNS, CourseSpec
 from numgrade.course.totals import Term
 from numgrade.errors import InputError
@@ -47,7 +47,11 @@ def write_sheet(out: Path, spec: CourseSpec, terms: list[Term]) -> None:
 
 
 def write_page(
-    out: Path, spec: CourseSpec, sources: dict[str, Source], terms: list[Term], notes: list[str]
+    out: Path,
+    spec: CourseSpec,
+    sources: dict[str, GradedFolder],
+    terms: list[Term],
+    notes: list[str],
 ) -> None:
     folders = {name: _address(source.folder, out) for name, source in sources.items()}
 

@@ -75,7 +75,7 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
         for name in written:
             draft.add(main, f'{name} = "A simulated answer."')
         as_notebook = rng.random() < _CHANCE_OF_NOTEBOOK or is_notebook(main)
-        if assignment.source.solution.several or len(draft.cells) > 1 or draft.data:
+        if assignment.outline.solution.several or len(draft.cells) > 1 or draft.data:
             for path in draft.cells:
                 draft.write(path, folder / student / path, figures if path == main else {})
             for path, content in draft.data.items():
@@ -89,7 +89,7 @@ def simulate(assignment: Assignment, folder: Path, count: int) -> None:
 
 def _right_answers(assignment: Assignment) -> list[dict[str, bytes]]:
     """The accepted solutions, or else the reference if it is laid out as a student's work is."""
-    solution = assignment.source.solution
+    solution = assignment.outline.solution
     if accepted := list(assignment.accepted().values()):
         return accepted
     if solution.several or len(solution.reference.files) == 1 or solution.blanked:
@@ -98,14 +98,14 @@ def _right_answers(assignment: Assignment) -> list[dict[str, bytes]]:
 
 
 def _solution(assignment: Assignment, files: dict[str, bytes]) -> _Solution:
-    draft, source = Draft(files), assignment.source
+    draft, source = Draft(files), assignment.outline
     # Of several files the main one is a notebook, or else the one that defines the most.
     main = max(draft.cells, key=lambda p: (is_notebook(p), len(draft.names(p) & source.askable)))
     return _Solution(draft, main, list(_targets(assignment, draft, main)))
 
 
 def _targets(assignment: Assignment, draft: Draft, main: str) -> Iterator[_Target]:
-    source = assignment.source
+    source = assignment.outline
     for question, spec in assignment.spec.questions.items():
         needs = [it for it in asking(assignment, question).needs.values() if not it.imported]
         named = next((it for it in needs if it.name == question), next(iter(needs), None))
@@ -147,7 +147,7 @@ def _copied(assignment: Assignment, solution: _Solution, which: int) -> Draft:
     for path in dict.fromkeys(target.path for target in wrapped) or [solution.main]:
         draft.cells[path].insert(0, cell("code", habit(which)))
     for target in wrapped:
-        is_variable = assignment.source.is_variable(target.question)
+        is_variable = assignment.outline.is_variable(target.question)
         target.spoil(draft, wrapper(target.question, is_variable, which))
     return draft
 
@@ -161,7 +161,7 @@ def mistake_source_after(
     """
     if mistake.file:
         return mistake_source(assignment, mistake.file)
-    source = assignment.source
+    source = assignment.outline
     unknown = {*free_names(mistake.like)} - {"np", *vars(builtins)}
     variable = assignment.spec.questions[question].call or question
     if source.is_variable(variable):

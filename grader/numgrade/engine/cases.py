@@ -22,7 +22,7 @@ Done = dict[str, dict[str, Judged]]
 """By question, then by case."""
 
 
-class Examiner:
+class CaseRunner:
     """Puts a suite's cases to a student's program, and judges what comes back."""
 
     def __init__(self, suite: Suite, assess: Assess) -> None:

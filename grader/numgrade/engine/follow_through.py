@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from numgrade.engine import relay
-from numgrade.engine.cases import Examiner
+from numgrade.engine.cases import CaseRunner
 from numgrade.engine.reference import reference_programs
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
@@ -80,10 +80,10 @@ class CorrectHelpers:
 
 
 class FollowThrough:
-    def __init__(self, suite: Suite, sandbox: Sandbox, examiner: Examiner) -> None:
+    def __init__(self, suite: Suite, sandbox: Sandbox, case_runner: CaseRunner) -> None:
         self._suite = suite
         self._sandbox = sandbox
-        self._examiner = examiner
+        self._case_runner = case_runner
         # Two memos, or the speed of an answer could tell a public case of a hidden input.
         self._memos = {False: Memo(), True: Memo()}
         self._values: dict[tuple[str, str], bytes | None] = {}
@@ -149,7 +149,7 @@ class FollowThrough:
             for hidden, memo in self._memos.items():
                 runner.answer = CorrectHelpers(reference, runner, remote, question, memo)
                 part = replace(question, cases=tuple(c for c in failed if c.hidden == hidden))
-                again = self._examiner.run([part], runner, host)[question.name]
+                again = self._case_runner.run([part], runner, host)[question.name]
                 for case, second in zip(part.cases, again, strict=True):
                     # A failure could quote a hidden answer, or be the fault of a method that
                     # expects other attributes than the student's object has.

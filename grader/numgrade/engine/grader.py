@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from msgspec.structs import replace
 
 from numgrade.analysis.given import given_in
-from numgrade.engine.cases import Examiner
+from numgrade.engine.cases import CaseRunner
 from numgrade.engine.checks import CheckHost
 from numgrade.engine.doubts import doubts
 from numgrade.engine.follow_through import FollowThrough
@@ -49,9 +49,9 @@ class Grader:
         self.suite = suite
         self.sandbox = sandbox
         self._only_needed = only_needed
-        self.examiner = Examiner(suite, CheckHost(suite, sandbox))
+        self.case_runner = CaseRunner(suite, CheckHost(suite, sandbox))
         self._host = TestHost(suite, sandbox)
-        self._follow_through = FollowThrough(suite, sandbox, self.examiner)
+        self._follow_through = FollowThrough(suite, sandbox, self.case_runner)
 
     def grade(self, submission: Submission) -> Result:
         read = read_submission(submission)
@@ -130,7 +130,7 @@ class Grader:
     ) -> tuple[dict[str, list[Judged]], list[Note]]:
         """The questions that are asked on one program, and the notes on where."""
         allowed = [question for question in questions if question.name not in work.forbidden]
-        judged, notes = judge_at_best_places(allowed, self.examiner, runner, host)
+        judged, notes = judge_at_best_places(allowed, self.case_runner, runner, host)
         later = runner.steps[max(runner.furthest, 0) : runner.end]
         if runner.options.figures and any(step.needed for step in later):
             runner.close()  # it may have seen a hidden input

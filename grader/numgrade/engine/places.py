@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from numgrade.engine.cases import Examiner
+from numgrade.engine.cases import CaseRunner
 from numgrade.engine.tests import TestHost
 from numgrade.judge.verdicts import Judged
 from numgrade.records.result import Note
@@ -16,10 +16,10 @@ from numgrade.sandbox.runner import Runner
 
 
 def judge_at_best_places(
-    questions: Sequence[Question], examiner: Examiner, runner: Runner, host: TestHost
+    questions: Sequence[Question], case_runner: CaseRunner, runner: Runner, host: TestHost
 ) -> tuple[dict[str, list[Judged]], list[Note]]:
     """The judged cases by question, and a note on each question that was moved."""
-    judged = examiner.run(questions, runner, host)
+    judged = case_runner.run(questions, runner, host)
     best = {q.name: _public_passes(judged[q.name]) for q in questions}
     failing = [q for q in questions if _may_do_better(q, judged[q.name], runner)]
     if not failing:
@@ -35,14 +35,14 @@ def judge_at_best_places(
         runner.places[question.name] = place
         public = replace(question, cases=tuple(c for c in question.cases if not c.hidden))
         passes[question.name, place] = _public_passes(
-            examiner.run([public], runner, host)[question.name]
+            case_runner.run([public], runner, host)[question.name]
         )
     for question in failing:
         places = runner.program.places[question.name]
         passes[question.name, places[0]] = best[question.name]
         runner.places[question.name] = max(places, key=lambda p: passes[question.name, p])
     moved = [q for q in failing if runner.places[q.name] != first[q.name]]
-    judged |= examiner.run(moved, runner, host)
+    judged |= case_runner.run(moved, runner, host)
     return judged, [note for question in moved for note in _told(question, first, runner)]
 
 

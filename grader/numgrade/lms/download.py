@@ -10,7 +10,7 @@ from numgrade.filenames import may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt, latest_attempts
 from numgrade.lms.entries import contents, list_folder
-from numgrade.lms.layouts import Course, Layout, read_layout
+from numgrade.lms.layouts import Known, Layout, read_layout
 from numgrade.lms.roster import enrol
 from numgrade.lms.sheet import read_sheet
 from numgrade.records.grade import Policy
@@ -36,7 +36,7 @@ def read_download(
     people = sheet.people if sheet else []
     known = {ids.canonical(value) for person in people for value in person.ids.values()}
     known |= {ids.squashed(person.group) for person in people if person.group}
-    course = Course(assignment, policy.zone if policy else "", known)
+    course = Known(assignment, policy.zone if policy else "", known)
     if path.is_dir():
         ignored = [*ignore, roster.resolve()] if roster else ignore
         layout = read_layout(path.resolve(), course, ignored)
@@ -59,7 +59,7 @@ def read_download(
     return replace(download, students=tuple(sorted(download.students, key=lambda s: s.id)))
 
 
-def _read_archive(path: Path, scratch: Path, course: Course) -> Layout:
+def _read_archive(path: Path, scratch: Path, course: Known) -> Layout:
     # Only an archive pays for importing zipfile.
     from numgrade.lms.unpack import unpack
 

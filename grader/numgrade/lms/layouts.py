@@ -21,7 +21,7 @@ class Layout(Struct, frozen=True):
     notes: list[str] = []
 
 
-class Course(Struct, frozen=True):
+class Known(Struct, frozen=True):
     """What is known beforehand, and settles names and times that can be read in two ways."""
 
     assignment: str
@@ -31,7 +31,7 @@ class Course(Struct, frozen=True):
     """Its ids, canonical, and the names of its groups, squashed."""
 
 
-def read_layout(folder: Path, course: Course, ignore: Collection[Path] = ()) -> Layout:
+def read_layout(folder: Path, course: Known, ignore: Collection[Path] = ()) -> Layout:
     entries = top = list_folder(folder, ignore)
     for _ in range(_MAX_WRAPPERS + 1):
         if layout := _recognise(folder, entries, course):
@@ -49,7 +49,7 @@ def _wrapper(entries: list[Entry]) -> Entry | None:
     return work[0] if len(work) == 1 and work[0].is_folder else None
 
 
-def _recognise(folder: Path, entries: list[Entry], course: Course) -> Layout | None:
+def _recognise(folder: Path, entries: list[Entry], course: Known) -> Layout | None:
     real = [entry for entry in entries if not entry.is_link]
     links = [entry for entry in entries if entry.is_link]
     if export := gradescope.read(real):

@@ -14,7 +14,7 @@ from numgrade.spec.assignment import Assignment
 from numgrade.starter.declarations import Declaration
 from numgrade.starter.marked import stripped
 from numgrade.starter.markers import unmark_prose, without_comments
-from numgrade.starter.stubs import outline
+from numgrade.starter.stubs import skeleton
 from numgrade.templating import environment, render
 from numgrade.text import decode
 
@@ -54,7 +54,7 @@ class Handout:
     """By written question, the file with a space for it, unless the work is one script."""
 
     def markdown(self, notebook: str | None) -> str:
-        text = render("release/handout.md", handout=self, notebook=notebook, outline=outline)
+        text = render("release/handout.md", handout=self, notebook=notebook, skeleton=skeleton)
         return text.rstrip() + "\n"
 
     def html(self, notebook: str | None) -> str:

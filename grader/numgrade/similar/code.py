@@ -11,7 +11,7 @@ from numgrade.parsing.syntax import DEFINITIONS, statements
 from numgrade.records.suite import Suite
 
 
-class Code(NamedTuple):
+class Listing(NamedTuple):
     texts: dict[str, str]
     """By label: each script, and each code cell of a notebook."""
     statements: list[tuple[ast.stmt, str]]
@@ -19,21 +19,21 @@ class Code(NamedTuple):
     modules: list[str]
 
 
-def read_code(files: dict[str, bytes], suite: Suite, main: str = "") -> Code:
+def read_code(files: dict[str, bytes], suite: Suite, main: str = "") -> Listing:
     """The file that was graded and the modules that it imports; without one, every code file."""
     library = Library(files, suite.files)
     if main in files and not suite.interface.files and (source := library.parsed(main)):
         sources = [*(unit.source for unit in library.helpers(Unit("", source))), source]
     else:
         sources = [*filter(None, map(library.parsed, filter(is_code, own_paths(library, suite))))]
-    return Code(
+    return Listing(
         {label: text for source in sources for label, text in source.texts.items()},
         [(node, label) for source in sources for node, label, _ in source.statements],
         [stem(source.path) for source in sources],
     )
 
 
-def starter_code(suite: Suite) -> Code:
+def starter_code(suite: Suite) -> Listing:
     """All that students were given to work in."""
     return read_code(suite.interface.starter, suite)
 

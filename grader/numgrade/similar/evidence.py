@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from numgrade.similar.flow import Step
+from numgrade.similar.flow import Computed
 from numgrade.similar.ranking import Comparison, Pair
 from numgrade.similar.traits import OTHER, SPELLING, WORDING, Line, Traits, line_trait
 
@@ -47,7 +47,7 @@ def evidence(
     comparison: Comparison, pair: Pair, both: tuple[Traits, Traits], given: set[int]
 ) -> Evidence:
     held: tuple[dict[str, set[int]], ...] = (defaultdict(set), defaultdict(set))
-    worked: tuple[dict[str, list[Step]], ...] = (defaultdict(list), defaultdict(list))
+    worked: tuple[dict[str, list[Computed]], ...] = (defaultdict(list), defaultdict(list))
     for traits, keys, steps in zip(both, held, worked, strict=True):
         for name, step in traits.steps():
             if step.value.keys[-1] not in given:
@@ -80,7 +80,7 @@ def evidence(
 
 
 def _marks(
-    traits: Traits, steps: list[Step], name: str, shared: set[int], rare: dict[int, int]
+    traits: Traits, steps: list[Computed], name: str, shared: set[int], rare: dict[int, int]
 ) -> dict[Line, str]:
     """The lines to show of one part: whole functions, or else single statements."""
     if name == WORDING:

@@ -13,7 +13,7 @@ from numgrade.similar.expressions import MODULE, Expressions, operate, variable
 from numgrade.similar.graph import FALSE, NONE, TRUE, Function, Value, leaf, number
 
 
-class Step(NamedTuple):
+class Computed(NamedTuple):
     """A statement, and the value that it worked out."""
 
     value: Value
@@ -31,7 +31,7 @@ _MOST_INLINED = 300
 """Calls of helpers that are followed for one result. Helpers of helpers multiply them."""
 
 
-class Flow(Expressions):
+class DataFlow(Expressions):
     def __init__(self, fixed: Collection[str]) -> None:
         """`fixed` names what the assignment defines. Any other function is a student's helper."""
         super().__init__()
@@ -43,7 +43,7 @@ class Flow(Expressions):
         """Those that were followed from inside another function."""
         self.effects: list[Value] = []
         """Calls whose value is not kept, such as printing and plotting."""
-        self.steps: list[Step] = []
+        self.steps: list[Computed] = []
         self._calls: list[Function] = []
         self._room = _MOST_INLINED
         self._depth = 0
@@ -163,7 +163,7 @@ class Flow(Expressions):
     def _noted(self, node: ast.stmt, value: Value) -> Value:
         if hasattr(node, "lineno"):  # a comprehension's loop is nowhere in the text
             function = self._calls[-1] if self._calls else None
-            self.steps.append(Step(value, node, self.label, function))
+            self.steps.append(Computed(value, node, self.label, function))
         return value
 
     def _define(self, name: str, function: Function) -> None:

@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 
 from numgrade.similar.survey import Profile
 from numgrade.similar.traits import OTHER, TEXTUAL
-from numgrade.similar.works import Entry
+from numgrade.similar.works import Unread
 
 Grid = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -102,7 +102,7 @@ class Comparison:
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        entries: Sequence[Unread],
         profiles: Sequence[Profile],
         current: int,
         fixed: Collection[str],

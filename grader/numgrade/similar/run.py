@@ -26,13 +26,13 @@ _FEWEST_LISTED, _LISTED_EACH = 1000, 5
 _MOST_SHOWN, _PARTLY_SHOWN, _NEXT_SHOWN = 200, 20, 10
 
 
-class Findings(NamedTuple):
+class Similarities(NamedTuple):
     verdict: str
     notes: list[str]
     standing_out: list[tuple[str, str, float]]
 
 
-def find_similar(folder: Path, also: Sequence[Path] = ()) -> Findings:
+def find_similar(folder: Path, also: Sequence[Path] = ()) -> Similarities:
     with tempfile.TemporaryDirectory(prefix="numgrade-") as scratch:
         with open_store(folder) as store:
             suite, entries = store.suite(), works.graded(store, Path(scratch))
@@ -54,7 +54,7 @@ def find_similar(folder: Path, also: Sequence[Path] = ()) -> Findings:
         ranking = comparison.rank(max(_FEWEST_LISTED, _LISTED_EACH * current))
         line = ranking.threshold or math.inf
         standing = [pair for pair in ranking.pairs if pair.score > line]
-        findings = Findings(_verdict(ranking, len(standing)), notes, _named(standing, entries))
+        findings = Similarities(_verdict(ranking, len(standing)), notes, _named(standing, entries))
         partly = ranking.partly[:_PARTLY_SHOWN]
         if partly:
             notes.append("The closest matches in a single answer are on the page too.")
@@ -69,11 +69,11 @@ def find_similar(folder: Path, also: Sequence[Path] = ()) -> Findings:
     return findings
 
 
-def _named(pairs: list[Pair], entries: list[works.Entry]) -> list[tuple[str, str, float]]:
+def _named(pairs: list[Pair], entries: list[works.Unread]) -> list[tuple[str, str, float]]:
     return [(entries[first].name, entries[second].name, score) for first, second, score in pairs]
 
 
-def _scope(entries: list[works.Entry], current: int) -> list[str]:
+def _scope(entries: list[works.Unread], current: int) -> list[str]:
     before = f", with {len(entries) - current:,} from earlier terms" * (len(entries) > current)
     compared = f"Compared {counted(current, 'submission')} with each other{before}"
     notes = [f"{compared} and with the reference."]
@@ -102,14 +102,14 @@ def _write_page(
     survey: Survey,
     comparison: Comparison,
     lists: dict[str, list[Pair]],
-    findings: Findings,
+    findings: Similarities,
 ) -> None:
     entries = comparison.entries
     wanted = sorted({index for pairs in lists.values() for pair in pairs for index in pair[:2]})
     codes = works.read((entries[index] for index in wanted), survey.suite)
     traits = {index: Traits(code, survey.fixed) for index, code in zip(wanted, codes, strict=True)}
 
-    def card(pair: Pair) -> tuple[works.Entry, works.Entry, float, Evidence]:
+    def card(pair: Pair) -> tuple[works.Unread, works.Unread, float, Evidence]:
         found = evidence(comparison, pair, (traits[pair.first], traits[pair.second]), survey.given)
         return entries[pair.first], entries[pair.second], pair.score, found
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from numgrade.parsing.syntax import FUNCTIONS
-from numgrade.similar.code import Code
+from numgrade.similar.code import Listing
 from numgrade.similar.expressions import MODULE
-from numgrade.similar.flow import Flow, Step
+from numgrade.similar.flow import Computed, DataFlow
 from numgrade.similar.graph import Function, Value, reachable
 
 OTHER = "other code"
@@ -26,12 +26,12 @@ _SHORTEST_LINE = 6
 class Traits:
     """The traits of one submission's code, and where in it they come from."""
 
-    def __init__(self, code: Code, fixed: Collection[str]) -> None:
+    def __init__(self, code: Listing, fixed: Collection[str]) -> None:
         """`fixed` names the functions, classes, methods and variables of the assignment."""
         self.code = code
         self.parts: dict[str, set[int]] = {WORDING: {key for _, key in self.lines()}}
         """By function, method or variable."""
-        self._flow = Flow(fixed)
+        self._flow = DataFlow(fixed)
         self._part_of: dict[Value, str] = {}
         # Code that is too deeply nested to follow is still compared by its lines.
         with suppress(RecursionError):
@@ -50,7 +50,7 @@ class Traits:
                 if key := line_trait(line):
                     yield (label, number), key
 
-    def steps(self) -> Iterator[tuple[str, Step]]:
+    def steps(self) -> Iterator[tuple[str, Computed]]:
         """The statements that some result depends on, each with its part."""
         for step in self._flow.steps:
             # Of `not c`, the graph often keeps only `c`, with the branches changed over.
@@ -90,7 +90,7 @@ def line_trait(line: str) -> int:
     return zlib.crc32(squeezed.encode(errors="replace")) if len(squeezed) >= _SHORTEST_LINE else 0
 
 
-def _spelling(step: Step) -> int:
+def _spelling(step: Computed) -> int:
     node = step.node
     source = (
         getattr(node, "value", None) or getattr(node, "test", None) or getattr(node, "iter", None)

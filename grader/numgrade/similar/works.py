@@ -12,7 +12,7 @@ from numgrade.intake.files import read_files
 from numgrade.records.result import Result
 from numgrade.records.submission import Student, Submission
 from numgrade.records.suite import Suite
-from numgrade.similar.code import Code, read_code
+from numgrade.similar.code import Listing, read_code
 from numgrade.store.database import DATABASE, Store, open_store
 
 REFERENCE = "(reference)"
@@ -21,7 +21,7 @@ LARGEST_TEAM = 6
 _SHORTEST_WRONG = 12
 
 
-class Entry(Struct, frozen=True):
+class Unread(Struct, frozen=True):
     """One submission, not yet read."""
 
     name: str
@@ -36,7 +36,7 @@ class Entry(Struct, frozen=True):
     """By question, the fingerprint of wrong values that no listed mistake explains."""
 
 
-def graded(store: Store, scratch: Path, suffix: str = "") -> list[Entry]:
+def graded(store: Store, scratch: Path, suffix: str = "") -> list[Unread]:
     students = store.students()
     teams = {} if suffix else _teams(store, students, scratch)
     entries = []
@@ -44,11 +44,11 @@ def graded(store: Store, scratch: Path, suffix: str = "") -> list[Entry]:
         result = store.result(key, outdated_too=True) or Result("missing")
         name, team = authors[0].id + suffix, teams.get(authors[0].id, "")
         place = (store.folder, key)
-        entries.append(Entry(name, place, result.main, tuple(authors), team, _wrong(result)))
+        entries.append(Unread(name, place, result.main, tuple(authors), team, _wrong(result)))
     return entries
 
 
-def earlier(path: Path, suite: Suite, scratch: Path) -> list[Entry]:
+def earlier(path: Path, suite: Suite, scratch: Path) -> list[Unread]:
     """From a graded folder or, for a term that was graded in some other way, its submissions."""
     suffix = f" ({path.as_posix()})"
     if (path / DATABASE).is_file():
@@ -59,18 +59,18 @@ def earlier(path: Path, suite: Suite, scratch: Path) -> list[Entry]:
     download = read_download(path, scratch, assignment=suite.name)
     authors = _by_submission(download.students)
     return [
-        Entry(authors[found.key][0].id + suffix, found, authors=tuple(authors[found.key]))
+        Unread(authors[found.key][0].id + suffix, found, authors=tuple(authors[found.key]))
         for found in download.submissions
         if found.key in authors
     ]
 
 
-def reference(suite: Suite) -> list[Entry]:
+def reference(suite: Suite) -> list[Unread]:
     model = suite.reference
-    return [Entry(REFERENCE, model.files, model.main)] if model else []
+    return [Unread(REFERENCE, model.files, model.main)] if model else []
 
 
-def read(entries: Iterable[Entry], suite: Suite) -> Iterator[Code]:
+def read(entries: Iterable[Unread], suite: Suite) -> Iterator[Listing]:
     with ExitStack() as stack:
         stores: dict[Path, Store] = {}
         for entry in entries:

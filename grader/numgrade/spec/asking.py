@@ -28,7 +28,7 @@ class Asking:
 
 def asking(assignment: Assignment, question: str, looked_up: Iterable[str] = ()) -> Asking:
     """`looked_up` are the names that its tests took from `student`, once they have been run."""
-    source = assignment.source
+    outline = assignment.outline
     plans = [plan for plan in assignment.cases if plan.question == question]
     called = [name for plan in plans for name in _called(plan, assignment)]
     tested = [name for plan in plans for name in _tested(plan, assignment)]
@@ -38,13 +38,13 @@ def asking(assignment: Assignment, question: str, looked_up: Iterable[str] = ())
     needs: dict[str, Named] = {}
     for name in (*called, *looked_up, *(name for name in dotted if not file)):
         first = name.partition(".")[0]
-        if file in source.entries and (named := source.in_entry(file, first)):
+        if file in outline.entries and (named := outline.in_entry(file, first)):
             needs[first] = named
-        elif file not in source.entries and (found := source.in_package(name)):
+        elif file not in outline.entries and (found := outline.in_package(name)):
             needs.update([found])
     words = {word for plan in plans for word in re.findall(r"\w+", " ".join(_texts(plan)))}
     words.update(word for name in tested for word in name.split("."))
-    return Asking(file, needs, _subjects(question, needs, words | {question}, source))
+    return Asking(file, needs, _subjects(question, needs, words | {question}, outline))
 
 
 def declared(assignment: Assignment, suite: Suite) -> dict[str, tuple[Declaration, ...]]:
@@ -56,7 +56,7 @@ def declared(assignment: Assignment, suite: Suite) -> dict[str, tuple[Declaratio
         }
         for question in suite.questions
     }
-    return declarations(located, assignment.source.modules)
+    return declarations(located, assignment.outline.modules)
 
 
 def _texts(plan: CasePlan) -> list[str]:
@@ -66,8 +66,8 @@ def _texts(plan: CasePlan) -> list[str]:
 def _called(plan: CasePlan, assignment: Assignment) -> Iterator[str]:
     """The dotted names of the reference in a case's call."""
     if not any(map(syntax_error, _texts(plan))):
-        own = assignment.source.askable - assignment.packages - {"np", "math", *plan.given}
-        own -= assignment.modules - assignment.source.packages
+        own = assignment.outline.askable - assignment.packages - {"np", "math", *plan.given}
+        own -= assignment.modules - assignment.outline.packages
         for name in (name for name in plan.names if name in own):
             yield from named_in(_texts(plan), [name])
 
@@ -80,26 +80,26 @@ def _tested(plan: CasePlan, assignment: Assignment) -> list[str]:
 
 def _file(assignment: Assignment, question: str, plans: list[CasePlan], names: list[str]) -> str:
     """A question about modules alone is asked without running any notebook."""
-    source = assignment.source
-    if not source.solution.several:
+    outline = assignment.outline
+    if not outline.solution.several:
         return ""
     for plan in (plan for plan in plans if plan.file):
         return plan.file
     checking = [
         file
-        for file, scope in source.entries.items()
+        for file, scope in outline.entries.items()
         if any(question in (checked_by(s.node) or ()) for s in scope.unit.source.statements)
     ]
     firsts = {name.partition(".")[0] for name in names}
     own = [
         file
-        for file in checking or source.entries
-        for named in filter(None, (source.in_entry(file, name) for name in firsts))
-        if named.scope is source.entries[file] and not named.imported
+        for file in checking or outline.entries
+        for named in filter(None, (outline.in_entry(file, name) for name in firsts))
+        if named.scope is outline.entries[file] and not named.imported
     ]
-    if all(map(source.in_package, names)) and not (checking and own):
+    if all(map(outline.in_package, names)) and not (checking and own):
         return ""
-    complete = [f for f in dict.fromkeys(own) if all(source.in_entry(f, n) for n in firsts)]
+    complete = [f for f in dict.fromkeys(own) if all(outline.in_entry(f, n) for n in firsts)]
     if len(complete) > 1:
         text = f"{' and '.join(complete[:2])} both define {min(firsts)}. Say which is meant, with"
         advice = f'a cell `grade_check("{question}")` in it.'
@@ -108,29 +108,29 @@ def _file(assignment: Assignment, question: str, plans: list[CasePlan], names: l
 
 
 def _subjects(
-    question: str, needs: dict[str, Named], words: set[str], source: Outline
+    question: str, needs: dict[str, Named], words: set[str], outline: Outline
 ) -> tuple[str, ...]:
     """The function, method or variable that it is named after, or else all that it mentions."""
     found: dict[str, str] = {}
     for name, named in needs.items():
-        in_module = source.solution.several and named.scope.unit.name not in source.entries
+        in_module = outline.solution.several and named.scope.unit.name not in outline.entries
         full = f"{named.scope.unit.name}.{named.name}" if in_module else name
         if isinstance(named.definition, ast.ClassDef):
-            methods = (m.name for m in _methods(named, source) if m.name in words)
+            methods = (m.name for m in _methods(named, outline) if m.name in words)
             found |= {f"{full}:{method}": method for method in methods}
         elif named.definition or (named.is_variable and not in_module):
             found[full] = name.rpartition(".")[2]
     return tuple(full for full, name in found.items() if name == question) or tuple(found)
 
 
-def _methods(named: Named, source: Outline) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef]:
+def _methods(named: Named, outline: Outline) -> Iterator[ast.FunctionDef | ast.AsyncFunctionDef]:
     """A class's plain methods, with those that it inherits from the reference's classes."""
     pending, seen = [(named.definition, named.scope)], set()
     for node, scope in pending:
         if isinstance(node, ast.ClassDef) and node not in seen:
             seen.add(node)
             yield from (m for m in node.body if isinstance(m, FUNCTIONS) and not m.decorator_list)
-            bases = (source.modules.definition(ast.unparse(base), scope) for base in node.bases)
+            bases = (outline.modules.definition(ast.unparse(base), scope) for base in node.bases)
             pending += (
                 (b.value, b.site.scope) for b in bases if b and isinstance(b.value, ast.ClassDef)
             )

@@ -18,7 +18,7 @@ SPEC_FILE = "assignment.yaml"
 class Assignment:
     folder: Path
     spec: AssignmentSpec
-    source: Outline
+    outline: Outline
     cases: tuple[CasePlan, ...]
     files: dict[str, bytes]
     """`data/`, `provided` and the reference's files that students do not edit."""
@@ -42,7 +42,7 @@ class Assignment:
     @property
     def packages(self) -> frozenset[str]:
         """The libraries that expressions can name."""
-        own = self.modules | self.source.packages | self.source.signatures.keys()
+        own = self.modules | self.outline.packages | self.outline.signatures.keys()
         return importable(tuple(self.spec.requirements)) - own
 
     def accepted(self) -> dict[str, dict[str, bytes]]:

@@ -12,7 +12,7 @@ from numgrade.spec.asking import asking
 from numgrade.spec.assignment import SPEC_FILE, Assignment
 from numgrade.spec.judging import faults
 from numgrade.spec.plan import CasePlan
-from numgrade.spec.problems import Place, Problems
+from numgrade.spec.problems import Address, Problems
 from numgrade.spec.schema import LATER_KEYS, AssignmentSpec, Calling, DeadlineSpec, QuestionSpec
 
 _EXCEPTIONS = [
@@ -48,42 +48,44 @@ def check_consistency(assignment: Assignment) -> None:
 
 def _check_question(name: str, question: QuestionSpec, assignment: Assignment) -> None:
     problems = assignment.problems
-    place: Place = ("questions", name)
+    address: Address = ("questions", name)
     cases = [*question.public.values(), *question.hidden.values()]
     if question.leaderboard:
         planned = (case.spec for case in assignment.cases if case.question == name)
         if len({(spec.measure, not spec.at_most) for spec in planned if spec.measure}) != 1:
             text = 'a leaderboard needs one "measure", with the same direction on every case'
-            problems.add((*place, "leaderboard"), text)
+            problems.add((*address, "leaderboard"), text)
     if name in COLUMNS:
         problems.add(
-            place, f'"{name}" is a column of the gradebook. Give the question another name.'
+            address, f'"{name}" is a column of the gradebook. Give the question another name.'
         )
-    layers: list[tuple[Calling, Place]] = [(question, place)]
+    layers: list[tuple[Calling, Address]] = [(question, address)]
     for part, group in (("public", question.public), ("hidden", question.hidden)):
-        layers += ((case, (*place, part, key)) for key, case in group.items())
+        layers += ((case, (*address, part, key)) for key, case in group.items())
     for layer, at in layers:
         for fault in faults(layer, at):
             problems.add(*fault)
     if not cases:
-        problems.add(place, f'"{name}" has no cases. Add one under "public" or "hidden".')
+        problems.add(address, f'"{name}" has no cases. Add one under "public" or "hidden".')
     elif not any(case.weight for case in cases):
-        problems.add((*place, "public"), f'every case of "{name}" has weight 0')
-    _check_dotted(question.forbid, (*place, "forbid"), problems)
+        problems.add((*address, "public"), f'every case of "{name}" has weight 0')
+    _check_dotted(question.forbid, (*address, "forbid"), problems)
     for index, mistake in enumerate(question.mistakes):
         if (mistake.like is None) == (mistake.file is None):
-            problems.add((*place, "mistakes", index), 'a mistake needs one of "like" and "file"')
+            problems.add((*address, "mistakes", index), 'a mistake needs one of "like" and "file"')
     for index, helper in enumerate(question.builds_on):
-        here = (*place, "builds_on", index)
+        here = (*address, "builds_on", index)
         if helper not in assignment.spec.questions:
             advice = did_you_mean(helper, assignment.spec.questions)
             problems.add(here, f'there is no question "{helper}"{advice}')
     if plot := question.plot:
         if plot.case not in question.public:
             advice = did_you_mean(plot.case, question.public)
-            problems.add((*place, "plot", "case"), f'there is no public case "{plot.case}"{advice}')
+            problems.add(
+                (*address, "plot", "case"), f'there is no public case "{plot.case}"{advice}'
+            )
         if plot.data is not None and len(plot.data) != 2:
-            problems.add((*place, "plot", "data"), '"data" should be two expressions, [x, y]')
+            problems.add((*address, "plot", "data"), '"data" should be two expressions, [x, y]')
 
 
 def check_helpers(assignment: Assignment) -> None:
@@ -95,8 +97,8 @@ def check_helpers(assignment: Assignment) -> None:
             if helper not in asked:
                 continue
             ours, theirs = asked[name], asked[helper]
-            functions = {s for s in theirs.subjects if not assignment.source.is_variable(s)}
-            if not theirs.subjects and helper not in assignment.source.signatures:
+            functions = {s for s in theirs.subjects if not assignment.outline.is_variable(s)}
+            if not theirs.subjects and helper not in assignment.outline.signatures:
                 text = (
                     f'"{helper}" asks for no function, method or variable that could be put right'
                 )
@@ -114,50 +116,50 @@ def _check_case(case: CasePlan, assignment: Assignment) -> None:
     kinds = [key for key in ("expect", "raises", "test") if getattr(spec, key) is not None]
     kinds += ["check" if spec.check else "measure"] if case.judges else []
     if bool(spec.measure) != bool(spec.at_least or spec.at_most):
-        problems.add(case.place, '"measure" goes with one of "at_least" and "at_most"')
+        problems.add(case.address, '"measure" goes with one of "at_least" and "at_most"')
     if len(kinds) > 1:
-        problems.add(case.place, f'a case cannot have both "{kinds[0]}" and "{kinds[1]}"')
-    if case.raises and case.raises not in {*_EXCEPTIONS, *assignment.source.classes}:
+        problems.add(case.address, f'a case cannot have both "{kinds[0]}" and "{kinds[1]}"')
+    if case.raises and case.raises not in {*_EXCEPTIONS, *assignment.outline.classes}:
         advice = did_you_mean(case.raises, _EXCEPTIONS)
-        problems.add((*case.place, "raises"), f'unknown exception "{spec.raises}"{advice}')
+        problems.add((*case.address, "raises"), f'unknown exception "{spec.raises}"{advice}')
     for key in (key for key in spec.__struct_fields__ if key not in LATER_KEYS):
-        if key in case.given and (*case.place, key) in problems.lines:
+        if key in case.given and (*case.address, key) in problems.lines:
             text = f'"{key}" is both an input and a key of a case. Rename the input, or override it'
-            problems.add((*case.place, key), f'{text} under "given".')
+            problems.add((*case.address, key), f'{text} under "given".')
     public = (other.test_file for other in assignment.cases if not other.hidden)
     if case.hidden and case.test_file and case.test_file in public:
         text = f'students get "{case.test_file}" for its public tests. Move this to another file.'
-        problems.add((*case.place, "test"), text)
+        problems.add((*case.address, "test"), text)
 
 
 def _check_written(spec: AssignmentSpec, problems: Problems) -> None:
     for name, written in spec.written.items():
-        place = ("written", name)
+        address = ("written", name)
         if not name.isidentifier() or keyword.iskeyword(name):
             problems.add(
-                place, f'"{name}" should be a Python name: students assign their answer to it'
+                address, f'"{name}" should be a Python name: students assign their answer to it'
             )
         if name in spec.questions or name in COLUMNS:
-            problems.add(place, f'"{name}" is already a column of the gradebook')
+            problems.add(address, f'"{name}" is already a column of the gradebook')
         total = sum(item.points for item in written.rubric)
         if written.rubric and written.points and not math.isclose(total, written.points):
             text = f"the rubric adds up to {total:g}, but the question is worth {written.points:g}"
-            problems.add((*place, "rubric"), text)
+            problems.add((*address, "rubric"), text)
 
 
-def _check_dotted(names: list[str], place: Place, problems: Problems) -> None:
+def _check_dotted(names: list[str], address: Address, problems: Problems) -> None:
     for index, name in enumerate(names):
         if not all(part.isidentifier() for part in name.split(".")):
             text = f'"{name}" should be named as it is imported, such as sklearn or np.polyfit'
-            problems.add((*place, index), text)
+            problems.add((*address, index), text)
 
 
 def _check_leaks(assignment: Assignment) -> None:
     """Nothing that students get may be a solution or a hidden test."""
-    reference = assignment.source.reference
+    reference = assignment.outline.reference
     hidden = (case.test_file for case in assignment.cases if case.hidden)
     secret = {SPEC_FILE, posixpath.basename(reference.main), *assignment.mistakes, *hidden}
-    blanked = assignment.source.solution.blanked
+    blanked = assignment.outline.solution.blanked
     solutions = [reference.files.get(name) for name in (reference.main, *blanked)]
     for name, content in assignment.files.items():
         if (

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from numgrade.errors import did_you_mean
-from numgrade.spec.problems import Place
+from numgrade.spec.problems import Address
 from numgrade.spec.schema import RETURNS, Calling, RuleSpec
 
 _SYMMETRIES = {"sign": "sign", "signs": "sign", "scale": "scale", "scales": "scale"}
@@ -66,25 +66,25 @@ def parse_rungs(text: str, at_most: bool) -> tuple[tuple[float, float], ...]:
     return tuple(rungs)
 
 
-def faults(layer: Calling, place: Place) -> Iterator[tuple[Place, str]]:
+def faults(layer: Calling, address: Address) -> Iterator[tuple[Address, str]]:
     """Those that one question or one case has by itself."""
-    yield from _rule_faults(layer, place)
+    yield from _rule_faults(layer, address)
     if layer.at_least is not None and layer.at_most is not None:
-        yield (*place, "at_most"), 'give "at_least" or "at_most". For a range, use "check".'
+        yield (*address, "at_most"), 'give "at_least" or "at_most". For a range, use "check".'
     for key in ("at_least", "at_most"):
         try:
             parse_rungs(getattr(layer, key) or "0", key == "at_most")
         except ValueError as error:
-            yield (*place, key), str(error)
+            yield (*address, key), str(error)
 
 
-def _rule_faults(spec: RuleSpec, place: Place) -> Iterator[tuple[Place, str]]:
+def _rule_faults(spec: RuleSpec, address: Address) -> Iterator[tuple[Address, str]]:
     try:
         parse_up_to(spec.up_to or "sign")
     except ValueError as error:
-        yield (*place, "up_to"), str(error)
+        yield (*address, "up_to"), str(error)
     if spec.returns and spec.returns not in RETURNS:
         advice = did_you_mean(spec.returns, RETURNS) or f" (valid: {', '.join(RETURNS)})"
-        yield (*place, "returns"), f'unknown type "{spec.returns}"{advice}'
+        yield (*address, "returns"), f'unknown type "{spec.returns}"{advice}'
     for name, part in (spec.parts or {}).items():
-        yield from _rule_faults(part, (*place, "parts", name))
+        yield from _rule_faults(part, (*address, "parts", name))

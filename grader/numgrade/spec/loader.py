@@ -15,7 +15,7 @@ from numgrade.spec.consistency import check_consistency, check_helpers
 from numgrade.spec.names import check_names
 from numgrade.spec.outline import Outline
 from numgrade.spec.plan import keys_that_are_inputs, plan_cases, relative_name
-from numgrade.spec.problems import Place, Problems
+from numgrade.spec.problems import Address, Problems
 from numgrade.spec.reader import read_spec
 from numgrade.spec.reference import Solution, read_reference
 from numgrade.spec.schema import AssignmentSpec
@@ -36,29 +36,29 @@ def load_assignment(path: Path) -> Assignment:
     text = decode(file.read_bytes(), str(file))[0]
     spec = read_spec(text, problems)
     folder = file.parent.resolve()
-    source = _read_source(folder, spec, problems)
-    if inputs := keys_that_are_inputs(spec, source):
+    outline = _read_outline(folder, spec, problems)
+    if inputs := keys_that_are_inputs(spec, outline):
         problems = Problems(str(file))
         spec = read_spec(text, problems, inputs)
-        source = _read_source(folder, spec, problems)
-    cases = tuple(plan_cases(spec, source))
+        outline = _read_outline(folder, spec, problems)
+    cases = tuple(plan_cases(spec, outline))
 
-    def read(names: Iterable[tuple[Place, str]]) -> dict[str, bytes]:
+    def read(names: Iterable[tuple[Address, str]]) -> dict[str, bytes]:
         return {k: v for at, name in names for k, v in _read(folder, name, at, problems).items()}
 
     private = read((("private", i), name) for i, name in enumerate(spec.private))
-    data: list[tuple[Place, str]] = [((), "data")] if (folder / "data").is_dir() else []
+    data: list[tuple[Address, str]] = [((), "data")] if (folder / "data").is_dir() else []
     shared = read([*data, *((("provided", i), name) for i, name in enumerate(spec.provided))])
-    given = {n: c for n, c in source.solution.given.items() if n not in source.solution.entries}
+    given = {n: c for n, c in outline.solution.given.items() if n not in outline.solution.entries}
     assignment = Assignment(
         folder,
         spec,
-        source,
+        outline,
         cases,
         files=given
         | {name: _cleaned(name, c) for name, c in shared.items() if name not in private},
         private=private,
-        tests=read(((*c.place, "test"), c.test_file) for c in cases if c.test_file),
+        tests=read(((*c.address, "test"), c.test_file) for c in cases if c.test_file),
         mistakes=read(
             (("questions", name, "mistakes", index, "file"), mistake.file)
             for name, question in spec.questions.items()
@@ -69,7 +69,7 @@ def load_assignment(path: Path) -> Assignment:
         problems=problems,
     )
     check_consistency(assignment)
-    if source.reference.files:
+    if outline.reference.files:
         check_names(assignment)
         check_helpers(assignment)
     problems.raise_any()
@@ -94,7 +94,7 @@ def _missing(path: Path, name: str) -> str:
     return f'"{name}" does not exist{did_you_mean(path.name, beside)}'
 
 
-def _read_source(folder: Path, spec: AssignmentSpec, problems: Problems) -> Outline:
+def _read_outline(folder: Path, spec: AssignmentSpec, problems: Problems) -> Outline:
     path = (folder / relative_name(spec.reference)).resolve()
     importable = path.suffix == ".py" and path.stem.isidentifier()
     if not path.exists():
@@ -114,11 +114,11 @@ def _read_source(folder: Path, spec: AssignmentSpec, problems: Problems) -> Outl
     return Outline(Solution(Reference("", {})))
 
 
-def _read(folder: Path, name: str, place: Place, problems: Problems) -> dict[str, bytes]:
+def _read(folder: Path, name: str, address: Address, problems: Problems) -> dict[str, bytes]:
     """A file, or all under a folder. What lies outside the assignment goes by its last name."""
     path = Path(os.path.normpath(folder / relative_name(name)))
     if not path.exists():
-        problems.add(place, _missing(path, name))
+        problems.add(address, _missing(path, name))
         return {}
     base = folder if path.is_relative_to(folder) else path.parent
     key = path.relative_to(base)

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from numgrade.spec.expressions import call_names, free_names
 from numgrade.spec.judging import inherited
 from numgrade.spec.outline import Outline
-from numgrade.spec.problems import Place
+from numgrade.spec.problems import Address
 from numgrade.spec.schema import LATER_KEYS, AssignmentSpec, CaseSpec, QuestionSpec, RuleSpec
 
 
@@ -18,7 +18,7 @@ from numgrade.spec.schema import LATER_KEYS, AssignmentSpec, CaseSpec, QuestionS
 class Given:
     name: str
     text: str
-    place: Place
+    address: Address
     outer: "Given | None"
     """The definition that this one overrides."""
 
@@ -30,10 +30,10 @@ class CasePlan:
     hidden: bool
     spec: CaseSpec
     """With the keys that it inherits, but only its own `given`."""
-    place: Place
+    address: Address
     given: dict[str, Given]
     call: str
-    call_place: Place
+    call_address: Address
     compare: tuple[str, ...]
     file: str
     """The notebook that its call named, if it named one."""
@@ -69,27 +69,27 @@ class CasePlan:
         return {name: source for name, source in found.items() if source}
 
 
-def plan_cases(spec: AssignmentSpec, source: Outline) -> Iterator[CasePlan]:
+def plan_cases(spec: AssignmentSpec, outline: Outline) -> Iterator[CasePlan]:
     for question_name, question in spec.questions.items():
-        above: Place = ("questions", question_name)
+        above: Address = ("questions", question_name)
         for part, cases in (("public", question.public), ("hidden", question.hidden)):
             for name, case in cases.items():
-                place = (*above, part, name)
+                address = (*above, part, name)
                 given: dict[str, Given] = {}
-                for at, layer in (((), spec), (above, question), (place, case)):
+                for at, layer in (((), spec), (above, question), (address, case)):
                     for key, text in layer.given.items():
                         given[key] = Given(key, text, (*at, "given", key), given.get(key))
-                call = case.call or question.call or _default_call(question_name, source, given)
-                call, file = source.localised(call)
+                call = case.call or question.call or _default_call(question_name, outline, given)
+                call, file = outline.localised(call)
                 yield CasePlan(
                     question_name,
                     name,
                     part == "hidden",
                     _filled_in(case, question, spec),
-                    place,
+                    address,
                     given,
                     "None" if case.test else call,
-                    (*(place if case.call else above), "call"),
+                    (*(address if case.call else above), "call"),
                     () if case.test else tuple(_first(case.compare, question.compare, ())),
                     file,
                 )
@@ -111,19 +111,19 @@ def as_typed(lines: list[str] | None) -> str:
     return "".join(f"{line}\n" for line in lines or ())
 
 
-def keys_that_are_inputs(spec: AssignmentSpec, source: Outline) -> frozenset[str]:
+def keys_that_are_inputs(spec: AssignmentSpec, outline: Outline) -> frozenset[str]:
     """The later keys of a case that this assignment has as the names of inputs."""
     layers: list[Any] = [spec]
     names: set[str] = set()
     for name, question in spec.questions.items():
         layers += (question, *question.public.values(), *question.hidden.values())
-        names.update(source.parameters.get(name, ()))
+        names.update(outline.parameters.get(name, ()))
         names.update(n for mistake in question.mistakes for n in free_names(mistake.like or "0"))
     for layer in layers:
         texts = [*layer.given.values(), getattr(layer, "call", None) or "0"]
         names.update(layer.given, *map(free_names, texts))
         names.update(*(free_names(entry) for entry in getattr(layer, "compare", None) or ()))
-    return LATER_KEYS & names - source.names
+    return LATER_KEYS & names - outline.names
 
 
 def relative_name(name: str) -> str:
@@ -135,12 +135,12 @@ def _first(*values: Any) -> Any:
     return next(value for value in values if value is not None)
 
 
-def _default_call(question: str, source: Outline, given: dict[str, Given]) -> str:
-    if source.is_variable(question):
+def _default_call(question: str, outline: Outline, given: dict[str, Given]) -> str:
+    if outline.is_variable(question):
         return question
     arguments = [
         name if required else f"{name}={name}"
-        for name, required in source.parameters.get(question, {}).items()
+        for name, required in outline.parameters.get(question, {}).items()
         if required or name in given
     ]
     return f"{question}({', '.join(arguments)})" if question.isidentifier() else "None"

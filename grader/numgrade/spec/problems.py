@@ -4,28 +4,28 @@ from dataclasses import dataclass, field
 
 from numgrade.errors import InputError
 
-Place = tuple[str | int, ...]
+Address = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
 
 
 @dataclass
 class Problems:
     file: str
-    lines: dict[Place, int] = field(default_factory=dict)
-    found: dict[tuple[int, str], Place] = field(default_factory=dict)
+    lines: dict[Address, int] = field(default_factory=dict)
+    found: dict[tuple[int, str], Address] = field(default_factory=dict)
 
-    def line(self, place: Place) -> int:
-        while place and place not in self.lines:
-            place = place[:-1]
-        return self.lines.get(place, 1)
+    def line(self, address: Address) -> int:
+        while address and address not in self.lines:
+            address = address[:-1]
+        return self.lines.get(address, 1)
 
-    def at(self, place: Place, text: str) -> str:
-        return f"{self.file}:{self.line(place)}: {text}"
+    def at(self, address: Address, text: str) -> str:
+        return f"{self.file}:{self.line(address)}: {text}"
 
-    def add(self, place: Place, text: str) -> None:
+    def add(self, address: Address, text: str) -> None:
         """A value gets one message: a second would be a consequence of the first."""
-        if place not in self.found.values():
-            self.found[self.line(place), text] = place
+        if address not in self.found.values():
+            self.found[self.line(address), text] = address
 
     def raise_any(self) -> None:
         if self.found:

@@ -17,7 +17,7 @@ from yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from numgrade.errors import InputError, did_you_mean, nearest
 from numgrade.spec.expressions import syntax_error
-from numgrade.spec.problems import Place, Problems
+from numgrade.spec.problems import Address, Problems
 from numgrade.spec.schema import AssignmentSpec, CaseSpec, Expr
 
 MAX_VALUES = 200_000
@@ -90,79 +90,79 @@ class _Reader:
         self.inputs = inputs
         self.budget = MAX_VALUES
 
-    def value(self, node: Node, kind: types.Type, place: Place) -> Any:
-        self._spend(place)
+    def value(self, node: Node, kind: types.Type, address: Address) -> Any:
+        self._spend(address)
         if isinstance(kind, types.UnionType):
-            return self.value(node, kind.types[0], place)
+            return self.value(node, kind.types[0], address)
         if isinstance(kind, types.StructType):
-            return self._struct(node, kind, place)
+            return self._struct(node, kind, address)
         if isinstance(kind, types.DictType):
-            pairs = self._pairs(node, place)
-            return {k: self.value(v, kind.value_type, (*place, k)) for k, v in pairs.items()}
+            pairs = self._pairs(node, address)
+            return {k: self.value(v, kind.value_type, (*address, k)) for k, v in pairs.items()}
         if isinstance(kind, types.ListType):
-            return self._list(node, kind, place)
+            return self._list(node, kind, address)
         try:
             if isinstance(kind, types.CustomType):
-                return self._expression(node, place)
+                return self._expression(node, address)
             if not isinstance(node, ScalarNode):
                 raise ValueError(f"should be a single value, not a list or a mapping. {_QUOTE}")
             return _scalar(node.value.strip(), kind)
         except ValueError as error:
-            self.problems.add(place, f"{_name(place)} {error}")
+            self.problems.add(address, f"{_name(address)} {error}")
             return _blank(kind)
 
-    def _spend(self, place: Place) -> None:
+    def _spend(self, address: Address) -> None:
         self.budget -= 1
         if self.budget < 0:
             text = f"more than {MAX_VALUES} values. Keep large inputs in a data file."
-            raise InputError(self.problems.at(place, text))
+            raise InputError(self.problems.at(address, text))
 
-    def _pairs(self, node: Node, place: Place) -> dict[str, Node]:
+    def _pairs(self, node: Node, address: Address) -> dict[str, Node]:
         if not isinstance(node, MappingNode):
             if not _is_blank(node):
-                self.problems.add(place, f"{_name(place)} should hold `key: value` lines")
+                self.problems.add(address, f"{_name(address)} should hold `key: value` lines")
             return {}
         merged: dict[str, Node] = {}
         pairs: dict[str, Node] = {}
         for key_node, child in node.value:
-            self._spend(place)
+            self._spend(address)
             line = key_node.start_mark.line + 1
             key = key_node.value if isinstance(key_node, ScalarNode) else ""
             if key == "<<":
                 for source in child.value if isinstance(child, SequenceNode) else [child]:
-                    merged = self._pairs(source, place) | merged
+                    merged = self._pairs(source, address) | merged
                 continue
             if not key:
                 fault = "a key should be a name"
             elif key in pairs:
                 fault = (
-                    f'"{key}" is given twice (first on line {self.problems.lines[(*place, key)]})'
+                    f'"{key}" is given twice (first on line {self.problems.lines[(*address, key)]})'
                 )
             elif node.flow_style and isinstance(child, ScalarNode) and not child.value:
                 fault = f'"{key}" has no value. Write `key: value`, with a space. {_QUOTE}'
             else:
-                self.problems.lines[(*place, key)] = line
+                self.problems.lines[(*address, key)] = line
                 pairs[key] = child
                 continue
-            self.problems.found[line, fault] = (*place, key, line)
+            self.problems.found[line, fault] = (*address, key, line)
         return merged | pairs
 
-    def _list(self, node: Node, kind: types.ListType, place: Place) -> list[Any]:
+    def _list(self, node: Node, kind: types.ListType, address: Address) -> list[Any]:
         items = node.value if isinstance(node, SequenceNode) else [] if _is_blank(node) else [node]
         for index, item in enumerate(items):
-            self.problems.lines[(*place, index)] = item.start_mark.line + 1
-        return [self.value(item, kind.item_type, (*place, i)) for i, item in enumerate(items)]
+            self.problems.lines[(*address, index)] = item.start_mark.line + 1
+        return [self.value(item, kind.item_type, (*address, i)) for i, item in enumerate(items)]
 
-    def _struct(self, node: Node, kind: types.StructType, place: Place) -> Any:
+    def _struct(self, node: Node, kind: types.StructType, address: Address) -> Any:
         fields = {field.name: field for field in kind.fields}
         values: dict[str, Any] = {}
         inputs: dict[str, Expr] = {}
-        pairs = self._pairs(node, place)
+        pairs = self._pairs(node, address)
         for key, child in pairs.items():
-            here = (*place, key)
+            here = (*address, key)
             if (key not in fields or key in self.inputs) and kind.cls is CaseSpec:
-                self.problems.lines[(*place, "given", key)] = self.problems.line(here)
-                inputs[key] = self.value(child, types.CustomType(Expr), (*place, "given", key))
+                self.problems.lines[(*address, "given", key)] = self.problems.line(here)
+                inputs[key] = self.value(child, types.CustomType(Expr), (*address, "given", key))
                 continue
             name = key if key in fields else nearest(key, fields.keys() - pairs.keys())
             if key not in fields:
@@ -174,26 +174,26 @@ class _Reader:
             values["given"] = values.get("given", {}) | inputs
         for name, field in fields.items():
             if field.required and name not in values:
-                self.problems.add((*place, name), f'{_name(place)} needs the key "{name}"')
+                self.problems.add((*address, name), f'{_name(address)} needs the key "{name}"')
                 values[name] = _blank(field.type)
         return kind.cls(**values)
 
-    def _expression(self, node: Node, place: Place) -> Expr:
-        text = self._source(node, place)
+    def _expression(self, node: Node, address: Address) -> Expr:
+        text = self._source(node, address)
         if not text:
             raise ValueError("has no value")
         if fault := syntax_error(text):
             raise ValueError(f"is not a Python expression ({fault}): {text}")
         return Expr(text)
 
-    def _source(self, node: Node, place: Place) -> str:
+    def _source(self, node: Node, address: Address) -> str:
         """A YAML list or mapping of expressions is the Python one."""
-        self._spend(place)
+        self._spend(address)
         if isinstance(node, SequenceNode):
-            return f"[{', '.join(self._source(item, place) for item in node.value)}]"
+            return f"[{', '.join(self._source(item, address) for item in node.value)}]"
         if isinstance(node, MappingNode):
-            pairs = self._pairs(node, place).items()
-            items = (f"{_key(key)}: {self._source(child, place)}" for key, child in pairs)
+            pairs = self._pairs(node, address).items()
+            items = (f"{_key(key)}: {self._source(child, address)}" for key, child in pairs)
             return f"{{{', '.join(items)}}}"
         text: str = node.value.strip()
         return _CONSTANTS.get(text, text)
@@ -203,11 +203,11 @@ def _key(text: str) -> str:
     return text if re.fullmatch(r"-?\d+(\.\d+)?", text) else repr(text)
 
 
-def _name(place: Place) -> str:
-    keys = [key for key in place if isinstance(key, str)]
+def _name(address: Address) -> str:
+    keys = [key for key in address if isinstance(key, str)]
     if not keys:
         return "this file"
-    return f'"{keys[-1]}"' if place[-1] == keys[-1] else f'this item of "{keys[-1]}"'
+    return f'"{keys[-1]}"' if address[-1] == keys[-1] else f'this item of "{keys[-1]}"'
 
 
 def _blank(kind: types.Type) -> Any:

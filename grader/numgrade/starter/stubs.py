@@ -59,10 +59,10 @@ def answer_cell(written: Written) -> RawCell:
 
 
 def stub(declaration: Declaration) -> str:
-    return outline(declaration, "raise NotImplementedError")
+    return skeleton(declaration, "raise NotImplementedError")
 
 
-def outline(declaration: Declaration, *statements: str) -> str:
+def skeleton(declaration: Declaration, *statements: str) -> str:
     """The signature and docstring, with `statements` as the body of each function."""
     if not declaration.header:
         return f"{declaration.name} = ..."
@@ -70,7 +70,7 @@ def outline(declaration: Declaration, *statements: str) -> str:
     if declaration.methods is None:
         body = "\n".join([*doc, *statements])
     else:
-        body = "\n\n".join([*doc, *(outline(m, *statements) for m in declaration.methods)])
+        body = "\n\n".join([*doc, *(skeleton(m, *statements) for m in declaration.methods)])
     return f"{declaration.header}\n{textwrap.indent(body or '...', _INDENT)}"
 
 

@@ -17,8 +17,11 @@ PACKED = "-submission.zip"
 _WORK = (".py", ".ipynb", ".png", ".jpg", ".jpeg")
 
 
-class Checker:
-    """Starts the sandbox first, so that it warms up while this process imports NumPy."""
+class LocalChecker:
+    """Grades the work in a student's folder on the public cases.
+
+    It starts the sandbox first, so that this warms up while NumPy is being imported.
+    """
 
     def __init__(self, folder: Path) -> None:
         start = folder.resolve()
@@ -33,7 +36,7 @@ class Checker:
         self.suite = load_suite((found / SUITE_FILE).read_bytes(), SUITE_FILE)
         self._sandbox = students_own()
 
-    def __enter__(self) -> "Checker":
+    def __enter__(self) -> "LocalChecker":
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -14,7 +14,7 @@ from numgrade.filenames import is_notebook
 from numgrade.records.suite import Suite
 from numgrade.report.terminal import print_result
 from numgrade.starter.cells import cell, notebook_bytes
-from numgrade.student.check import Checker
+from numgrade.student.check import LocalChecker
 
 _NOTEBOOK = "session.ipynb"
 _unfinished: set[int] = set()
@@ -31,7 +31,7 @@ def grade_check(*questions: str) -> None:
     history = list(enumerate(shell.history_manager.input_hist_raw))[1:]
     cells = (cell("code", "" if number in _unfinished else text) for number, text in history)
     try:
-        with Checker(Path.cwd()) as checker, tempfile.TemporaryDirectory() as scratch:
+        with LocalChecker(Path.cwd()) as checker, tempfile.TemporaryDirectory() as scratch:
             name = _session_name(checker.suite, questions)
             file = Path(scratch, name) if name else None
             if file:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from numgrade.compiler.evaluator import Evaluator
+from numgrade.compiler.evaluator import ReferenceEvaluator
 from numgrade.engine.canary import grade_reference
 from numgrade.engine.grader import Grader
 from numgrade.intake.work import take_in
@@ -14,7 +14,7 @@ from numgrade.records.result import CaseResult, Result, Verdict
 from numgrade.records.suite import Case, Mistake, Question, Suite
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
-from numgrade.spec.problems import Place
+from numgrade.spec.problems import Address
 from numgrade.verify.margins import Margin, margins, zero_would_pass
 from numgrade.verify.stability import unstable_cases
 from numgrade.wire.messages import Failure, Outcome
@@ -82,8 +82,8 @@ def _try_solutions(
 
 
 def _about(assignment: Assignment, question: str, case: Case, text: str) -> str:
-    place = ("questions", question, "hidden" if case.hidden else "public", case.name)
-    return assignment.problems.at(place, f'{question}, case "{case.name}": {text}')
+    address = ("questions", question, "hidden" if case.hidden else "public", case.name)
+    return assignment.problems.at(address, f'{question}, case "{case.name}": {text}')
 
 
 def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
@@ -98,7 +98,7 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
         for case in filter(zero_would_pass, question.cases):
             findings.warnings.append(about(question.name, case, "zero would pass. Lower atol."))
 
-    with Evaluator(assignment, suite, sandbox) as evaluator:
+    with ReferenceEvaluator(assignment, suite, sandbox) as evaluator:
         for name, case, cause in unstable_cases(suite, evaluator):
             kind = findings.warnings if cause == "whole numbers" else findings.errors
             kind.append(about(name, case, _UNSTABLE[cause]))
@@ -111,19 +111,19 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
     return findings
 
 
-def _mistake_faults(question: Question) -> Iterator[tuple[Place, str]]:
+def _mistake_faults(question: Question) -> Iterator[tuple[Address, str]]:
     for index, mistake in enumerate(question.mistakes):
-        place = ("questions", question.name, "mistakes", index)
+        address = ("questions", question.name, "mistakes", index)
         if not any(case.weight for case in question.cases if case.key in mistake.failed):
             yield (
-                place,
+                address,
                 f"the mistake {mistake.name} loses no marks. Add a case with a call that shows it.",
             )
             continue
         for other in matching_mistakes(question, _as_judged(question, mistake)):
             if other.hint != mistake.hint:
                 text = f"the mistakes {mistake.name} and {other.name} cannot be told apart"
-                yield place, f"{text}. Give them one hint, or add a case where they differ."
+                yield address, f"{text}. Give them one hint, or add a case where they differ."
 
 
 def _as_judged(question: Question, mistake: Mistake) -> list[Judged]:

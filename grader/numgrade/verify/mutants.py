@@ -106,7 +106,9 @@ def _survives(grader: Grader, questions: list[Question], files: dict[str, bytes]
             for file, program in reference_programs(suite, files).items()
         }
         alone = (replace(q, cases=(case,)) for q in questions for case in q.cases if case.weight)
-        return all(grader.examiner.run([q], runners[q.file], host)[q.name][0].passed for q in alone)
+        return all(
+            grader.case_runner.run([q], runners[q.file], host)[q.name][0].passed for q in alone
+        )
 
 
 def mutants(source: str, needs: set[str] | None) -> Iterator[tuple[str, int, str]]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec.structs import replace
 
-from numgrade.compiler.evaluator import Evaluator
+from numgrade.compiler.evaluator import ReferenceEvaluator
 from numgrade.compiler.inputs import Inputs
 from numgrade.compiler.nudge import nudged
 from numgrade.judge.compare import compare
@@ -21,7 +21,9 @@ _TRIES = 4
 Cause = Literal["chance", "rounding", "whole numbers"]
 
 
-def unstable_cases(suite: Suite, evaluator: Evaluator) -> Iterator[tuple[str, Case, Cause]]:
+def unstable_cases(
+    suite: Suite, evaluator: ReferenceEvaluator
+) -> Iterator[tuple[str, Case, Cause]]:
     plans = {(plan.question, plan.hidden, plan.name): plan for plan in evaluator.assignment.cases}
     for question in suite.questions:
         evaluator.go_to(question.name)
@@ -36,7 +38,7 @@ def unstable_cases(suite: Suite, evaluator: Evaluator) -> Iterator[tuple[str, Ca
                 yield question.name, case, cause
 
 
-def _drawn_while_loading(evaluator: Evaluator, case: Case, values: dict[str, Any]) -> bool:
+def _drawn_while_loading(evaluator: ReferenceEvaluator, case: Case, values: dict[str, Any]) -> bool:
     call = evaluator.call(case.call, values, case)
     return _differs(evaluator.run_on_twin(call, evaluator.limits, "another seed"), case)
 
@@ -49,7 +51,7 @@ def _differs(outcome: Outcome | Stopped, case: Case) -> bool:
 
 
 def _cause(
-    evaluator: Evaluator, case: Case, values: dict[str, Any], generated: list[str]
+    evaluator: ReferenceEvaluator, case: Case, values: dict[str, Any], generated: list[str]
 ) -> Cause | None:
     def moves(changed: dict[str, Any], seed: int = case.seed) -> bool:
         call = evaluator.call(case.call, values | changed, replace(case, seed=seed))
