@@ -54,7 +54,7 @@ def test_the_gradebook_equals_the_local_one_even_if_a_worker_is_killed(batch, co
     local = (course / "local/gradebook.csv").read_bytes()
     batch("--scheduler", address, out="whole")
     assert (course / "whole/gradebook.csv").read_bytes() == local
-    assert '"landlock"' in (course / "whole/index.html").read_text()
+    assert "landlock" in (course / "whole/index.html").read_text()
 
     with start_batch(course, "--scheduler", address) as run:
         wait_until(lambda: saved(course / "out") >= 4 and psutil.Process(workers[0].pid).children())

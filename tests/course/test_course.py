@@ -56,7 +56,7 @@ def test_a_submission_with_a_mistake_gets_its_hint_and_loses_only_that_question(
 ):
     assignment = load_assignment(folder)
     suite = compile_suite(assignment, sandbox)
-    right = assignment.accepted()["accepted/vectorised.py"].decode()
+    right = assignment.accepted()["accepted/vectorised.py"]["vectorised.py"].decode()
     tried = 0
     for name, question in assignment.spec.questions.items():
         for mistake in question.mistakes:
