@@ -24,7 +24,7 @@ from numgrade.spec.asking import asking
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.plan import as_typed
 from numgrade.spec.problems import Problems
-from numgrade.spec.schema import LimitsSpec, QuestionSpec
+from numgrade.spec.schema import CaseSpec, LimitsSpec, QuestionSpec
 from numgrade.starter.markers import without_comments
 from numgrade.version import grader_version, library_versions
 
@@ -160,10 +160,10 @@ def _with_cases(
                     if result.verdict != "passed":
                         text = f"the reference fails {case.test}: {result.message}"
                         raise Fault((*plan.address, "test"), text)
-                    cases.append(case)
+                    cases.append(_scored(replace(case, plain=host.plain), plan.spec))
                 looked_up[question.name] += sorted(host.looked_up)
             else:
-                cases.append(maker.case(plan))
+                cases.append(_scored(maker.case(plan), plan.spec))
                 with_inputs.append((cases[-1], maker.inputs[plan.address]))
     hidden = [case.weight for case in cases if case.hidden]
     share = sum(hidden) / (sum(case.weight for case in cases) or 1)
@@ -173,6 +173,12 @@ def _with_cases(
         hidden_count=len(hidden),
         hidden_points=question.points if share == 1 else round(question.points * share, 2),
     ), with_inputs
+
+
+def _scored(case: Case, spec: CaseSpec) -> Case:
+    weight = 0.0 if spec.part_of else case.weight
+    hint, part_of = spec.hint or "", spec.part_of or ""
+    return replace(case, weight=weight, hint=hint, part_of=part_of, free=bool(spec.free))
 
 
 def _with_feedback(

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import marshal
+import sys
 import warnings
 from types import ModuleType
 from typing import Any
@@ -14,9 +15,11 @@ from msgspec import msgpack
 from numgrade.confined import calling, habitat, helpers, seeds
 from numgrade.confined.capture import Output, describe_failure
 from numgrade.confined.channel import Channel
+from numgrade.confined.exact import as_exact_exception
 from numgrade.confined.guard import Guard
 from numgrade.confined.loading import Loader
 from numgrade.confined.remote import Objects, as_exception
+from numgrade.confined.uses import NotDefined, User
 from numgrade.wire.messages import Action, Ask, Call, Load, Outcome, Resume
 from numgrade.wire.values import Code, Opaque, pack, unpack
 
@@ -30,18 +33,15 @@ class _Received(Call, frozen=True, tag="Call"):
 _NEXT = msgpack.Decoder(_Received | Outcome | Resume)
 
 
-class NotDefined(Exception):
-    """The program lacks a name that the call needs."""
-
-
 class Server:
     def __init__(self, load: Load, channel: Channel) -> None:
         self.channel = channel
         self.names: dict[str, Any] = {}
         self.output = Output()
+        self._helpers = calling.SCOPE
         self._load = load
         self._guard = Guard(load.sources)
-        self._objects = Objects(self.ask)
+        self.objects = Objects(self.ask)
         self.output.restart(load.output)
         for text in load.errors:
             warnings.filterwarnings("error", text)
@@ -56,6 +56,7 @@ class Server:
             habitat.round_down()
         self._loader = Loader(load, self.channel, self._after_step)
         self.names = vars(self._loader.main)
+        self._helpers = calling.SCOPE | {"_use": User(self.names, self.objects.keep)}
         self._typed = io.StringIO(load.stdin)
         self._load_to(load.place)
 
@@ -71,7 +72,7 @@ class Server:
         self._guard.forbid(self._load.forbid)
         for setting in self._load.values:
             if setting.start <= step < setting.stop:
-                setattr(module, setting.name, unpack(setting.value, self._objects.revive))
+                setattr(module, setting.name, unpack(setting.value, self.objects.revive))
         if self._load.remote_at_once:
             self._install_helpers()
 
@@ -89,38 +90,43 @@ class Server:
                 self.channel.send(self.outcome(message))
         return message
 
-    def ask(self, action: Action, **inputs: Any) -> Any:
-        self.channel.send(Ask(action, pack(inputs, self._objects.keep)))
+    def ask(self, action: Action, faithful: bool = False, /, **inputs: Any) -> Any:
+        """With `faithful`, what the other side prints is printed, and errors keep their class."""
+        self.channel.send(Ask(action, pack(inputs, self.objects.keep)))
         outcome = self.answer_calls()
+        if faithful and outcome.output:
+            print(outcome.output, end="")
         if outcome.value is None:
-            raise as_exception(outcome.failure)
-        return unpack(outcome.value, self._objects.revive)
+            raise (as_exact_exception if faithful else as_exception)(outcome.failure)
+        return unpack(outcome.value, self.objects.revive)
 
     def _call_remote(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         return self.ask("call", target=name, arguments=arguments, keywords=keywords)
 
     def outcome(self, call: Call) -> Outcome:
+        streams = sys.stdout, sys.stderr
         self.output.restart(call.output)
         try:
             self._guard.forbid(self._load.forbid + call.forbid)
             if not call.live:
                 seeds.seed(call.seed)
-            inputs = unpack(call.inputs, self._objects.revive)
+            inputs = unpack(call.inputs, self.objects.revive)
             value = eval(marshal.loads(call.code), self._scope(call, inputs))
             if value is ...:
                 raise NotImplementedError
-            data = pack(value, self._objects.keep if call.live else None)
+            data = pack(value, self.objects.keep if call.live else None)
             if len(data) > call.cap:
                 data = pack(Opaque(f"far too large {_size(value)}"))
-            changed = (
-                () if call.live else calling.changed(inputs, call.inputs, self._objects.revive)
-            )
+            changed = () if call.live else calling.changed(inputs, call.inputs, self.objects.revive)
             return Outcome(data, None, self.output.text(), changed)
         except BaseException as error:
             return Outcome(None, describe_failure(error, self._load.sources), self.output.text())
+        finally:
+            if self._load.tests:  # the test that was called back may be capturing them
+                sys.stdout, sys.stderr = streams
 
     def _scope(self, call: Call, inputs: dict[str, Any]) -> dict[str, Any]:
-        scope = calling.SCOPE | calling.imported(call.imports)
+        scope = self._helpers | calling.imported(call.imports)
         for name, value in map(self._lookup, call.needs):
             # A case that passes a variable to a function must leave it as later cells expect it.
             scope[name] = value.copy() if _is_container(value) and not call.live else value

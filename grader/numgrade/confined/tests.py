@@ -8,12 +8,12 @@ import gc
 import os
 import sys
 from collections.abc import Iterable
-from typing import Any
 
 import pytest
 from _pytest.runner import runtestprotocol
 
 from numgrade.confined import seeds
+from numgrade.confined.proxies import Link, StudentModule, watch_seeding
 from numgrade.confined.server import Server
 from numgrade.wire.messages import Failure, Loaded, Outcome
 from numgrade.wire.values import clean, pack
@@ -26,21 +26,6 @@ _UNUSED_PLUGINS = (
 )
 
 
-class Student:
-    """The student's module, which lives in another process."""
-
-    def __init__(self, server: Server) -> None:
-        self._server = server
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._server.ask("lookup", name=name)
-
-    def __repr__(self) -> str:
-        return "student"
-
-
 class _Host:
     """A pytest plugin that collects once, then runs whichever test the grader calls for."""
 
@@ -48,15 +33,18 @@ class _Host:
         self._server = server
         self._items: dict[str, pytest.Item] = {}
         self._failures: list[tuple[int, Failure]] = []
+        self._link: Link | None = None
         self._held: tuple[int, ...] = ()
         self._files: list[tuple[str, int]] | None = None
         """The working folder as collection left it, if this process is a fork."""
 
     @pytest.fixture
-    def student(self) -> Student:
-        return Student(self._server)
+    def student(self) -> StudentModule:
+        assert self._link
+        return StudentModule(self._link)
 
     def pytest_sessionstart(self) -> None:
+        watch_seeding(lambda: self._link)
         self._held = _held()
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -64,6 +52,7 @@ class _Host:
             self._failures.append((0, Failure(("CollectError",), _explain(report.longreprtext))))
 
     def pytest_runtestloop(self, session: pytest.Session) -> None:
+        watch_seeding(lambda: self._link)  # the tests may have imported PyTorch
         self._items = {item.nodeid: item for item in session.items}
         for item in session.items:
             vars(item)["repr_failure"] = _error_only  # pytest would read and parse the source
@@ -89,13 +78,22 @@ class _Host:
             os._exit(_RENEW)
         return False
 
-    def _run_test(self, node: str) -> str | None:
-        """Why it did not pass, if it did not. A skip is no pass."""
+    def _run_test(self, node: str, plain: bool) -> dict[str, object]:
+        """What `engine.tests` needs to judge it. A skip is no pass."""
+        item, self._link = self._items[node], None
         seeds.seed()
-        for report in runtestprotocol(self._items[node], log=False):
-            if not report.passed:
-                return _explain(report.longreprtext) or "the test was skipped"
-        return None
+        item.user_properties.clear()
+        link = self._link = Link(self._server, bool(item.get_closest_marker("exact")), plain)
+        failed = [report for report in runtestprotocol(item, log=False) if not report.passed]
+        link.finish()
+        return {
+            "problem": (_explain(failed[0].longreprtext) or "the test was skipped")
+            if failed
+            else "",
+            "credit": dict(item.user_properties).get("credit", 1),
+            "plain": link.exact and not link.used_objects,
+            "blank": link.met_blank,
+        }
 
 
 def _held() -> tuple[int, ...]:
@@ -125,5 +123,6 @@ def host_tests(files: Iterable[str], server: Server) -> None:
     with open("pytest.ini", "w", encoding="utf-8"):
         pass  # stops pytest looking for settings in the folders above
     options = ["--capture=no", "--tb=short", "--import-mode=importlib", "--rootdir=.", "-qq"]
+    options += ["-o", "markers=exact"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
     pytest.main([*options, *files], plugins=[_Host(server)])

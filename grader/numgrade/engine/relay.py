@@ -4,6 +4,8 @@ Trusted code may look up, inspect and call anything of the student's. Student co
 what it was handed, and gets back a value or the class of an exception: never source or state.
 """
 
+from typing import Any
+
 from numgrade.sandbox.calls import compile_call
 from numgrade.sandbox.meter import Stopped
 from numgrade.wire.messages import Ask, Call, Failure, Outcome
@@ -11,16 +13,36 @@ from numgrade.wire.values import Opaque, WireError, pack, unpack
 
 MAX_VALUE_BYTES = 128 * 2**20
 _INVOKE = "target(*arguments, **keywords)"
+_ASKED = {"invoke": _INVOKE, "attribute": "getattr(target, name)"}
 _TARGETS = {"call": str, "invoke": Opaque}
 
 
 def to_student(ask: Ask, output: int, forbid: tuple[str, ...]) -> Call:
     needs = (unpack(ask.inputs)["name"],) if ask.action == "lookup" else ()
-    text = needs[0] if needs else _INVOKE if ask.action == "invoke" else "getattr(target, name)"
+    text = needs[0] if needs else _ASKED.get(ask.action, "_use(operation, operands, exact)")
     inputs = pack({}) if needs else ask.inputs
     return Call(
         compile_call(text), inputs, needs, MAX_VALUE_BYTES, output, forbid=forbid, live=True
     )
+
+
+def operands(ask: Ask) -> list[Any]:
+    """Those of an exact test's request, where they are only text and numbers."""
+    return list(unpack(ask.inputs)["operands"][1])
+
+
+def source(ask: Ask, sources: dict[str, str]) -> Outcome:
+    """The text of the function that starts at a line, read from what was handed in."""
+    import inspect
+
+    label, line = operands(ask)
+    if label not in sources or not isinstance(line, int):
+        return Outcome(failure=Failure(("TypeError", "Exception"), "it is not the student's code"))
+    lines = sources[label].splitlines(keepends=True)[line - 1 :]
+    try:
+        return Outcome(pack("".join(inspect.getblock(lines))))
+    except Exception:  # the student's process chose the line
+        return Outcome(pack("".join(lines[:1])))
 
 
 def from_student(ask: Ask, helpers: tuple[str, ...] = ()) -> Call:

@@ -38,6 +38,8 @@ class TestHost:
         weakref.finalize(self, _close, self._runner)
         self.looked_up: set[str] = set()
         """The names that tests have taken from `student`."""
+        self.plain = False
+        """Whether the last test was exact, and met only data and functions."""
 
     def close(self) -> None:
         """Ends one submission's use of it. The next test runs in a new process."""
@@ -64,11 +66,16 @@ class TestHost:
 
         def forward(ask: Ask, turn: Meter) -> Outcome:
             nonlocal latest
-            if not isinstance(latest, Stopped):
-                call = relay.to_student(ask, question.limits.output, question.forbid)
-                self.looked_up.update(call.needs)
-                latest = student.call(call, question.limits, turn)
-            return latest if isinstance(latest, Outcome) else Outcome()
+            if isinstance(latest, Stopped):
+                return Outcome()
+            if ask.action == "source":
+                return relay.source(ask, student.program.sources)
+            call = relay.to_student(ask, question.limits.output, question.forbid)
+            self.looked_up.update(relay.operands(ask) if ask.action == "read" else call.needs)
+            answer = student.call(call, question.limits, turn)
+            if ask.action != "aside" or isinstance(answer, Stopped):
+                latest = answer
+            return answer if isinstance(answer, Outcome) else Outcome()
 
         def call_back(ask: Ask, turn: Meter) -> Outcome:
             if helpers and ask.action == "call":
@@ -78,8 +85,8 @@ class TestHost:
         helpers, student.answer, self._runner.answer = student.answer, call_back, forward
         limits = replace(_HOST_LIMITS, time=_HOST_LIMITS.time + question.limits.time)
         run = Call(
-            compile_call("run_test(node)"),
-            pack({"node": case.test}),
+            compile_call("run_test(node, plain)"),
+            pack({"node": case.test, "plain": case.plain}),
             ("run_test",),
             relay.MAX_VALUE_BYTES,
         )
@@ -97,14 +104,24 @@ class TestHost:
             raise GraderError(
                 f"The test {case.test} did not finish, apart from the student's code."
             )
-        problem = unpack(outcome.value)
+        report = unpack(outcome.value)
+        problem, self.plain = report["problem"], report["plain"]
+        if problem and report["blank"]:
+            return unanswered(case, "not implemented", diagnosis="It is not implemented yet.")
         if problem and latest.failure:
             return judge_case(question, case, latest, student.program.sources)
         if problem:
             return Judged(CaseResult(case.name, case.hidden, "wrong answer", message=problem))
-        return Judged(CaseResult(case.name, case.hidden, "passed"), outcome.value)
+        if (credit := float(report["credit"])) < 1:
+            text, credit = "The test gave part of its points.", max(credit, 0)
+            return Judged(
+                CaseResult(case.name, case.hidden, "missed the target", text, credit=credit)
+            )
+        return Judged(CaseResult(case.name, case.hidden, "passed"), pack(None))
 
 
 def _close(runner: Runner) -> None:
-    with suppress(GraderError):  # the sandbox was closed first, and took the process with it
+    with suppress(
+        GraderError, OSError
+    ):  # the sandbox was closed first, and took the process with it
         runner.close()

@@ -18,7 +18,9 @@ def score(question: Question, credits: Sequence[float]) -> float:
     holds_hidden = any(case.hidden for case in question.cases)
     points = question.points if holds_hidden else question.public_points
     total = sum(case.weight for case in question.cases)
-    earned = sum(case.weight * share for case, share in zip(question.cases, credits, strict=True))
+    pairs = list(zip(question.cases, credits, strict=True))
+    spoilt = {(case.hidden, case.part_of) for case, share in pairs if case.part_of and share < 1}
+    earned = sum(c.weight * share for c, share in pairs if (c.hidden, c.name) not in spoilt)
     if earned == total:
         return round(points, 6)
     # Hundredths suit a gradebook, but rounding must not turn a failure into full marks.
@@ -34,6 +36,9 @@ def question_result(
     if not all(one.passed for one in judged):
         hint = hint_for(question, judged)
         fingerprint = "" if hint else wrong_answer(judged)
+        failed = (c for c, one in zip(question.cases, judged, strict=True) if not one.passed)
+        if any(one.result.verdict not in ("passed", "not implemented") for one in judged):
+            hint = hint or "\n\n".join(dict.fromkeys(case.hint for case in failed if case.hint))
         wrong = [one.difference for one in judged if one.difference and not one.difference.close]
         if pattern := diagnose_together(wrong):
             cases = [

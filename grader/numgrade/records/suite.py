@@ -96,6 +96,13 @@ class Case(Struct, frozen=True):
     seed: int = 0
     form: bool = False
     """It checks only that the names in `call` are defined, and have the form that is expected."""
+    plain: bool = False
+    """Its test got only data and functions from the reference, so no object may pose as data."""
+    hint: str = ""
+    part_of: str = ""
+    """Another case, public or hidden as this is, which earns its weight only if this passes."""
+    free: bool = False
+    """The untouched starter may pass it."""
 
     @property
     def entries(self) -> tuple[str, ...]:

@@ -126,6 +126,16 @@ def _check_case(case: CasePlan, assignment: Assignment) -> None:
         if key in case.given and (*case.address, key) in problems.lines:
             text = f'"{key}" is both an input and a key of a case. Rename the input, or override it'
             problems.add((*case.address, key), f'{text} under "given".')
+    if spec.part_of:
+        alike = (
+            c for c in assignment.cases if (c.question, c.hidden) == (case.question, case.hidden)
+        )
+        wholes = [other.name for other in alike if not other.spec.part_of]
+        if spec.part_of not in wholes:
+            text = (
+                f'there is no case "{spec.part_of}" beside it{did_you_mean(spec.part_of, wholes)}'
+            )
+            problems.add((*case.address, "part_of"), text)
     public = (other.test_file for other in assignment.cases if not other.hidden)
     if case.hidden and case.test_file and case.test_file in public:
         text = f'students get "{case.test_file}" for its public tests. Move this to another file.'

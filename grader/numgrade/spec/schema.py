@@ -20,6 +20,7 @@ RETURNS = (
 )
 LATER_KEYS = frozenset(
     {"up_to", "returns", "choices", "parts", "check", "measure", "at_least", "at_most", "stdin"}
+    | {"hint", "part_of", "free"}
 )
 """Keys that a case did not always take, so that an assignment may have inputs of these names."""
 
@@ -74,6 +75,9 @@ class CaseSpec(Calling, frozen=True, kw_only=True, forbid_unknown_fields=False):
     raises: str | None = None
     test: str | None = None
     weight: NonNegative = 1.0
+    hint: str | None = None
+    part_of: str | None = None
+    free: bool | None = None
 
 
 class MistakeSpec(_Keys, frozen=True):

@@ -9,6 +9,7 @@ from numgrade.engine.canary import grade_reference
 from numgrade.engine.grader import Grader
 from numgrade.intake.work import take_in
 from numgrade.judge.mistakes import matching_mistakes
+from numgrade.judge.score import score
 from numgrade.judge.verdicts import Judged, judge_case
 from numgrade.records.result import CaseResult, Result, Verdict
 from numgrade.records.suite import Case, Mistake, Question, Suite
@@ -75,9 +76,11 @@ def _try_solutions(
         accepted += [judged] if judged else []
 
     starter = grader.trial(take_in(suite.interface.starter, suite))[0]
-    for earned in (question for question in starter.questions if question.score):
-        text = f"the untouched starter earns {earned.score:g} on {earned.name}"
-        errors.append(assignment.problems.at(("questions", earned.name), text))
+    for question, earned in zip(suite.questions, starter.questions, strict=False):
+        free = [float(case.free) for case in question.cases]
+        if earned.score > (score(question, free) if any(free) else 0):
+            text = f"the untouched starter earns {earned.score:g} on {earned.name}"
+            errors.append(assignment.problems.at(("questions", earned.name), text))
     return errors, accepted
 
 
@@ -114,7 +117,7 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
 def _mistake_faults(question: Question) -> Iterator[tuple[Address, str]]:
     for index, mistake in enumerate(question.mistakes):
         address = ("questions", question.name, "mistakes", index)
-        if not any(case.weight for case in question.cases if case.key in mistake.failed):
+        if not any(c.weight or c.part_of for c in question.cases if c.key in mistake.failed):
             yield (
                 address,
                 f"the mistake {mistake.name} loses no marks. Add a case with a call that shows it.",

@@ -14,7 +14,8 @@ from numgrade.wire.program import Module
 
 Mode = Literal["limits", "landlock", "uid", "nono"]
 Variation = Literal["rounding down", "another seed"]
-Action = Literal["call", "lookup", "invoke", "attribute"]
+Action = Literal["call", "lookup", "invoke", "attribute", "use", "read", "aside", "source"]
+"""The last four are a test's. "read" names a variable, and "aside" is no part of its verdict."""
 HEADER = 4
 OUT_OF_MEMORY = 86
 """An exit code. Whatever filled the memory may still hold it, so the process is of no more use."""

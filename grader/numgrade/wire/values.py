@@ -41,6 +41,10 @@ class Opaque(Struct, frozen=True):
     """Finds the object again in the process that holds it."""
 
 
+class StandIn:
+    """Stands for an object of another process, so is never data, whatever methods it has."""
+
+
 class Code(Struct, frozen=True):
     """An input that is not data, such as a function, by the expression that makes it."""
 
@@ -130,6 +134,8 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
         return ["list", each(value)]
     if kind in _TAGS:
         return [_TAGS[kind], *each(structs.astuple(value))]
+    if issubclass(kind, StandIn):
+        return ["opaque", kind.__name__, keep(value) if keep else None]
     if isinstance(value, np.ndarray):
         return _plain_array(value, each)
     if isinstance(value, str):
