@@ -40,10 +40,10 @@ label = ("%d"
     [
         "%%time\nw = 3",
         "#@title Fit\n%%capture out\nw = 3",
-        "%%timeit -n 1\nw = 3",
+        "w = 3\n%timeit w = 9",
         "%time w = 3",
         "w = %time max(1,\n    3)",
-        "%timeit -n 10 -r2 -q w = 3",
+        "v = []\n%timeit -n 10 -r2 -q w = v.append(3)\n[w] = v",
         "for i in [3]:\n    %time w = i",
         "  w = 1\n  if w:\n      w = 3",
         ">>> if True:\n...     w = 3",
@@ -74,6 +74,12 @@ def test_other_magics_keep_their_block_and_the_line_numbers(take, load, notebook
         assert load(work)["fit"].__code__.co_firstlineno == 3 + command.count("\n")
         assert [(note.line, "was skipped" in note.text) for note in work.notes] == [(2, True)]
         assert "syntax" not in work.notes[0].text
+
+
+def test_a_timeit_cell_runs_and_keeps_its_variables_to_itself(take, load, notebook):
+    cells = ("w, v = 3, []", "%%timeit -n 1\nw = 9\nv.append(w)")
+    module = load(take({"ridge.ipynb": notebook(*cells)}))
+    assert (module["w"], module["v"]) == (3, [9])
 
 
 def test_a_cell_in_another_language_is_skipped_whole(take, load, notebook):

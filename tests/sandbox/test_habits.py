@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from numgrade.confined.seeds import LOADING
 from numgrade.engine.grader import Grader
 from numgrade.version import installed
 from tests.samples import FILES, RIGHT
@@ -149,10 +150,10 @@ HABITS = {
         x = sympy.Symbol("x")
         assert sympy.lambdify(x, sympy.integrate(2 * x, x))(3) == 9
     """,
-    "torch": """
+    "torch": f"""
         import torch
         from torch.utils.data import DataLoader, TensorDataset
-        assert torch.initial_seed() == 0
+        assert torch.initial_seed() == {LOADING}
         model = torch.compile(torch.nn.Linear(1, 1))
         optimiser = torch.optim.Adam(model.parameters())
         rows = TensorDataset(torch.ones(6, 1))

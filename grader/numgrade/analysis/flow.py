@@ -5,6 +5,7 @@ there. That only makes a statement run which need not have.
 """
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -23,6 +24,7 @@ from numgrade.parsing.syntax import (
 _DRAWING = ("matplotlib", "seaborn", "ipywidgets", "IPython.display")
 _FIXED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
 _SHOWING = frozenset({"print", "display", "len", "range", "round", "type", "str", "repr", "abs"})
+_BUILTINS = frozenset({*vars(builtins), "display"})
 _PLAIN = (ast.Expr, ast.Assign, ast.If, ast.Pass)
 _READING = frozenset(
     {"head", "tail", "describe", "info", "summary", "value_counts", "format", "round", "mean"}
@@ -144,7 +146,10 @@ class Flow:
         prints = not self._words[index].isdisjoint(("print", "display"))
         if not (prints or isinstance(statement, ast.Expr) or self.draws(index)):
             return False
-        for node in ast.walk(statement):
+        nodes = list(ast.walk(statement))
+        local = {n.arg for n in nodes if isinstance(n, ast.arg)}
+        local |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        for node in nodes:
             match node:
                 case ast.Call(ast.Name(name)):
                     builtin = name in _SHOWING and name not in self.binders
@@ -152,6 +157,8 @@ class Flow:
                 case ast.Call(ast.Attribute(_, name) as function):
                     looks = (name in _READING or name in _PLOTTING) and name not in self._methods
                     harmless = looks or (root_of(function) in self.drawers and name not in _LASTING)
+                case ast.Name(name, ast.Load()):  # an unknown name is an error, which ends a cell
+                    harmless = name in self.binders or name in _BUILTINS or name in local
                 case ast.For(iter=over) | ast.comprehension(iter=over) | ast.Starred(over):
                     harmless = not isinstance(over, ast.Name)  # it may use up an iterator
                 case ast.Attribute(ctx=use) | ast.Subscript(ctx=use):

@@ -73,7 +73,8 @@ def expand(source: Source, own_file: Callable[[str], Source | None]) -> None:
             for inner in filter(_run_by, statements([node], into_definitions=True)):
                 text = "The notebook command %run was skipped."
                 source.notes.append(Note(text, statement.label, getattr(inner, "lineno", None)))
-        elif other := own_file(name):
+        elif other := own_file(name.removeprefix("-i ")):
+            source.apart |= other.apart if name.startswith("-i ") or other.cells else {other.path}
             expanded += other.statements
             check_length(source, len(expanded) + len(source.notes) + len(source.losses))
             source.texts |= other.texts
@@ -81,7 +82,7 @@ def expand(source: Source, own_file: Callable[[str], Source | None]) -> None:
             source.notes += other.notes
             source.included |= {other.path, *other.included}
         else:
-            star = ast.ImportFrom(module_of(name), [ast.alias("*")], 0)
+            star = ast.ImportFrom(module_of(name.removeprefix("-i ")), [ast.alias("*")], 0)
             placed = ast.fix_missing_locations(ast.copy_location(star, node))
             expanded.append(statement._replace(node=placed))
     source.statements = expanded

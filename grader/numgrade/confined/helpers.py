@@ -24,7 +24,8 @@ def install(helpers: Iterable[str], main: ModuleType, modules: Iterable[str], ca
         wrong, remote = owner.get(name), functools.partial(call, helper)
         if not method:
             owner[name] = remote
-            for namespace in loaded:  # they may have imported it
+            # They may have imported it, and a script that a notebook ran has its own globals.
+            for namespace in (*loaded, getattr(wrong, "__globals__", {})):
                 home = getattr(namespace.get(name), "__module__", "")
                 if (wrong and namespace.get(name) is wrong) or home == owner.get("__name__"):
                     namespace[name] = remote

@@ -12,6 +12,7 @@ from numgrade.confined import habitat, pictures, seeds
 from numgrade.confined.capture import describe_failure
 from numgrade.confined.channel import Channel
 from numgrade.wire.messages import At, Failure, Load, Loaded
+from numgrade.wire.program import Step
 
 MAX_FIGURE_BYTES = 4 * 2**20
 _MAX_REPORTED = 50
@@ -40,6 +41,8 @@ class Loader:
         self._overwritten: list[tuple[int, str]] = []
         self._answers: dict[str, dict[str, object]] = {name: {} for name in self._modules}
         """By module, the student's own latest version of each function or class asked for."""
+        self._apart: dict[str, dict[str, Any]] = {}
+        """The globals of each script that a notebook has run."""
         self._place = 0
         self._cell = ""
         self._loading = False
@@ -111,7 +114,7 @@ class Loader:
                 self._running.append(index)
                 self._announce()
                 try:
-                    habitat.execute(marshal.loads(step.code), namespace)
+                    self._execute(step, namespace)
                 except BaseException as error:
                     self._failures.append((index, describe_failure(error, self._load.sources)))
                 self._running.pop()
@@ -124,6 +127,17 @@ class Loader:
                         self._overwritten.append((index, answer))
             self._after_step(index, module)
         self._announce()
+
+    def _execute(self, step: Step, namespace: dict[str, Any]) -> None:
+        code = marshal.loads(step.code)
+        if not step.apart:
+            habitat.execute(code, namespace)
+            return
+        own = self._apart.setdefault(step.source, dict(namespace))
+        before = dict(own)
+        habitat.execute(code, own)
+        named = own.keys() & code.co_names
+        namespace.update({k: v for k, v in own.items() if k in named or v is not before.get(k)})
 
     def _is_own(self, value: Any) -> bool:
         """Not so after `accuracy = accuracy(y, p)`, or `from sklearn.metrics import accuracy`."""

@@ -11,7 +11,7 @@ from numgrade.engine.checks import CheckHost
 from numgrade.engine.doubts import doubts
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
-from numgrade.engine.places import judge_at_best_places
+from numgrade.engine.places import judge_best_run
 from numgrade.engine.requirements import absent_modules, check_requirements
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
@@ -130,7 +130,7 @@ class Grader:
     ) -> tuple[dict[str, list[Judged]], list[Note]]:
         """The questions that are asked on one program, and the notes on where."""
         allowed = [question for question in questions if question.name not in work.forbidden]
-        judged, notes = judge_at_best_places(allowed, self.case_runner, runner, host)
+        judged, notes = judge_best_run(allowed, self.case_runner, runner, host)
         later = runner.steps[max(runner.furthest, 0) : runner.end]
         if runner.options.figures and any(step.needed for step in later):
             runner.close()  # it may have seen a hidden input

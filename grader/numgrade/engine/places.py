@@ -1,4 +1,4 @@
-"""Moves a question whose public cases fail at its place to one where they do better.
+"""Second tries for questions whose public cases fail: at other places, and as Jupyter runs cells.
 
 Only public cases choose, so `grade local` and the batch always choose alike.
 """
@@ -14,11 +14,49 @@ from numgrade.records.result import Note
 from numgrade.records.suite import Question
 from numgrade.sandbox.runner import Runner
 
+Tried = tuple[dict[str, list[Judged]], list[Note]]
+"""The judged cases by question, and notes on how the program was run for them."""
 
-def judge_at_best_places(
+
+def judge_best_run(
     questions: Sequence[Question], case_runner: CaseRunner, runner: Runner, host: TestHost
-) -> tuple[dict[str, list[Judged]], list[Note]]:
-    """The judged cases by question, and a note on each question that was moved."""
+) -> Tried:
+    """A cell first goes on after an error, which may be one that the student never met."""
+    usual = dict(runner.places)
+    judged, notes = _at_best_places(questions, case_runner, runner, host)
+    cases = [one for each in judged.values() for one in each]
+    if not _fails_in_public(cases) or not (unreached := _unreached_in_jupyter(runner)):
+        return judged, notes
+
+    runner.close()
+    host.close()
+    before = runner.places, runner.unsaid
+    runner.places, runner.unsaid = usual, runner.unsaid | unreached
+    again, more = _at_best_places(questions, case_runner, runner, host)
+    if sum(map(_public_passes, again.values())) <= _public_passes(cases):
+        runner.close()
+        runner.places, runner.unsaid = before
+        return judged, notes
+    cells = dict.fromkeys(runner.steps[index].source for index in sorted(unreached))
+    return again, more + [Note("As in Jupyter, its error ended this cell.", cell) for cell in cells]
+
+
+def _unreached_in_jupyter(runner: Runner) -> set[int]:
+    """The steps that answers may need, and which an error in their cell keeps from running."""
+    failed = {index for index, _ in runner.loaded.failures} if runner.loaded else set()
+    ended: set[str] = set()
+    unreached = set()
+    for index, step in enumerate(runner.steps[: runner.end]):
+        if step.needed and not step.defines and (step.source in ended or step.in_broken_cell):
+            unreached.add(index)
+        elif index in failed and step.source != runner.program.modules[0].path:
+            ended.add(step.source)
+    return unreached
+
+
+def _at_best_places(
+    questions: Sequence[Question], case_runner: CaseRunner, runner: Runner, host: TestHost
+) -> Tried:
     judged = case_runner.run(questions, runner, host)
     best = {q.name: _public_passes(judged[q.name]) for q in questions}
     failing = [q for q in questions if _may_do_better(q, judged[q.name], runner)]
@@ -50,9 +88,12 @@ def _public_passes(judged: list[Judged]) -> int:
     return sum(one.passed for one in judged if not one.result.hidden)
 
 
+def _fails_in_public(judged: list[Judged]) -> bool:
+    return any(not one.passed and not one.result.hidden for one in judged)
+
+
 def _may_do_better(question: Question, judged: list[Judged], runner: Runner) -> bool:
-    failed = any(not one.passed and not one.result.hidden for one in judged)
-    return failed and len(runner.program.places.get(question.name, ())) > 1
+    return _fails_in_public(judged) and len(runner.program.places.get(question.name, ())) > 1
 
 
 def _told(question: Question, first: dict[str, int], runner: Runner) -> Iterator[Note]:

@@ -57,6 +57,7 @@ class Assembly:
         imports: dict[str, None] = {}
         for unit in self.units:
             own = [next(numbered) for _ in unit.source.statements]
+            broken = {lost.note.source for lost in unit.source.losses} - {unit.source.path}
             steps = tuple(
                 Step(
                     b"" if index in idle else marshal.dumps(code),
@@ -66,6 +67,8 @@ class Assembly:
                     index in needed,
                     self._defines(statement.node),
                     tuple(sorted(variables & schedule.binds(index))) if schedule else (),
+                    statement.label in broken,
+                    statement.label in unit.source.apart,
                 )
                 for index, (statement, code) in own
             )

@@ -4,7 +4,10 @@ IPython's own transformer only turns a magic into a call on its shell, with the 
 Choosing the file, `forbid` and the order of statements all need to see that code.
 """
 
+import ast
 import re
+
+from numgrade.parsing.syntax import statements
 
 WRAPPERS = "time|timeit|capture|prun|memit|snakeviz"
 """The magics that only run the Python they are given."""
@@ -33,6 +36,7 @@ _PYLAB = (
     "from matplotlib import mlab, pylab, pyplot; figsize = lambda *size: None"
 )
 _PYLAB_NAMES = "from matplotlib.pylab import *; from numpy import *"
+_TIMED = re.compile(r"[ \t]*(%%?)timeit\b")
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)", re.MULTILINE)
 
 
@@ -67,7 +71,8 @@ def effect(command: str) -> str:
         case ["%pylab", *words]:
             return _PYLAB if "--no-import-all" in words else f"{_PYLAB}; {_PYLAB_NAMES}"
         case ["%run" | "run", *words] if paths := [w for w in words if not w.startswith("-")]:
-            return f"get_ipython().run_line_magic('run', {paths[0]!r})"
+            shared = "-i " * ("-i" in words)
+            return f"get_ipython().run_line_magic('run', {shared + paths[0]!r})"
         case ["!unzip", *words] if paths := [w for w in words if w.endswith(".zip")]:
             into = words[words.index("-d") + 1] if "-d" in words[:-1] else "."
             archive = f"__import__('zipfile').ZipFile({_expanded(paths[0])})"
@@ -81,6 +86,25 @@ def _expanded(word: str) -> str:
     return " + ".join(
         f"str({part})" if index % 2 else repr(part) for index, part in enumerate(parts)
     )
+
+
+def keep_timed_names_local(nodes: list[ast.stmt], text: str, is_cell: bool) -> None:
+    """Renames the variables that `%timeit` code assigns, since IPython runs it in a function."""
+    lines = enumerate(text.split("\n") if "%timeit" in text else (), 1)
+    timed = {number: found[1] for number, line in lines if (found := _TIMED.match(line))}
+    scopes: dict[int, list[ast.AST]] = {}
+    if is_cell and "%%" in timed.values():
+        scopes[0] = list(nodes)
+    elif timed:
+        for node in statements(nodes, into_definitions=False):
+            if isinstance(node, ast.stmt) and node.lineno in timed:
+                scopes.setdefault(node.lineno, []).append(node)
+    for scope in scopes.values():
+        names = [n for node in scope for n in ast.walk(node) if isinstance(n, ast.Name)]
+        local = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        local -= {n.arg for node in scope for n in ast.walk(node) if isinstance(n, ast.arg)}
+        for name in names:
+            name.id += "_in_timeit" * (name.id in local)
 
 
 def may_have_mattered(remark: str) -> bool:

@@ -11,7 +11,7 @@ from numgrade.errors import InputError
 from numgrade.filenames import is_notebook
 from numgrade.parsing import exports
 from numgrade.parsing.characters import plain
-from numgrade.parsing.magics import tidy_cell
+from numgrade.parsing.magics import keep_timed_names_local, tidy_cell
 from numgrade.parsing.notebook import Cell, read_cells
 from numgrade.parsing.recovery import Loss, Parsed, parse
 from numgrade.parsing.syntax import DEFINITIONS, is_main_guard, statements
@@ -50,6 +50,8 @@ class Source(Struct):
     cells: list[Cell] = []
     included: set[str] = set()
     """The files whose statements a `%run` has put among its own."""
+    apart: set[str] = set()
+    """Those of them that have globals of their own: scripts that are run without `-i`."""
     code: list[CodeType] = []
     """For each statement, once they have been compiled."""
 
@@ -88,7 +90,13 @@ def parse_source(source: Source) -> None:
     """Fills in the statements and what was lost."""
     check_length(source, sum(text.count("\n") or 1 for text in source.texts.values()))
     for label, text in list(source.texts.items()):
-        _add(source, label, parse(tidy_cell(text), label) if source.cells else _script(text, label))
+        _add(source, label, _cell(text, label) if source.cells else _script(text, label))
+
+
+def _cell(text: str, label: str) -> Parsed:
+    parsed = parse(tidy_cell(text), label)
+    keep_timed_names_local(parsed.nodes, text, is_cell=True)
+    return parsed
 
 
 def _script(text: str, label: str) -> Parsed:
@@ -98,7 +106,8 @@ def _script(text: str, label: str) -> Parsed:
         # What looks like a magic may be an ordinary comment, which must break nothing.
         other = parse(restored, label)
         if _definitions(other) >= _definitions(parsed):
-            return other
+            text, parsed = restored, other
+    keep_timed_names_local(parsed.nodes, text, is_cell=False)
     return parsed
 
 
@@ -118,7 +127,7 @@ def _add(source: Source, label: str, parsed: Parsed) -> None:
         if (cell := exports.wrapped_cell(node)) is not None:
             inner = f"{label}, cell at line {node.lineno}"
             source.texts[inner] = plain(cell)
-            _add(source, inner, parse(tidy_cell(source.texts[inner]), inner))
+            _add(source, inner, _cell(source.texts[inner], inner))
         elif isinstance(node, ast.If) and is_main_guard(node):
             source.statements += (Statement(inner, label, True) for inner in _own_part(node.body))
             source.statements += (Statement(inner, label) for inner in node.orelse)

@@ -85,6 +85,7 @@ class Runner:
         """Takes over what another runner of the same program has found out."""
         self.stopped_steps, self.places = dict(other.stopped_steps), dict(other.places)
         self.scripts_cut_at, self.needed_cut_at = other.scripts_cut_at, other.needed_cut_at
+        self.unsaid = set(other.unsaid)
 
     def run(self, calls: Sequence[Limited], meter: Meter | None = None) -> list[Outcome | Stopped]:
         """The outcomes of the first few calls: at least one, and none after a stop."""

@@ -31,6 +31,10 @@ class Step(Struct, frozen=True, array_like=True):
     """The functions and classes asked for of which it is the student's own definition."""
     sets: tuple[str, ...] = ()
     """The variables asked for that it assigns."""
+    in_broken_cell: bool = False
+    """Its cell has a syntax error, so Jupyter would run none of it."""
+    apart: bool = False
+    """It comes from a script that `%run` gives its own globals, and then copies them from."""
 
 
 class Module(Struct, frozen=True, array_like=True):
