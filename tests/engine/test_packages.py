@@ -167,3 +167,28 @@ def test_a_module_that_only_a_marked_part_imports_is_not_handed_out(compiled):
 def test_what_cannot_work_is_refused(compiled, change, cause):
     with pytest.raises(InputError, match=cause):
         compiled({**FILES, "assignment.yaml": FILES["assignment.yaml"].replace(*change)})
+
+
+def test_a_function_may_have_its_modules_name(compiled, sandbox):
+    spec = """
+        title: T
+        reference: s
+        given: {x: 3, y: twice(x)}
+        questions:
+          twice:
+            points: 1
+            public: {a: {}, b: {call: twice.twice(y)}, c: {call: "list(map(twice, [x]))"}}
+          other:
+            points: 1
+            call: twice(y)
+            public: {a: {}}
+            mistakes: [{like: twice(y) + 1, hint: H}]
+    """
+    marked = "def twice(x):\n    return 2 * x  # SOLUTION"
+    suite = compiled(
+        {"assignment.yaml": spec, "s/twice.py": marked, "s/more.py": "K = 1  # SOLUTION"}
+    )
+    grader = Grader(suite, sandbox)
+    assert grader.grade_files({"twice.py": b"def twice(x): return x + x"}).score == 2
+    wrong = grader.grade_files({"twice.py": b"def twice(x): return x + x + 1"})
+    assert (wrong.score, wrong.questions[1].hint) == (0, "H")

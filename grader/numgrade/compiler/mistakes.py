@@ -36,7 +36,9 @@ def compile_mistake(
         else b""
     )
     for case, inputs in cases:
-        text = _in_place(spec.like, question, case, inputs.evaluator.assignment)
+        assignment = inputs.evaluator.assignment
+        like = spec.like and assignment.outline.qualified(spec.like, inputs.case.given)
+        text = _in_place(like, question, case, assignment)
         values = inputs.named(
             (*call_names(text, case.compare), *(case.shown_inputs if case.effects else ()))
         )

@@ -12,6 +12,7 @@ from numgrade.analysis.library import Library, strictly_read
 from numgrade.analysis.scopes import Modules, Scope
 from numgrade.filenames import stem
 from numgrade.parsing.syntax import DEFINITIONS
+from numgrade.spec.expressions import free_names, syntax_error
 from numgrade.spec.reference import Solution, units_of
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -136,6 +137,18 @@ class Outline:
 
     def is_variable(self, name: str) -> bool:
         return name in self._bare and self._bare[name].is_variable
+
+    def qualified(self, text: str, inputs: Container[str]) -> str:
+        """With a function `sgd` in sgd.py, `sgd(f)` means `sgd.sgd(f)`, and not the module."""
+        both = {name for name in self.packages & self._sole.keys() if name not in inputs}
+        if not both or syntax_error(text) or not (both := both.intersection(free_names(text))):
+            return text
+        tree = ast.parse(text, mode="eval")
+        dotted = {node.value for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and node.id in both and node not in dotted:
+                node.id = f"{self._sole[node.id].scope.unit.name}.{node.id}"
+        return ast.unparse(tree)
 
     def localised(self, call: str) -> tuple[str, str]:
         """`knn.best_k` is `best_k` in knn.ipynb. Gives the call as it is there, and the file."""

@@ -77,10 +77,11 @@ def plan_cases(spec: AssignmentSpec, outline: Outline) -> Iterator[CasePlan]:
                 address = (*above, part, name)
                 given: dict[str, Given] = {}
                 for at, layer in (((), spec), (above, question), (address, case)):
-                    for key, text in layer.given.items():
+                    for key, typed in layer.given.items():
+                        text = outline.qualified(typed, {*given, *layer.given})
                         given[key] = Given(key, text, (*at, "given", key), given.get(key))
                 call = case.call or question.call or _default_call(question_name, outline, given)
-                call, file = outline.localised(call)
+                call, file = outline.localised(outline.qualified(call, given))
                 yield CasePlan(
                     question_name,
                     name,
