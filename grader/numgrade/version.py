@@ -1,13 +1,13 @@
 """What software produced a result."""
 
 import hashlib
-import importlib.util
 import platform
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from numgrade import __version__
+from numgrade.libraries import library_folders
 
 
 @cache
@@ -23,21 +23,12 @@ def grader_version() -> str:
     return f"{__version__}+{digest.hexdigest()[:10]}"
 
 
-@cache
-def installed(module: str) -> bool:
-    """Whether a top-level module can be imported here. Runs none of its code."""
-    try:
-        return importlib.util.find_spec(module) is not None
-    except ValueError:  # __main__ is loaded but has no spec
-        return True
-
-
 def library_versions(requirements: Iterable[str] = ()) -> dict[str, str]:
     """Versions of Python, NumPy, SciPy and `requirements`; a missing package is left out."""
     from importlib import metadata
 
     versions = {"python": platform.python_version()}
     for name in ("numpy", "scipy", *requirements):
-        for distribution in metadata.distributions(name=name):
+        for distribution in metadata.distributions(name=name, path=list(library_folders())):
             versions.setdefault(name, distribution.version)
     return versions

@@ -140,3 +140,18 @@ def test_watch_checks_again_on_each_save_until_interrupted(write, folder):
             assert watcher.wait(60) == 0
         finally:
             watcher.kill()
+
+
+def test_the_students_own_modules_are_not_taken_for_installed_ones(folder, grade, write):
+    work = "from twice import double\ndef quadruple(x):\n    return 4 * x\n"
+    helpers = {"code/twice.py": RIGHT, "twice/notes.txt": "", "click.py": "raise SystemExit(9)"}
+    write(folder, {"doubling.py": work, **helpers})
+    assert "2 of 2 public cases passed" in grade("local", cwd=folder).stdout
+
+
+def test_a_package_that_the_sandbox_cannot_see_is_explained(grade, write, tmp_path):
+    files = {"assignment.yaml": ASSIGNMENT, "doubling.py": f"import courselib\n{RIGHT}"}
+    elsewhere = write(tmp_path / "elsewhere", {"courselib.py": ""})
+    environment = {"PYTHONPATH": str(elsewhere)}
+    done = grade("verify", write(tmp_path / "hw", files), code=None, env=environment)
+    assert done.returncode and "needs courselib" in done.stderr and "PYTHONPATH" in done.stderr

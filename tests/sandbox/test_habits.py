@@ -7,7 +7,7 @@ import pytest
 
 from numgrade.confined.seeds import LOADING
 from numgrade.engine.grader import Grader
-from numgrade.version import installed
+from numgrade.libraries import installed
 from tests.samples import FILES, RIGHT
 
 PRELUDE = """

@@ -13,8 +13,8 @@ from numgrade.analysis import notebooks
 from numgrade.analysis.imports import Unit, imported
 from numgrade.errors import InputError
 from numgrade.filenames import folder, is_code, is_notebook, stem
+from numgrade.libraries import installed
 from numgrade.parsing.source import Source, parse_source, read_source
-from numgrade.version import installed
 
 MAX_PARSED = 2_000_000
 """Characters of code in all the files that have to be looked into."""

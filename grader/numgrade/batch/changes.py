@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from numgrade.batch.jobs import Job, choice_of, stored_job
 from numgrade.batch.moves import marks_to_copy, members, moved_work
+from numgrade.libraries import installed
 from numgrade.lms.ids import squashed
 from numgrade.records.grade import Mark
 from numgrade.records.result import Provenance, Result
@@ -17,7 +18,6 @@ from numgrade.records.submission import Download, Student
 from numgrade.report.wording import listed
 from numgrade.store.database import Store
 from numgrade.store.standing import standing, work_hash
-from numgrade.version import installed
 
 _KEPT = "This work is not in the latest download. The copy from an earlier one was kept."
 _EARLIER = "This attempt is earlier than the one it replaces. Is this an old download?"

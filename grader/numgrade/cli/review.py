@@ -3,12 +3,12 @@
 import signal
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from numgrade.errors import InputError
-from numgrade.version import installed
 
 
 @click.command()
@@ -20,7 +20,7 @@ def review(folder: Path, port: int, browse: bool) -> None:
 
     DIR is the --out folder of `grade batch`.
     """
-    if not installed("flask"):
+    if not find_spec("flask"):
         raise InputError(
             "`grade review` needs Flask. With the path of your copy of numgrade, run:\n"
             '  python -m pip install "path/to/numgrade[review]"'

@@ -11,8 +11,8 @@ import numpy as np
 from numgrade.analysis.library import LIBRARIES
 from numgrade.compiler.evaluator import ReferenceEvaluator
 from numgrade.errors import did_you_mean, nearest
+from numgrade.libraries import installed
 from numgrade.spec.problems import Address, Problems
-from numgrade.version import installed
 from numgrade.wire.messages import Outcome
 from numgrade.wire.values import unpack
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from numgrade.analysis.imports import named_by
 from numgrade.errors import GraderError
+from numgrade.libraries import installed
 from numgrade.records.suite import Suite
 from numgrade.text import python_text
-from numgrade.version import installed, library_versions
+from numgrade.version import library_versions
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -19,7 +20,8 @@ class MissingPackage(GraderError):
     def __init__(self, packages: list[str]) -> None:
         super().__init__(
             f"The assignment needs {', '.join(packages)}, which this Python lacks. "
-            "Install that with pip and run this again."
+            "Install that with pip and run this again. The sandbox does not see editable installs "
+            "or PYTHONPATH, since they may lead to answers."
         )
 
 

@@ -1,14 +1,13 @@
 """The command, environment and readable files of a sandbox's interpreter."""
 
-import importlib.util
 import os
 import sys
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 import msgspec
 
+from numgrade.libraries import library_folders
 from numgrade.wire.messages import Walls
 
 _SYSTEM = (
@@ -61,22 +60,6 @@ def preloads(imports: Iterable[str], random: bool) -> tuple[str, ...]:
         wanted |= {parts[0], ".".join(parts[:2])} & _PRELOADABLE
         wanted.update(_ALONG_WITH.get(parts[0], ()))
     return tuple(sorted(wanted))
-
-
-@cache
-def library_folders() -> tuple[str, ...]:
-    """The import path without the working folder and editable installs, which may hold answers."""
-    spec = importlib.util.find_spec("numpy")
-    others = [os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "DLLs")]
-    others += [str(Path(spec.origin).parents[1])] if spec and spec.origin else []
-    # Homebrew and Windows spell one folder in several ways.
-    known = {Path(folder).resolve() for folder in others}
-    return tuple(
-        entry
-        for entry in sys.path
-        if os.path.basename(entry) in ("site-packages", "dist-packages", "lib-dynload")
-        or (entry and Path(entry).resolve() in known)
-    )
 
 
 def readable(shared: str) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from numgrade.version import installed
+from numgrade.libraries import installed
 from numgrade.wire.messages import ALIASES
 
 
