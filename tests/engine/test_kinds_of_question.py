@@ -296,7 +296,7 @@ FRAMES = {
     ),
 }
 
-LINEAR = "torch.nn.Linear(3, 2)"
+LINEAR, SQUARE, STACK = "torch.nn.Linear(3, 2)", "torch.nn.Linear(3, 3)", "torch.nn.Sequential"
 TENSORS = {
     "softmax": Row(
         "given: {t: 'torch.randn(n, 4)'}\nreturns: tensor",
@@ -324,6 +324,21 @@ TENSORS = {
         f"return {LINEAR}",
         [f"torch.rand(5); return {LINEAR}"],
         [f"m = {LINEAR}; m.register_forward_hook(lambda *a: a[2].relu()); return m"],
+        "",
+    ),
+    "layers": Row(
+        "given: {t: 'torch.randn(n, 3)', state: layers().state_dict()}\ncall: layers().load_state_dict(state)(t)",
+        f"return {STACK}({SQUARE}, torch.nn.ReLU(), {SQUARE})",
+        [
+            f"return {STACK}(torch.nn.Flatten(), torch.nn.Identity(), {SQUARE}, torch.nn.ReLU(), {SQUARE})",
+            f"m = {STACK}({SQUARE}, torch.nn.ReLU()); m.add_module('out', {SQUARE})\n"
+            "m.out.bias = torch.nn.Parameter(torch.ones(1, 3)); return m",
+        ],
+        [
+            f"return {STACK}({SQUARE}, torch.nn.ReLU())",
+            f"return {STACK}({SQUARE}, torch.nn.ReLU(), {SQUARE}, {SQUARE})",
+            f"return {STACK}({SQUARE}, {SQUARE}, torch.nn.ReLU())",
+        ],
         "",
     ),
     "step": Row(

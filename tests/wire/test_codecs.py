@@ -192,3 +192,8 @@ print(sorted({"pandas", "scipy", "sympy", "torch", "matplotlib"} & sys.modules.k
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert done.stdout.strip() == b"[]", done.stderr
+
+
+def test_a_seaborn_grid_is_its_figure():
+    grid = pytest.importorskip("seaborn").relplot(x=[1.0, 2.0], y=[3.0, 5.0])
+    assert pack(grid) == pack(grid.figure) != pack(None)

@@ -15,6 +15,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from numgrade.confined.helpers import as_function
+from numgrade.confined.weights import fitted
 from numgrade.wire.codecs.figures import Drawing, drawn_in
 from numgrade.wire.codecs.record import is_numeric
 from numgrade.wire.codecs.tensors import Tensor
@@ -96,6 +97,8 @@ def _method(receiver: Any, name: str, chained: bool) -> Any:
     own = not _is_from_a_library(type(receiver))
 
     def call(*arguments: Any, **keywords: Any) -> Any:
+        if name == "load_state_dict" and arguments and hasattr(receiver, "named_parameters"):
+            arguments = (fitted(arguments[0], receiver), *arguments[1:])
         returned = method(*arguments, **keywords)
         if returned is None:
             return receiver if own or chained else None

@@ -17,7 +17,7 @@ from numgrade.wire.codecs.symbolic import Symbolic, SymbolicMatrix
 from numgrade.wire.codecs.tensors import Tensor
 from numgrade.wire.values import Code, Opaque
 
-_MAX_TEXT = 1500
+_MAX_TEXT, _LONG_LINE = 1500, 200
 _WHOLE_ROW, _WHOLE_COLUMN, _EDGE = 10, 8, 3
 _NAMES: dict[type, str] = {
     Sparse: "sparse matrix",
@@ -58,7 +58,7 @@ def _show(value: Any, depth: int) -> str:
         return _record(value, depth)
     if isinstance(value, dict):
         pairs = (f"{show(k, depth + 1)}: {show(v, depth + 1)}" for k, v in value.items())
-        return _join("{}", pairs, len(value))
+        return _join("{}", pairs, len(value), wrap=depth == 0)
     if (
         isinstance(value, list)
         and len(value) > _WHOLE_ROW
@@ -145,10 +145,12 @@ def _scalar(value: Scalar) -> str:
     return f"{value.kind}({', '.join(show(field, 3) for field in value.fields)})"
 
 
-def _join(brackets: str, items: Iterable[str], count: int) -> str:
+def _join(brackets: str, items: Iterable[str], count: int, wrap: bool = False) -> str:
+    """With `wrap`, long items get a line each."""
     shown = list(itertools.islice(items, _WHOLE_ROW))
     more = [f"... {count} in all"] if count > len(shown) else []
-    return brackets[0] + ", ".join(shown + more) + brackets[1]
+    between = ",\n " if wrap and sum(map(len, shown)) > _LONG_LINE else ", "
+    return brackets[0] + between.join(shown + more) + brackets[1]
 
 
 def _array(array: Any, indent: int | None) -> tuple[str, bool]:

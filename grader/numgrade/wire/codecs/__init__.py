@@ -33,6 +33,7 @@ _ENCODERS: dict[str, Callable[[Any], Any]] = {
     "matplotlib": figures.encode,
     "pandas": frames.encode,
     "scipy": sparse.encode,
+    "seaborn": figures.encode_grid,
     "sympy": symbolic.encode,
     "torch": tensors.encode_torch,
 }

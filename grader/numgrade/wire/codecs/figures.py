@@ -40,6 +40,11 @@ def encode(value: Any) -> Drawing | None:
     return None
 
 
+def encode_grid(value: Any) -> Drawing | None:
+    """seaborn's figure-level functions return a grid, which holds the figure."""
+    return encode(getattr(value, "figure", None))
+
+
 def drawn_in(figures: list[Any]) -> Drawing:
     """Colour bars and axes left empty are no part of it."""
     axes = (each for figure in figures for each in figure.axes)
