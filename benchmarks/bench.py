@@ -7,7 +7,8 @@ from pathlib import Path
 
 from benchmarks.timing import WORKERS, medians
 
-Row = tuple[str, ...]
+Row = tuple[str, str, str, str]
+COLUMNS = ("Work", "numgrade", "Beside", "Ratio")
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,8 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 100 else f"{seconds:,.0f} s"
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
-def speedup(work: str, peer: str, ours: float, theirs: float, target: float) -> Row:
-    ratio = theirs / ours
-    times = duration(ours), f"{duration(theirs)}, {peer}"
-    return work, *times, f"{target:.3g}x", f"{ratio:.2f}x", verdict(ratio >= target)
+def row(work: str, ours: float, other: str, theirs: float) -> Row:
+    ratio = max(theirs / ours, ours / theirs)
+    figure = f"{ratio:.{0 if ratio >= 20 else 1 if ratio >= 2 else 2}f}x"
+    comparison = f"{figure} as fast" if ours <= theirs else f"{figure} the time"
+    return work, duration(ours), f"{duration(theirs)}, {other}", comparison

@@ -1,62 +1,35 @@
-"""Every command on each bundled assignment."""
+"""The bundled assignments, under this checkout and under the last release."""
 
-import csv
 from collections.abc import Iterator
-from pathlib import Path
 
-from benchmarks.bench import Bench, Row, duration, emptied
-from benchmarks.environments import CHECKOUT
-from benchmarks.review import review_times
-from benchmarks.students import write_files
-from benchmarks.timing import require, timed
-from benchmarks.tools.numgrade import Batch, grade, gradebook, local
-from numgrade.cli.demo import STUDENTS
+from benchmarks.bench import Bench, Row, row
+from benchmarks.environments import RELEASE, released_files
+from benchmarks.timing import timed
+from benchmarks.tools.numgrade import Batch, grade, local
 from numgrade.demo.classroom import simulate
 from numgrade.spec.loader import load_assignment
 
-COLUMNS = (
-    *("Assignment", "`build`", "`verify`", f"`batch` of {STUDENTS}", "`local`", "`export`"),
-    *("`review`: start", "page", "save"),
-)
-_REVIEWED = 9
+_TOOLS = ("numgrade", RELEASE)
+_OTHER = f"numgrade at {RELEASE}"
 
 
 def assignments(bench: Bench) -> Iterator[Row]:
-    """Every command on each bundled assignment that is one file of functions."""
-    for path in sorted(CHECKOUT.glob("assignments/*/assignment.yaml")):
-        name = path.parent.name
-        if load_assignment(path).spec.reference.endswith(".py"):
-            yield name, *map(duration, _times(bench, path.parent, emptied(bench.folder / name)))
+    """`batch`, `verify` and `local` on the last release's assignments, beside that release."""
+    verifying, checking = [], []
+    for path in sorted(released_files().glob("assignments/*/assignment.yaml")):
+        source, count = path.parent, bench.count(200)
+        folder, assignment = bench.folder / source.name, load_assignment(source)
+        simulate(assignment, folder / "class", count)
+        # The simulation does not say what its students should score, so the two must agree.
+        released = Batch(source, folder / "class", {}, RELEASE)
+        theirs = released.afresh()
+        ours = Batch(source, folder / "class", released.gradebook()).afresh()
+        yield row(f"{count} students on `{source.name}`", ours, _OTHER, theirs)
 
-
-def _times(bench: Bench, source: Path, folder: Path) -> Iterator[float]:
-    yield from bench.medians(
-        lambda: timed(grade(folder, "build", source, "--out", folder))[0],
-        lambda: timed(grade(folder, "verify", source))[0],
-        budget=5,
-    )
-    assignment = load_assignment(source)
-    submissions = folder / "class"
-    simulate(assignment, submissions, bench.count(STUDENTS) - 1)
-    # The simulation does not say what its students should score, so one is known to be right.
-    [solution] = map(bytes.decode, next(iter(assignment.accepted().values())).values())
-    write_files(submissions, {"accepted.py": solution})
-    points = sum(question.points for question in assignment.spec.questions.values())
-    batch = Batch(source, submissions, {"accepted": points})
-    yield from bench.medians(batch.afresh, budget=5)
-
-    scores = gradebook(batch.out)
-    require("grade batch", [student for student, score in scores.items() if score is None], [])
-    check = local(folder / f"{source.name}.zip", solution)
-    yield from bench.medians(check, lambda: _export(batch.out, scores), budget=2.5)
-    yield from review_times(batch.out, list(scores)[:_REVIEWED])
-
-
-def _export(out: Path, scores: dict[str, float | None]) -> float:
-    folder = write_files(out.parent, {"sheet.csv": "id,grade\n" + ",\n".join([*scores, ""])})
-    options = ("--sheet", "sheet.csv", "--out", "filled.csv", "--include-unmarked")
-    seconds, _ = timed(grade(folder, "export", out, *options))
-    with (folder / "filled.csv").open(encoding="utf-8", newline="") as file:
-        filled = {row["id"]: float(row["grade"] or "nan") for row in csv.DictReader(file)}
-    require("grade export", filled, {s: round(score or 0, 2) for s, score in scores.items()})
-    return seconds
+        verifying.append([timed(grade(folder, "verify", source, tool=t))[0] for t in _TOOLS])
+        [solution] = map(bytes.decode, next(iter(assignment.accepted().values())).values())
+        checks = (local(folder / tool, source, solution, tool) for tool in _TOOLS)
+        checking.append(bench.medians(*checks, budget=2))
+    for command, times in (("verify", verifying), ("local", checking)):
+        ours, theirs = (sum(column) / len(times) for column in zip(*times, strict=True))
+        yield row(f"`grade {command}`, mean over those {len(times)}", ours, _OTHER, theirs)

@@ -1,13 +1,13 @@
-"""The tables as Markdown, and their place in docs/performance.md."""
+"""The table as Markdown, and its place in docs/performance.md."""
 
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from benchmarks.bench import Row
+from benchmarks.bench import COLUMNS, Row
 from benchmarks.environments import CHECKOUT, versions
 from benchmarks.timing import WORKERS, BenchmarkError
 
@@ -19,17 +19,12 @@ def line(row: Row) -> str:
     return f"| {' | '.join(row)} |"
 
 
-def markdown(tables: Mapping[tuple[str, Row], Sequence[Row]]) -> str:
-    """`tables` holds the rows under each title and its columns."""
-    parts = [_machine()]
-    for (title, columns), rows in tables.items():
-        lines = (line(columns), "|---" * len(columns) + "|", *map(line, rows))
-        parts += (f"### {title}", "\n".join(lines))
-    return "\n\n".join(parts)
+def markdown(rows: Sequence[Row]) -> str:
+    return "\n".join([_machine(), "", line(COLUMNS), "|---" * len(COLUMNS) + "|", *map(line, rows)])
 
 
 def surroundings() -> tuple[str, str]:
-    """The page's text before the tables and after them."""
+    """The page's text before the table and after it."""
     before, _, rest = PAGE.read_text(encoding="utf-8").partition(_BEGIN)
     _, found, after = rest.partition(_END)
     if not found:

@@ -1,53 +1,61 @@
 """A simulated class whose scores are known beforehand."""
 
+import base64
 import json
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from benchmarks.work import CASES_EACH, MODULE, QUESTIONS
+from benchmarks.work import Work
 
 CHANCE_OF_MISTAKE = 0.15
-# How a student imports each library, and a cheap use, so that the import cannot be skipped.
-LIBRARIES = {
-    "SciPy": ("import scipy.linalg", "X = scipy.linalg.block_diag(X)"),
-    "pandas": ("import pandas as pd", "X = pd.DataFrame(X).to_numpy()"),
-    "matplotlib": ("import matplotlib.pyplot as plt", 'plt.close("all")'),
-}
+_PICTURE_BYTES = 25_000
 
 
 @dataclass(frozen=True)
 class Student:
     name: str
-    cells: tuple[str, ...]
+    work: Work
+    answers: tuple[str, ...]
     score: float
 
     @property
     def script(self) -> str:
-        return "\n\n".join(self.cells)
+        return "\n\n".join([self.work.opening, *self.answers])
+
+    def cells(self, check: str = "") -> Iterator[dict[str, Any]]:
+        """`check` is the cell after each answer, with {} for the question's name."""
+        yield code_cell(self.work.opening)
+        for question, answer in zip(self.work.questions, self.answers, strict=True):
+            yield code_cell(answer)
+            if check:
+                yield code_cell(check.format(question.name))
+            if question.then:
+                # Random bytes compress no better than a real picture does.
+                png = random.Random(answer).randbytes(_PICTURE_BYTES)
+                data = {"image/png": base64.b64encode(png).decode()}
+                picture = {"output_type": "display_data", "metadata": {}, "data": data}
+                yield code_cell(question.then) | {"outputs": [picture]}
 
 
-def student(number: int, library: str = "", bodies: Mapping[str, str] | None = None) -> Student:
+def student(work: Work, number: int, bodies: Mapping[str, str] | None = None) -> Student:
     """`bodies` replaces the chance mistakes by these, each of which must fail every case."""
     rng = random.Random(number)
     if bodies is None:
-        bodies = {q.name: q.wrong for q in QUESTIONS if rng.random() < CHANCE_OF_MISTAKE}
-    imports, use = LIBRARIES.get(library, ("", ""))
-    cells = [f"import numpy as np\n{imports}\n"]
-    for question in QUESTIONS:
-        body = bodies.get(question.name) or rng.choice(question.right)
-        if use and question is QUESTIONS[0]:
-            body = f"{use}\n{body}"
-        # No two students share a function, so no tool gains by remembering one.
-        cells.append(question.source(body, f"answer_{number}"))
-    score = CASES_EACH * (len(QUESTIONS) - len(bodies))
-    return Student(f"student{number:05}", tuple(cells), score)
+        bodies = {q.name: q.wrong for q in work.questions if rng.random() < CHANCE_OF_MISTAKE}
+    # No two students share an answer's text, so no tool gains by remembering one.
+    answers = tuple(
+        q.source(bodies.get(q.name) or rng.choice(q.right), f"{q.name}_{number}")
+        for q in work.questions
+    )
+    score = work.full_marks - len(work.inputs) * len(bodies)
+    return Student(f"student{number:05}", work, answers, score)
 
 
-def classroom(count: int, library: str = "") -> list[Student]:
-    return [student(number, library) for number in range(count)]
+def classroom(work: Work, count: int) -> list[Student]:
+    return [student(work, number) for number in range(count)]
 
 
 def scores(students: Iterable[Student]) -> dict[str, float]:
@@ -74,12 +82,9 @@ def write_files(folder: Path, files: Mapping[str, str]) -> Path:
 
 
 def write_scripts(folder: Path, students: Iterable[Student]) -> Path:
-    return write_files(folder, {f"{s.name}/{MODULE}.py": s.script for s in students})
+    return write_files(folder, {f"{s.name}/{s.work.module}.py": s.script for s in students})
 
 
-def write_notebooks(folder: Path, students: Iterable[Student], *more: dict[str, Any]) -> Path:
-    """`more` holds cells to put at the end of each."""
-    for s in students:
-        cells = [*map(code_cell, s.cells), *more]
-        write_files(folder, {f"{s.name}/{MODULE}.ipynb": notebook(cells)})
-    return folder
+def write_notebooks(folder: Path, students: Iterable[Student], check: str = "") -> Path:
+    files = {f"{s.name}/{s.work.module}.ipynb": notebook(s.cells(check)) for s in students}
+    return write_files(folder, files)

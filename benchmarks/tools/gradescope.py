@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks import work
 from benchmarks.bench import emptied
 from benchmarks.environments import program
 from benchmarks.students import Student, scores, write_files, write_scripts
 from benchmarks.timing import Command, require, timed
+from benchmarks.work import LOAD_CASES
 
 _RUN_TESTS = """import sys
 import unittest
@@ -22,12 +22,13 @@ with open(f"{sys.argv[1]}/results.json", "w") as results:
 
 
 def batch(folder: Path, students: Sequence[Student]) -> float:
+    work = students[0].work
     tests = [
         "import unittest\nfrom gradescope_utils.autograder_utils.decorators import weight",
-        f"from {work.MODULE} import *\n{work.LOAD_CASES}\nclass Tests(unittest.TestCase):",
+        f"from {work.module} import *\n{LOAD_CASES}\nclass Tests(unittest.TestCase):",
         *(
             f"    @weight(1)\n    def {name}(self):\n{body}"
-            for question in work.QUESTIONS
+            for question in work.questions
             for name, body in work.checks(question, " " * 8)
         ),
     ]

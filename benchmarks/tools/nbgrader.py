@@ -7,13 +7,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from benchmarks import work
 from benchmarks.bench import emptied
 from benchmarks.environments import program
 from benchmarks.students import Student, code_cell, notebook, scores, student, write_files
 from benchmarks.timing import WORKERS, Command, require, timed
+from benchmarks.work import LOAD_CASES
+from benchmarks.work.regression import REGRESSION as WORK
 
-_NOTEBOOK = f"{work.MODULE}/{work.MODULE}.ipynb"
+_NOTEBOOK = f"{WORK.module}/{WORK.module}.ipynb"
 # `nbgrader export` would take seconds to say the same.
 _SCORES = """
     SELECT assignment.student_id, SUM(grade.auto_score) FROM grade
@@ -26,8 +27,8 @@ _SCORES = """
 def batch(folder: Path, students: Sequence[Student]) -> float:
     original = folder / "course"
     if not original.exists():
-        write_files(original, {f"source/{_NOTEBOOK}": _notebook(student(0, bodies={}))})
-        work.write_cases(original / "source" / work.MODULE)
+        write_files(original, {f"source/{_NOTEBOOK}": _notebook(student(WORK, 0, bodies={}))})
+        WORK.write_cases(original / "source" / WORK.module)
         _nbgrader(original, "generate_assignment").run()
     copies = emptied(folder / "workers")
     courses = [shutil.copytree(original, copies / str(worker)) for worker in range(WORKERS)]
@@ -43,17 +44,18 @@ def batch(folder: Path, students: Sequence[Student]) -> float:
 
 
 def _nbgrader(course: Path, action: str) -> Command:
-    return Command(program("nbgrader", "nbgrader"), (action, work.MODULE), course)
+    return Command(program("nbgrader", "nbgrader"), (action, WORK.module), course)
 
 
 def _notebook(author: Student) -> str:
-    answers = (_cell(f"answer{n}", code, solution=True) for n, code in enumerate(author.cells))
+    sources = enumerate([WORK.opening, *author.answers])
+    answers = (_cell(f"answer{n}", code, solution=True) for n, code in sources)
     tests = (
         _cell(name, body, grade=True, points=1)
-        for question in work.QUESTIONS
-        for name, body in work.checks(question)
+        for question in WORK.questions
+        for name, body in WORK.checks(question)
     )
-    return notebook([*answers, _cell("cases", work.LOAD_CASES), *tests])
+    return notebook([*answers, _cell("cases", LOAD_CASES), *tests])
 
 
 def _cell(name: str, source: str, solution: bool = False, **more: object) -> dict[str, Any]:

@@ -3,74 +3,83 @@
 import csv
 import json
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import yaml
 
-from benchmarks import work
 from benchmarks.bench import emptied
 from benchmarks.environments import program
-from benchmarks.students import Student, scores, write_files
+from benchmarks.students import (
+    Student,
+    notebook,
+    scores,
+    student,
+    write_files,
+    write_notebooks,
+    write_scripts,
+)
 from benchmarks.timing import WORKERS, Command, require, timed
+from benchmarks.work import Question, Work
 
-PUBLIC_EACH = 2
 Spec = dict[str, Any]
+_CHECK_CELL = 'grade_check("{}")'
 
 
-def grade(folder: Path, *arguments: object) -> Command:
-    return Command(program("numgrade", "grade"), arguments, folder)
+def grade(folder: Path, *arguments: object, tool: str = "numgrade") -> Command:
+    return Command(program(tool, "grade"), arguments, folder)
 
 
-def specification(public: int = PUBLIC_EACH) -> Spec:
-    """The shared work as assignment.yaml states it, with `public` public cases a question."""
-    questions = {}
-    for question in work.QUESTIONS:
-        cases = [(f"case {n}", _given(question, n)) for n in range(work.CASES_EACH)]
+def specification(work: Work, public: float = 0.4) -> Spec:
+    """The work as assignment.yaml states it, with that share of each question's cases public."""
+    questions, split = {}, int(public * len(work.inputs))
+    for question in work.questions:
+        cases = [(f"case {n}", _given(question, n, given)) for n, given in enumerate(work.inputs)]
+        hint = {"like": question.mistake, "hint": "Compare it with the formula."}
         questions[question.name] = {
-            "points": work.CASES_EACH,
-            "public": dict(cases[:public]),
-            "hidden": dict(cases[public:]),
-            "mistakes": [{"like": question.mistake, "hint": "Compare it with the formula."}],
+            "points": len(cases),
+            "public": dict(cases[:split]),
+            "hidden": dict(cases[split:]),
+            "mistakes": [hint] if question.mistake else [],
         }
     return {
-        "title": "Regression",
-        "reference": f"{work.MODULE}.py",
-        "rtol": work.RTOL,
-        "atol": work.ATOL,
+        "title": work.module,
+        "reference": work.module + (".ipynb" if work.data else ".py"),
+        "rtol": work.rtol,
+        "atol": work.atol,
+        "provided": list(work.data),
         "private": ["inputs"],
         "questions": questions,
     }
 
 
-def _given(question: work.Question, number: int) -> dict[str, object]:
-    values = work.inputs(number)
-    return {
-        name: f"np.load('inputs/{name}{number}.npy')" if np.ndim(values[name]) else values[name]
-        for name in question.parameters
-    }
+def _given(question: Question, number: int, inputs: Mapping[str, Any]) -> dict[str, object]:
+    def stated(name: str) -> object:
+        loaded = f"np.load('inputs/{name}{number}.npy')"
+        if hasattr(inputs[name], "detach"):
+            return f"torch.tensor({loaded})"
+        return loaded if np.ndim(inputs[name]) else inputs[name]
+
+    return {name: stated(name) for name in question.parameters}
 
 
-def write_assignment(folder: Path, spec: Spec) -> Path:
-    folder = emptied(folder / work.MODULE)
-    text = yaml.safe_dump(spec, sort_keys=False)
-    write_files(folder, {"assignment.yaml": text, spec["reference"]: work.REFERENCE})
+def write_assignment(folder: Path, work: Work, spec: Spec) -> Path:
+    folder, reference = emptied(folder / work.module), work.reference
+    if spec["reference"].endswith(".ipynb"):
+        marked = "# BEGIN SOLUTION\n{}# END SOLUTION"
+        answers = tuple(marked.format(q.source(q.right[0])) for q in work.questions)
+        reference = notebook(replace(student(work, 0), answers=answers).cells())
+    files = {"assignment.yaml": yaml.safe_dump(spec, sort_keys=False), spec["reference"]: reference}
+    write_files(folder, files | {name: make() for name, make in work.data.items()})
     arrays = emptied(folder / "inputs")
-    for number in range(work.CASES_EACH):
-        for name, value in work.inputs(number).items():
+    for number, inputs in enumerate(work.inputs):
+        for name, value in inputs.items():
             if np.ndim(value):
                 np.save(arrays / f"{name}{number}.npy", value)
     return folder
-
-
-def gradebook(out: Path) -> dict[str, float | None]:
-    with (out / "gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {
-            r["student"]: float(r["score"]) if r["score"] else None for r in csv.DictReader(file)
-        }
 
 
 @dataclass(frozen=True)
@@ -78,18 +87,24 @@ class Batch:
     assignment: Path
     submissions: Path
     expected: dict[str, float]
+    tool: str = "numgrade"
 
     @property
     def out(self) -> Path:
-        return self.submissions.with_name(f"{self.submissions.name}-grades")
+        return self.submissions.with_name(f"{self.submissions.name}-{self.tool}")
 
     @property
     def command(self) -> Command:
-        options = ("--out", self.out, "--jobs", WORKERS)
-        return grade(self.out.parent, "batch", self.assignment, self.submissions, *options)
+        arguments = ("batch", self.assignment, self.submissions, "--out", self.out)
+        return grade(self.out.parent, *arguments, "--jobs", WORKERS, tool=self.tool)
+
+    def gradebook(self) -> dict[str, float]:
+        """A student without a score gets NaN, which equals nothing."""
+        with (self.out / "gradebook.csv").open(encoding="utf-8-sig", newline="") as file:
+            return {row["student"]: float(row["score"] or "nan") for row in csv.DictReader(file)}
 
     def check(self) -> None:
-        found = gradebook(self.out)
+        found = self.gradebook()
         require("grade batch", {s: found.get(s) for s in self.expected}, self.expected)
         pages = {page.stem for page in self.out.glob("feedback/*.html")}
         require("grade batch", f"{len(pages)} feedback pages", f"{len(found)} feedback pages")
@@ -105,21 +120,26 @@ class Batch:
 
 
 def batch(
-    folder: Path,
-    students: Sequence[Student],
-    write: Callable[[Path, Sequence[Student]], Path],
-    spec: Spec | None = None,
+    folder: Path, students: Sequence[Student], spec: Spec | None = None, notebooks: bool = False
 ) -> Batch:
-    assignment = write_assignment(folder, spec or specification())
-    return Batch(assignment, write(emptied(folder / "class"), students), scores(students))
+    work, submissions = students[0].work, emptied(folder / "class")
+    if notebooks:
+        write_notebooks(submissions, students, _CHECK_CELL if work.data else "")
+    else:
+        write_scripts(submissions, students)
+    assignment = write_assignment(folder, work, spec or specification(work))
+    return Batch(assignment, submissions, scores(students))
 
 
-def local(release: Path, solution: str) -> Callable[[], float]:
-    """Unpacks the zip that `grade build` wrote, and puts a right solution in the starter."""
-    shutil.unpack_archive(release, emptied(release.parent / "unpacked"))
-    folder = release.parent / "unpacked" / release.stem
+def local(
+    folder: Path, assignment: Path, solution: str, tool: str = "numgrade"
+) -> Callable[[], float]:
+    """Builds and unpacks the student zip, and puts a right solution in place of the starter."""
+    grade(emptied(folder), "build", assignment, "--out", folder, tool=tool).run()
+    shutil.unpack_archive(folder / f"{assignment.name}.zip", folder / "unpacked")
+    check = grade(folder / "unpacked" / assignment.name, "local", tool=tool)
     # The starter fails, and the report names its file.
-    starter = Command(program("numgrade", "grade"), ("local", "--json"), folder, exit_codes=(1,))
-    write_files(folder, {json.loads(starter.run())["file"]: solution})
+    report = replace(check, arguments=("local", "--json"), exit_codes=(1,)).run()
+    write_files(check.folder, {json.loads(report)["file"]: solution})
     # The exit code is 0 only if every case passed.
-    return lambda: timed(grade(folder, "local"))[0]
+    return lambda: timed(check)[0]

@@ -1,25 +1,27 @@
-"""Plain pytest, as a student would run it."""
+"""Plain pytest, run once for each student."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks import work
 from benchmarks.environments import program
-from benchmarks.students import write_files
+from benchmarks.students import Student, write_files, write_scripts
 from benchmarks.timing import Command, require, timed
+from benchmarks.work import LOAD_CASES
 
 
-def local(folder: Path, solution: str) -> Callable[[], float]:
-    tests = [f"from {work.MODULE} import *", work.LOAD_CASES]
-    tests += (f"def {n}():\n{body}" for q in work.QUESTIONS for n, body in work.checks(q, "    "))
+def batch(folder: Path, students: Sequence[Student]) -> float:
+    work = students[0].work
+    tests = [f"from {work.module} import *", LOAD_CASES]
+    tests += (f"def {n}():\n{body}" for q in work.questions for n, body in work.checks(q, "    "))
     # Without a pytest.ini, the settings of a project further up would apply.
-    files = {"pytest.ini": "", "test_public.py": "\n".join(tests), f"{work.MODULE}.py": solution}
-    work.write_cases(write_files(folder, files))
-
-    def measure() -> float:
-        seconds, (output,) = timed(Command(program("pytest", "pytest"), (), folder))
-        require("pytest", re.findall(r"(\d+) passed", output), [str(work.FULL_MARKS)])
-        return seconds
-
-    return measure
+    files = {"pytest.ini": "", "test_work.py": "\n".join(tests)}
+    # Written once, so that the bytecode of the tests stays valid.
+    for s in students:
+        if not (folder / s.name).exists():
+            work.write_cases(write_files(write_scripts(folder, [s]) / s.name, files))
+    pytest = program("pytest", "pytest")
+    seconds, outputs = timed(*(Command(pytest, (), folder / s.name, (0, 1)) for s in students))
+    passed = [sum(map(int, re.findall(r"(\d+) passed", output))) for output in outputs]
+    require("pytest", passed, [s.score for s in students])
+    return seconds
