@@ -280,6 +280,12 @@ FRAMES = {
             "plt.plot(v, label='Up'); plt.plot(-v, label='Down')",
         ],
     ),
+    "series": Row(
+        "",
+        "pd.Series(v, name='Unseen').plot()",
+        ["plt.plot(np.arange(len(v))[::-1], v[::-1])"],
+        ["plt.plot(v[::-1])"],
+    ),
     "drawn_in": Row(
         "given: {ax: 'plt.subplots()[1]'}\nparts: {ax: {parts: {title: {up_to: wording}}}}",
         "ax.scatter(v, v * v); ax.set_title('A')",

@@ -281,3 +281,5 @@ def test_each_cell_and_each_show_starts_a_new_figure(compiled, sandbox):
         for cells in ([trial, plot], [f"{trial}\nplt.show()\n{plot}"], [f"{trial}\n{plot}"])
     ]
     assert scores == [1, 1, 0]
+    unplaced = grader.grade_files({"a.ipynb": notebook(top, plot, trial)})
+    assert unplaced.score == 0 and "check cell of plot is missing" in unplaced.doubts[-1]

@@ -163,6 +163,18 @@ HABITS = {
         torch.save(model.state_dict(), "model.pt")
         assert len(batch) == 2 and len(torch.load("/content/model.pt")) == 2
     """,
+    "downloads": """
+        import urllib.request, pandas as pd
+        url = "https://course.invalid/week%201/given.csv?raw=true"
+        assert pd.read_csv(url, header=None).iloc[0, 0] == np.loadtxt(url.partition("?")[0]) == 3
+        urllib.request.urlretrieve("https://course.invalid/own.txt", "own.txt")
+        assert open("own.txt").read() == "mine"
+    """,
+    "requests": """
+        import requests
+        response = requests.get("https://course.invalid/given.csv", timeout=5)
+        assert response.ok and response.json() == 3
+    """,
 }
 
 
@@ -182,7 +194,7 @@ def own_files(tmp_path_factory):
 
 @pytest.mark.parametrize("habit", HABITS)
 def test_ordinary_code_gives_its_answer(grader, own_files, habit):
-    if habit in ("torch", "sympy") and not installed(habit):
+    if habit in ("torch", "sympy", "requests") and not installed(habit):
         pytest.skip(f"needs {habit}")
     body = textwrap.indent(textwrap.dedent(HABITS[habit]), "    ")
     source = f"{PRELUDE}{RIGHT}def habit():{body}    return 1\nONE = habit()\n"

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from types import CodeType
 from typing import Any
 
-from numgrade.confined import parallel, paths, pictures, seeds
+from numgrade.confined import downloads, parallel, paths, pictures, seeds
 from numgrade.confined.colab import Colab
 from numgrade.confined.imports import AfterImport
 
@@ -37,7 +37,7 @@ def prepare() -> None:
     warnings.simplefilter("ignore")
     vars(os).update(cpu_count=lambda: parallel.CORES, getlogin=lambda: os.environ["USER"])
     paths.install()
-    adjusting = (parallel, paths, pictures, seeds)
+    adjusting = (downloads, parallel, paths, pictures, seeds)
     AfterImport({k: v for module in adjusting for k, v in module.ADJUSTMENTS.items()}).install()
     sys.meta_path.append(Colab())
 

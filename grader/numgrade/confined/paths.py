@@ -124,6 +124,12 @@ def enter(root: str, report: Callable[[str], None]) -> None:
     _folder = Folder(root, report)
 
 
+def file_like(path: str) -> str | None:
+    """The file in the submission's folder that an absolute path from elsewhere can mean."""
+    found = _folder.find(path, "ask") if _folder and path else None
+    return found if found and os.path.isfile(found) else None
+
+
 def _name(path: object) -> str:
     """Empty for a descriptor, or anything else that names no file."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path

@@ -9,7 +9,7 @@ from types import CodeType
 
 from numgrade.analysis.given import GivenCode, given_in
 from numgrade.analysis.imports import Unit, import_targets, imported, make_absolute
-from numgrade.intake.schedule import Schedule, is_plain
+from numgrade.intake.schedule import Schedule, is_plain, reads_the_figure
 from numgrade.parsing.source import Source, Statement, parse_source
 from numgrade.parsing.steps import compile_statements
 from numgrade.parsing.syntax import (
@@ -131,7 +131,7 @@ class Assembly:
         for question in self.questions if self.schedule and self._suite.interface.marked else ():
             if question.name not in checked and self._landmark(question) is None:
                 assert self.schedule
-                if self.schedule.shares_a_name(question):
+                if self.schedule.shares_a_name(question) or reads_the_figure(question):
                     yield f"The check cell of {question.name} is missing, so it was judged last."
 
 

@@ -49,7 +49,7 @@ class Schedule:
         flow = self._flow
         start = [i for i in flow.saying(*Flow.UNBOUNDED) if not self._statements[i].guarded]
         names = {part for name in question.needs for part in name.split(".")}
-        current = any(_CURRENT_FIGURE.search(case.call) for case in question.cases)
+        current = reads_the_figure(question)
         if current or self._suite.reads_variables(question):
             start += flow.saying(*Flow.SEEDING)
             if current or any(map(flow.draws, flow.affecting(names, changes=False))):
@@ -121,6 +121,11 @@ class Schedule:
             name == "*" or name in vars(builtins) or self._flow.binders[name][0] < index
             for name in names
         )
+
+
+def reads_the_figure(question: Question) -> bool:
+    """Whether it asks for pyplot's current figure, which any later plot replaces."""
+    return any(_CURRENT_FIGURE.search(case.call) for case in question.cases)
 
 
 def is_plain(statements: Sequence[Statement]) -> bool:

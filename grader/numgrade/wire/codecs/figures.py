@@ -62,6 +62,7 @@ def _shown(axes: Any) -> dict[str, Any]:
         if line.get_linestyle() == "None" or len(xy) < 2:  # `plot(x, y, "o")` is a scatter
             points.append(xy)
         else:
+            xy = xy[::-1] if xy[0, 0] > xy[-1, 0] else xy  # it looks the same from either end
             lines.append({"x": xy[:, 0], "y": xy[:, 1], "label": _label(line, legends)})
     for marks in axes.collections if flat else ():
         if isinstance(marks, PathCollection):
@@ -97,7 +98,7 @@ def _label(line: Any, legends: list[Any]) -> str:
         for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
         if isinstance(handle, Line2D) and look(handle) == look(line)
     ]
-    label = str(line.get_label())
+    label = str(line.get_label()) if legends else "_"  # pandas labels every line, unseen
     return label if not label.startswith("_") else entries[0] if len(entries) == 1 else ""
 
 
