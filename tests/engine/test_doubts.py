@@ -110,3 +110,15 @@ def test_doubts_are_in_the_gradebook_and_a_full_disk_is_no_zero(write, gradebook
     assert (rows["saves"]["status"], rows["reads"]["score"]) == ("grader-error", "6")
     assert "disk is full" in rows["saves"]["attention"]
     assert "scale.txt" in rows["reads"]["attention"]
+
+
+@pytest.mark.parametrize(("stated", "score", "doubted"), [("", 0, 1), ("0", 0, 0), ("1e-9", 1, 0)])
+def test_a_person_decides_whether_a_tiny_value_means_zero(compiled, submit, stated, score, doubted):
+    spec = "title: T\nreference: a.py\nquestions: {root: {points: 1, public: {a: {x: 0.7}}}}"
+    halving = "def root(x):\n    while x > 1e-12:\n        x /= 2\n    return x"
+    suite = compiled(
+        {"assignment.yaml": spec + f"\natol: {stated}" * bool(stated), "a.py": halving}
+    )
+    result = submit(suite, "def root(x): return 0.0")[0]
+    assert (result.score, len(result.doubts)) == (score, doubted)
+    assert not submit(suite, "def root(x): return x")[0].doubts

@@ -160,6 +160,8 @@ class _Maker:
             moved = moves("rounding down")
         moved = np.maximum(moved, moves("expect").clip(max=precision.floor))
         atol, coarse = self._floors(sizes, moved, rule.rtol, precision)
+        if atol < sizes.max() < DOUBLE.floor * min(self.scale, 1):
+            rule = replace(rule, residue=DOUBLE.floor * min(self.scale, 1))
         return replace(rule, atol=atol, single=(SINGLE.rtol, max(atol, coarse)) if widens else None)
 
     def _floors(

@@ -20,7 +20,7 @@ from numgrade.starter.cells import cell
 from numgrade.templating import TEMPLATES
 
 _SLIPS = (
-    "def {name}(*arguments, **keywords):\n    raise NotImplementedError",
+    "def {name}(*arguments, **keywords):\n    result = ...\n    return result",
     "def {name}(*arguments, right={name}, **keywords):\n    right(*arguments, **keywords)",
     "def {name}(*arguments, right={name}, **keywords):\n"
     "    return np.round(right(*arguments, **keywords), 2)",

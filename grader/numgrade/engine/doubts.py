@@ -1,10 +1,12 @@
 """Finds the marks that may have been lost to the grader's surroundings, for a person to look at."""
 
 import re
+from collections.abc import Iterator
 
 from numgrade.errors import GraderError
 from numgrade.judge.explain import exception_line
 from numgrade.judge.show import shorten
+from numgrade.judge.verdicts import Judged
 from numgrade.parsing.magics import may_have_mattered
 from numgrade.records.result import CaseResult, Note, Result
 from numgrade.sandbox.child import Incidents
@@ -54,6 +56,17 @@ def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, .
         if not any(repr(path) in text or path in text for text in causes)
     )
     return tuple(shorten(text, 300) for text in found[:_MAX_DOUBTS])
+
+
+def near_zero(judged: dict[str, list[Judged]]) -> Iterator[str]:
+    """No rule can tell a tiny answer, such as a probability, from what an iteration leaves of 0."""
+    for name, cases in judged.items():
+        missed = (one.difference for one in cases if one.difference and not one.passed)
+        if any(d.numeric and d.got.size and abs(d.got).max() < d.rule.residue for d in missed):
+            yield (
+                f"{name} lost marks where both the answer and the reference's are nearly zero. "
+                "State `atol` to say whether that is right: 1e-9 accepts it, and 0 does not."
+            )
 
 
 def _is_doubtful(case: CaseResult, in_threads: bool) -> bool:

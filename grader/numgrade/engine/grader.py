@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from numgrade.analysis.given import given_in
 from numgrade.engine.cases import CaseRunner
 from numgrade.engine.checks import CheckHost
-from numgrade.engine.doubts import doubts
+from numgrade.engine.doubts import doubts, near_zero
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
 from numgrade.engine.places import judge_best_run
@@ -117,7 +117,7 @@ class Grader:
             answers=_saved_figures(runners.values()) | work.answers,
             notes=tuple(dict.fromkeys(notes)),
         )
-        found_doubts = [] if result.passed else list(work.doubts)
+        found_doubts = [] if result.passed else [*work.doubts, *near_zero(judged)]
         found_doubts += (
             d for runner in runners.values() for d in doubts(result, runner, incidents)
         )

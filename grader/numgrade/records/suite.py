@@ -45,6 +45,8 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     """`rtol` and `atol` for an answer worked out in single precision."""
     parts: "dict[str, Rule]" = {}
     """By position, key, column or `compare` entry, as text."""
+    residue: float = 0.0
+    """Below this, the expected value may be what an iteration left over, and mean zero."""
 
     def part(self, key: object, keep_order: bool = False) -> "Rule":
         if own := self.parts.get(str(key)):
@@ -255,10 +257,6 @@ class Suite(Struct, frozen=True):
     @property
     def max_score(self) -> float:
         return round(sum(q.points for q in self.everything if not q.bonus), 6)
-
-    @property
-    def bonus_points(self) -> float:
-        return round(sum(q.points for q in self.everything if q.bonus), 6)
 
     @property
     def everything(self) -> tuple[Question | Written, ...]:
