@@ -192,3 +192,9 @@ def test_a_run_that_fails_on_hidden_cases_says_so_only_once_published():
 
 def test_only_its_owner_can_read_the_zip_that_holds_the_solution(built):
     assert not built.gradescope.stat().st_mode & 0o077
+
+
+def test_a_doubtful_loss_of_marks_is_shown_to_staff_alone(submit, right):
+    results, _ = submit({"scaling.py": right + "def spread(x):\n    return open('scale.txt')\n"})
+    [row] = (row for row in results["tests"] if row["visibility"] == "hidden")
+    assert "attention" in row["name"] and "scale.txt" in row["output"] and "score" not in row

@@ -27,12 +27,15 @@ _MAX_TEXT = 20_000
 def results_json(suite: Suite, public: Result = UNFINISHED, full: Result = UNFINISHED) -> bytes:
     """With neither result, the fallback that stands if the grader never finishes."""
     leaderboard = [*gradescope_entries(suite, public, full)]
+    doubts = "\n".join(map(one_line, full.doubts))
     public, full = redact(public), redact(full)
     if public.status == "graded":
         rows = [*_public_rows(suite, public), *_answer_rows(suite.written, public)]
         rows += (row | {"visibility": "after_published"} for row in _scored_rows(suite, full))
     else:
         rows = list(_scored_rows(suite, public))
+    if doubts:
+        rows.append(_row("Needs attention (staff only)", False, doubts) | {"visibility": "hidden"})
     document = {
         "score": full.score,
         "output": _summary(suite, public),
