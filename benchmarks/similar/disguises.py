@@ -4,12 +4,18 @@ import ast
 import random
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
 
-Disguise = Callable[[ast.Module, random.Random], None]
-Rewrite = Callable[[ast.stmt, random.Random], list[ast.stmt] | None]
+from benchmarks.similar.trees import (
+    Disguise,
+    blocks,
+    code,
+    expression,
+    fresh,
+    functions,
+    names,
+    statements,
+)
 
-_WORDS = ("acc", "cur", "val", "res", "idx", "tmp", "out", "elem", "best", "data", "pos", "part")
 _MIRROR: dict[type, type[ast.cmpop]] = {
     ast.Lt: ast.Gt,
     ast.Gt: ast.Lt,
@@ -20,51 +26,10 @@ _MIRROR: dict[type, type[ast.cmpop]] = {
 }
 
 
-def _fresh(rng: random.Random) -> str:
-    return f"{rng.choice(_WORDS)}_{rng.choice(_WORDS)}{rng.randrange(100)}"
-
-
-def _code(text: str) -> list[ast.stmt]:
-    return ast.parse(text).body
-
-
-def _expression(text: str) -> ast.expr:
-    return ast.parse(text, mode="eval").body
-
-
-def _functions(tree: ast.Module) -> list[ast.FunctionDef]:
-    tops = [n for top in tree.body for n in (top.body if isinstance(top, ast.ClassDef) else [top])]
-    return [node for node in tops if isinstance(node, ast.FunctionDef)]
-
-
-def _blocks(tree: ast.Module) -> Iterator[list[ast.stmt]]:
-    for node in [node for function in _functions(tree) for node in ast.walk(function)]:
-        if isinstance(node, ast.stmt):
-            yield from filter(None, (getattr(node, name, None) for name in ("body", "orelse")))
-
-
-def _names(node: ast.AST, context: type = ast.expr_context) -> set[str]:
-    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
-
-
-def _statements(chance: float) -> Callable[[Rewrite], Disguise]:
-    """Makes a disguise of a rule that gives the statements to put in the place of one."""
-
-    def decorate(rewrite: Rewrite) -> Disguise:
-        def disguise(tree: ast.Module, rng: random.Random) -> None:
-            for block in list(_blocks(tree))[::-1]:
-                made = [(rng.random() < chance and rewrite(node, rng)) or [node] for node in block]
-                block[:] = [node for nodes in made for node in nodes]
-
-        return disguise
-
-    return decorate
-
-
 def rename(tree: ast.Module, rng: random.Random) -> None:
-    for function in _functions(tree):
-        own = _names(function, ast.Store) | {a.arg for a in function.args.args} - {"self"}
-        new = {name: f"{_fresh(rng)}_{index}" for index, name in enumerate(sorted(own))}
+    for function in functions(tree):
+        own = names(function, ast.Store) | {a.arg for a in function.args.args} - {"self"}
+        new = {name: f"{fresh(rng)}_{index}" for index, name in enumerate(sorted(own))}
         for node in ast.walk(function):
             if isinstance(node, ast.Name):
                 node.id = new.get(node.id, node.id)
@@ -78,11 +43,11 @@ def reorder(tree: ast.Module, rng: random.Random) -> None:
     imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
     rest = [node for node in tree.body if node not in definitions and node not in imports]
     tree.body = [*imports, *definitions, *rest]
-    for block in _blocks(tree):
+    for block in blocks(tree):
         for index in range(len(block) - 1):
             one, other = block[index : index + 2]
             simple = isinstance(one, ast.Assign) and isinstance(other, ast.Assign)
-            if simple and not _names(one) & _names(other):
+            if simple and not names(one) & names(other):
                 block[index : index + 2] = other, one
 
 
@@ -95,28 +60,28 @@ def mirror(tree: ast.Module, rng: random.Random) -> None:
             node.left, node.right = node.right, node.left
 
 
-@_statements(0.4)
+@statements(0.4)
 def dead_statements(node: ast.stmt, rng: random.Random) -> list[ast.stmt]:
-    return [*_code(f"{_fresh(rng)} = {rng.choice(['0', '[]', 'None', '1 + 2'])}"), node]
+    return [*code(f"{fresh(rng)} = {rng.choice(['0', '[]', 'None', '1 + 2'])}"), node]
 
 
-@_statements(0.7)
+@statements(0.7)
 def temporaries(node: ast.stmt, rng: random.Random) -> list[ast.stmt] | None:
     field = {ast.If: "test", ast.For: "iter"}.get(type(node), "value")
     if getattr(node, field, None) is None or isinstance(node, ast.Expr):
         return None
-    name = _fresh(rng)
-    first = _code(f"{name} = {ast.unparse(getattr(node, field))}")
-    setattr(node, field, _expression(name))
+    name = fresh(rng)
+    first = code(f"{name} = {ast.unparse(getattr(node, field))}")
+    setattr(node, field, expression(name))
     return [*first, node]
 
 
-@_statements(0.8)
+@statements(0.8)
 def other_loops(node: ast.stmt, rng: random.Random) -> list[ast.stmt] | None:
     if not isinstance(node, ast.For) or node.orelse:
         return None
-    items, index = _fresh(rng), _fresh(rng)
-    *start, loop = _code(
+    items, index = fresh(rng), fresh(rng)
+    *start, loop = code(
         f"{items} = list({ast.unparse(node.iter)})\n{index} = 0\nwhile {index} < len({items}):\n"
         f" {ast.unparse(node.target)} = {items}[{index}]\n {index} += 1"
     )
@@ -125,23 +90,23 @@ def other_loops(node: ast.stmt, rng: random.Random) -> list[ast.stmt] | None:
     return [*start, loop]
 
 
-@_statements(0.8)
+@statements(0.8)
 def other_spellings(node: ast.stmt, rng: random.Random) -> list[ast.stmt] | None:
     match node:
         case ast.AugAssign(target, operator, value):
             whole = ast.BinOp(target, operator, value)
-            return _code(f"{ast.unparse(target)} = {ast.unparse(whole)}")
+            return code(f"{ast.unparse(target)} = {ast.unparse(whole)}")
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(items), "append"), [last])):
-            return _code(f"{items} += [{ast.unparse(last)}]")
+            return code(f"{items} += [{ast.unparse(last)}]")
         case ast.If(test, yes, no) if no:
             return [ast.If(ast.UnaryOp(ast.Not(), test), no, yes)]
     return None
 
 
-@_statements(0.2)
+@statements(0.2)
 def scaffolding(node: ast.stmt, rng: random.Random) -> list[ast.stmt]:
     wrapper = rng.choice(["if True: pass", "try: pass\nexcept MemoryError: raise", "assert 1"])
-    (outer,) = _code(wrapper)
+    (outer,) = code(wrapper)
     if not isinstance(outer, ast.If | ast.Try):
         return [outer, node]
     outer.body = [node]
@@ -149,43 +114,43 @@ def scaffolding(node: ast.stmt, rng: random.Random) -> list[ast.stmt]:
 
 
 def helpers(tree: ast.Module, rng: random.Random) -> None:
-    for function in _functions(tree):
+    for function in functions(tree):
         if function in tree.body and rng.random() < 0.5:
-            name, parameters = _fresh(rng), ", ".join(a.arg for a in function.args.args)
-            (helper,) = _code(f"def {name}({parameters}): pass")
+            name, parameters = fresh(rng), ", ".join(a.arg for a in function.args.args)
+            (helper,) = code(f"def {name}({parameters}): pass")
             assert isinstance(helper, ast.FunctionDef)
-            helper.body, function.body = function.body, _code(f"return {name}({parameters})")
+            helper.body, function.body = function.body, code(f"return {name}({parameters})")
             tree.body.insert(0, helper)
 
 
 def false_guards(tree: ast.Module, rng: random.Random) -> None:
     """Early returns that never happen, though only running the code would show it."""
-    for function in _functions(tree):
+    for function in functions(tree):
         for parameter in function.args.args:
             test = rng.choice(["{} is Ellipsis", "isinstance({}, bytes)", "type({}) == complex"])
-            function.body[:0] = _code(f"if {test.format(parameter.arg)}: return {rng.randrange(9)}")
+            function.body[:0] = code(f"if {test.format(parameter.arg)}: return {rng.randrange(9)}")
 
 
-@_statements(0.5)
+@statements(0.5)
 def detours(node: ast.stmt, rng: random.Random) -> list[ast.stmt] | None:
     """Values pass through operations that change nothing."""
     if not isinstance(node, ast.Assign | ast.Return) or node.value is None:
         return None
     detour = rng.choice(["[{}][0]", "next(iter([{}]))", "dict(v={})['v']", "(lambda: {})()"])
-    node.value = _expression(detour.format(f"({ast.unparse(node.value)})"))
+    node.value = expression(detour.format(f"({ast.unparse(node.value)})"))
     return [node]
 
 
 def boxes(tree: ast.Module, rng: random.Random) -> None:
     """Each function keeps one of its variables in a dictionary."""
-    for function in _functions(tree):
-        own = sorted(_names(function, ast.Store) - {a.arg for a in function.args.args})
+    for function in functions(tree):
+        own = sorted(names(function, ast.Store) - {a.arg for a in function.args.args})
         if own:
-            chosen, box = rng.choice(own), _fresh(rng)
+            chosen, box = rng.choice(own), fresh(rng)
             for node in ast.walk(function):
                 if isinstance(node, ast.Name) and node.id == chosen:
                     node.id = f"{box}['{chosen}']"
-            function.body[:0] = _code(f"{box} = {{}}")
+            function.body[:0] = code(f"{box} = {{}}")
 
 
 RENAMED: tuple[Disguise, ...] = (rename, reorder)
@@ -201,7 +166,7 @@ def disguised(disguises: tuple[Disguise, ...], source: str, rng: random.Random) 
         disguise(tree, rng)
         source = ast.unparse(ast.fix_missing_locations(tree))
     lines = source.split("\n")
-    commented = (line + f"  # {_fresh(rng)}" * (line[-1:] == ":") for line in lines)
+    commented = (line + f"  # {fresh(rng)}" * (line[-1:] == ":") for line in lines)
     return "\n".join(commented) + "\n"
 
 

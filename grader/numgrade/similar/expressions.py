@@ -2,61 +2,18 @@
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from itertools import pairwise
 
 from numgrade.similar import graph
 from numgrade.similar.graph import EMPTY, FALSE, NONE, TRUE, Function, Value, leaf, number
+from numgrade.similar.spellings import apply, call, operate
 
 MODULE = "<module>"
 """The label of an imported name, whose one part is the name that it has in its library."""
 
-_Binary = Callable[[Value, Value], Value]
-_OPERATORS: dict[type, _Binary] = {
-    ast.Add: graph.add,
-    ast.Sub: graph.subtract,
-    ast.Mult: graph.multiply,
-    ast.Div: graph.divide,
-    ast.Pow: graph.power,
-    ast.MatMult: partial(Value, "@"),
-    ast.Lt: graph.less,
-    ast.Gt: lambda left, right: graph.less(right, left),
-    ast.LtE: lambda left, right: graph.negate(graph.less(right, left)),
-    ast.GtE: lambda left, right: graph.negate(graph.less(left, right)),
-    ast.Eq: graph.equal,
-    ast.Is: graph.equal,
-    ast.NotEq: lambda left, right: graph.negate(graph.equal(left, right)),
-    ast.IsNot: lambda left, right: graph.negate(graph.equal(left, right)),
-    ast.NotIn: lambda left, right: graph.negate(Value("In", left, right)),
-}
-# Functions and methods that spell an operator, by name and number of arguments.
-_SPELLINGS: dict[tuple[str, int], Callable[..., Value]] = {
-    ("add", 2): graph.add,
-    ("extend", 2): graph.add,
-    ("append", 2): lambda items, last: graph.add(items, Value("[]", last)),
-    ("subtract", 2): graph.subtract,
-    ("multiply", 2): graph.multiply,
-    ("divide", 2): graph.divide,
-    ("pow", 2): graph.power,
-    ("power", 2): graph.power,
-    ("square", 1): lambda base: graph.multiply(base, base),
-    ("len", 1): graph.length,
-    ("dot", 2): partial(Value, "@"),
-    ("matmul", 2): partial(Value, "@"),
-    ("transpose", 1): partial(Value, "T"),
-    ("list", 0): lambda: EMPTY,
-    ("tuple", 0): lambda: leaf("()"),
-    ("dict", 0): lambda: leaf("Dict"),
-    **{(name, 1): lambda same: same for name in ("float", "bool", "asarray", "copy", "list")},
-}
 _CONSTANTS = {True: TRUE, False: FALSE, None: NONE}
 _COLLECTED = "<collected>"
-
-
-def operate(operator: ast.AST, left: Value, right: Value) -> Value:
-    rule = _OPERATORS.get(type(operator))
-    return rule(left, right) if rule else Value(type(operator).__name__, left, right)
 
 
 def variable(node: ast.AST) -> str | None:
@@ -74,7 +31,8 @@ class Expressions(ABC):
     def __init__(self) -> None:
         self.variables: dict[str, Value] = {}
         self.globals = self.variables
-        self.methods: dict[str, Function] = {}
+        self.classes: dict[str, dict[str, Function]] = {}
+        """The methods that the student added, by class. "self" is the class being followed."""
         self.modules: set[str] = set()
         """The submission's own files, as they are imported."""
 
@@ -111,13 +69,12 @@ class Expressions(ABC):
             case ast.Compare(first, operators, rest):
                 sides = pairwise(map(self.value, [first, *rest]))
                 return graph.both(*(operate(o, *s) for o, s in zip(operators, sides, strict=True)))
-            case ast.Tuple(items):
-                return Value("()", *map(self.value, items))
-            case ast.List(items):
-                return Value("[]", *map(self.value, items)) if items else EMPTY
+            case ast.Tuple(items) | ast.List(items):
+                return graph.sequence(*map(self.value, items))
             case ast.Slice(lower, upper, step):
-                start = self.value(lower) if lower else number(0)
-                return Value("slice", start, self.value(upper), self.value(step))
+                return graph.span(*map(self.value, (lower, upper, step)))
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.value(operand)
             case ast.UnaryOp(ast.Not(), operand):
                 return graph.negate(self.value(operand))
             case ast.UnaryOp(ast.USub(), operand):
@@ -148,18 +105,22 @@ class Expressions(ABC):
         if owner.label == MODULE:
             return Value(MODULE, leaf(node.attr))
         # The names of an object's own attributes are as easily changed as a variable's.
-        return leaf("attribute") if owner.label == "self" else Value(node.attr, owner)
+        return leaf("attribute") if owner.label == "self" else call(node.attr, owner)
 
     def _call(self, node: ast.Call) -> Value:
         arguments = [self.value(argument) for argument in node.args]
         named = {word.arg or "": self.value(word.value) for word in node.keywords}
+        further = [named[word] for word in sorted(named)]
+        if isinstance(node.func, ast.Lambda):
+            return self.enter(node.func, arguments, named)
         if isinstance(node.func, ast.Attribute):
             name, owner = node.func.attr, self.value(node.func.value)
-            if owner.label != MODULE:  # so that x.sum() is np.sum(x)
-                arguments.insert(0, owner)
-                own = self.methods.get(name) if owner.label == "self" else None
-            else:
+            if owner.label == MODULE:
                 own = self.lookup(name).function if owner.parts[0].label in self.modules else None
+            else:
+                own = self.classes.get(owner.label, {}).get(name)
+                if not (own and _is_static(own)):  # and so x.sum() is np.sum(x)
+                    arguments.insert(0, owner)
         else:
             func = node.func
             callee = self.lookup(func.id) if isinstance(func, ast.Name) else self.value(func)
@@ -167,12 +128,8 @@ class Expressions(ABC):
             if name == MODULE:
                 name = callee.parts[0].label
             elif callee.parts:
-                name, arguments = "call", [callee, *arguments]
-        if own:
-            return self.enter(own, arguments, named)
-        arguments += (named[word] for word in sorted(named))
-        rule = _SPELLINGS.get((name, len(arguments)))
-        return rule(*arguments) if rule else Value(name, *arguments)
+                return apply(callee, *arguments, *further)
+        return self.enter(own, arguments, named) if own else call(name, *arguments, *further)
 
     def _comprehension(self, each: ast.expr, clauses: list[ast.comprehension]) -> Value:
         """Followed as the loop that it stands for."""
@@ -188,9 +145,16 @@ class Expressions(ABC):
         return collected
 
 
+def _is_static(method: Function) -> bool:
+    decorators = getattr(method, "decorator_list", ())
+    return any(getattr(decorator, "id", "") == "staticmethod" for decorator in decorators)
+
+
 def _constant(constant: object) -> Value:
     if isinstance(constant, bool | None):
         return _CONSTANTS[constant]
     if isinstance(constant, float) or (isinstance(constant, int) and abs(constant) < 2**63):
         return number(constant)
+    if isinstance(constant, str) and constant.isdecimal() and len(constant) < 16:
+        return number(int(constant))
     return leaf(repr(constant[:100]) if isinstance(constant, str) else type(constant).__name__)

@@ -8,9 +8,11 @@ import ast
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from numgrade.similar import graph
-from numgrade.similar.expressions import MODULE, Expressions, operate, variable
+from numgrade.parsing.syntax import FUNCTIONS
+from numgrade.similar import graph, loops
+from numgrade.similar.expressions import MODULE, Expressions, variable
 from numgrade.similar.graph import FALSE, NONE, TRUE, Function, Value, leaf, number
+from numgrade.similar.spellings import operate
 
 
 class Computed(NamedTuple):
@@ -20,6 +22,15 @@ class Computed(NamedTuple):
     node: ast.stmt
     label: str
     function: Function | None
+
+
+class Defined(NamedTuple):
+    """A function at the top level, or a method."""
+
+    name: str
+    function: Function
+    owner: str = ""
+    """Its class."""
 
 
 _RESULT, _BREAK = "<result>", "<break>"
@@ -39,6 +50,7 @@ class DataFlow(Expressions):
         self.label = ""
         """Of the text that is being followed."""
         self.labels: dict[Function, str] = {}
+        self.defined: list[Defined] = []
         self.helpers: set[Function] = set()
         """Those that were followed from inside another function."""
         self.effects: list[Value] = []
@@ -48,10 +60,11 @@ class DataFlow(Expressions):
         self._room = _MOST_INLINED
         self._depth = 0
 
-    def results(self, function: Function, *, method: bool) -> list[Value]:
+    def results(self, function: Function, owner: str) -> list[Value]:
         """What a function returns and stores on an object or, failing that, whatever it does."""
         self._room, outside, self.effects = _MOST_INLINED, self.effects, []
-        variables = self._follow(function, [leaf("self")] if method else [], {})
+        self.classes["self"] = self.classes.get(owner, {})
+        variables = self._follow(function, [leaf("self")] if owner else [], {})
         found = [value for name, value in variables.items() if "." in name]
         if variables[_RESULT] not in (_PENDING, NONE):
             found.append(variables[_RESULT])
@@ -108,8 +121,12 @@ class DataFlow(Expressions):
 
     def statement(self, node: ast.stmt) -> None:
         match node:
-            case ast.Assign([ast.Name(name)], ast.Lambda() as function) if name not in self.fixed:
+            case ast.Assign([ast.Name(name)], ast.Lambda() as function):
                 self._define(name, function)
+            case ast.Assign([ast.Name(name)], ast.Name(other)) if own := self.lookup(
+                other
+            ).function:
+                self._define(name, own)
             case ast.Assign(targets, source):
                 value = self._step(node, source)
                 for target in targets:
@@ -125,6 +142,9 @@ class DataFlow(Expressions):
                 self._assign(target, self._noted(node, value))
             case ast.For() | ast.AsyncFor():
                 self._for(node)
+            case ast.While(ast.Constant(), [ast.If(stop, [ast.Break()], other) as guard, *rest]):
+                loop = ast.While(stop, other + rest, [])
+                self._loop(loop, lambda: graph.negate(self._step(guard, stop)))
             case ast.While(test):
                 self._loop(node, lambda: self._step(node, test))
             case _:
@@ -140,6 +160,12 @@ class DataFlow(Expressions):
                 self._assign(target, self._step(node, source))
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name):
                 self._define(name, node)
+            case ast.ClassDef(name, body=body):
+                methods = {inner.name: inner for inner in body if isinstance(inner, FUNCTIONS)}
+                self.labels.update(dict.fromkeys(methods.values(), self.label))
+                self.classes[name] = {n: m for n, m in methods.items() if n not in self.fixed}
+                if not self._calls:
+                    self.defined += (Defined(f"{name}.{n}", m, name) for n, m in methods.items())
             case ast.Import(aliases) | ast.ImportFrom(_, aliases):
                 for alias in aliases:
                     self._import(alias)
@@ -167,7 +193,9 @@ class DataFlow(Expressions):
         return value
 
     def _define(self, name: str, function: Function) -> None:
-        self.labels[function] = self.label
+        self.labels.setdefault(function, self.label)
+        if not self._calls:
+            self.defined.append(Defined(name, function))
         self.variables[name] = Value(name)
         if name not in self.fixed:
             self.variables[name].function = function
@@ -213,6 +241,8 @@ class DataFlow(Expressions):
     def _branch(self, test: Value, yes: list[ast.stmt], no: list[ast.stmt]) -> bool:
         if test.number is not None:
             return self._block(yes if test.number else no)
+        if self._calls and not no and not _is_of_inputs(test):  # it is there for show
+            return self._block(yes)
         second = dict(self.variables)
         first_left = self._block(yes)
         first = dict(self.variables)
@@ -236,12 +266,12 @@ class DataFlow(Expressions):
         bounds = source.parts if source.label == "range" else ()
         start = bounds[0] if len(bounds) > 1 else number(0)
         stride = bounds[2] if len(bounds) > 2 else number(1)
-        counter = Value(f"carried {self._depth}", start)
+        counter = loops.carried(start, self._depth)
         counter.next = graph.add(counter, stride)
         if bounds:
             end, current = bounds[min(1, len(bounds) - 1)], counter
         else:
-            end, current = graph.length(source), graph.item(source, counter)
+            end, current = loops.length(source), graph.item(source, counter)
         test = graph.less(end, counter) if (stride.number or 0) < 0 else graph.less(counter, end)
 
         def begin() -> Value:
@@ -253,22 +283,35 @@ class DataFlow(Expressions):
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, begin: Callable[[], Value]) -> None:
         variables = self.variables
         names = _assigned(node.body, self._changed_by)
-        carried = {n: Value(f"carried {self._depth}", variables[n]) for n in names & {*variables}}
+        carried = {n: loops.carried(variables[n], self._depth) for n in names & {*variables}}
         result, broken = variables.get(_RESULT, _PENDING), variables.get(_BREAK, FALSE)
         variables.update(carried, **{_RESULT: _PENDING, _BREAK: FALSE})
         self._depth += 1
         test = begin()
         self._block(node.body)
         self._depth -= 1
-        test = graph.both(test, graph.negate(variables[_BREAK]))
         for name in names & variables.keys():
-            if name in carried:
-                carried[name].next = variables[name]
-            variables[name] = Value("loop", test, variables[name])
+            if top := carried.get(name):
+                top.next = variables[name]
+            variables[name] = loops.outcome(test, variables[_BREAK], top, variables[name])
         if (inside := variables[_RESULT]) is not _PENDING:
-            result = _followed_by(result, Value("if", Value("loop", test, inside), TRUE, _PENDING))
+            result = _followed_by(result, _returned_from(test, inside))
         variables[_RESULT], variables[_BREAK] = result, broken
         self._block(node.orelse)
+
+
+def _returned_from(running: Value, inside: Value) -> Value:
+    """A function's result after a loop, one turn of which gives `inside`."""
+    test = TRUE
+    if inside.label == "if" and _PENDING in inside.parts:
+        test, yes, no = inside.parts
+        test, inside = (test, yes) if no is _PENDING else (graph.negate(test), no)
+    return Value("if", loops.ever(running, test), inside, _PENDING)
+
+
+def _is_of_inputs(test: Value) -> bool:
+    inputs = ("parameter", "attribute", "self", "except", "case", loops.CARRIED)
+    return any(value.label.startswith(inputs) for value in graph.reachable([test], set()))
 
 
 def _jumps(block: list[ast.stmt]) -> bool:

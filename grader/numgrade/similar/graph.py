@@ -11,8 +11,10 @@ from functools import lru_cache
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
+_AMOUNTS = ("len", "count")
+"""Being above 0 is the same test as being true."""
 _UNORDERED = frozenset({"+", "*", "and", "==", "BitAnd", "BitOr", "BitXor"})
-_LONGEST_CHAIN = 8
+LONGEST_CHAIN = 8
 
 
 class Value:
@@ -76,6 +78,23 @@ TRUE, FALSE, NONE, EMPTY = Value("True"), Value("False"), Value("None"), Value("
 TRUE.number, FALSE.number = 1, 0
 
 
+def same(one: Value, other: Value) -> bool:
+    return one.keys[-1] == other.keys[-1]
+
+
+def sequence(*items: Value) -> Value:
+    """A list or a tuple."""
+    return Value("[]", *items) if items else EMPTY
+
+
+def span(start: Value, end: Value, stride: Value) -> Value:
+    start = NONE if start.number == 0 else start
+    return Value("slice", start, end, NONE if stride.number == 1 else stride)
+
+
+_WHOLE = span(NONE, NONE, NONE)
+
+
 def add(*terms: Value) -> Value:
     rest, numbers = _flattened("+", terms)
     rest = [term for term in rest if term is not EMPTY] or rest
@@ -87,6 +106,8 @@ def multiply(*factors: Value) -> Value:
     product = 1.0
     for factor in numbers:
         product *= factor
+    if not product:
+        return EMPTY if any(factor.label == "[]" for factor in rest) else number(0)
     return _chain("*", rest, product, neutral=1)
 
 
@@ -100,7 +121,7 @@ def divide(left: Value, right: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     if exponent.number == 2:
-        return multiply(base, base)
+        return base.parts[0] if base.label == "sqrt" and base.parts else multiply(base, base)
     return Value("sqrt", base) if exponent.number == 0.5 else Value("**", base, exponent)
 
 
@@ -108,7 +129,7 @@ def _flattened(label: str, operands: Iterable[Value]) -> tuple[list[Value], list
     """The operands of a chain such as a + (b + c), with its numbers apart."""
     rest, numbers = [], []
     for operand in operands:
-        nested = operand.label == label and len(operand.parts) < _LONGEST_CHAIN
+        nested = operand.label == label and len(operand.parts) < LONGEST_CHAIN
         for part in operand.parts if nested else (operand,):
             if part.number is None:
                 rest.append(part)
@@ -128,6 +149,8 @@ def length(container: Value) -> Value:
         return container.parts[0]
     if container.label in ("enumerate", "zip") and container.parts:
         return length(container.parts[0])
+    if container.label == "[]":
+        return number(len(container.parts))
     return Value("len", container)
 
 
@@ -136,10 +159,14 @@ def item(container: Value, index: Value) -> Value:
         return index
     if container.label in ("enumerate", "zip") and container.parts:
         items = [item(part, index) for part in container.parts]
-        return Value("()", *((index, items[0]) if container.label == "enumerate" else items))
+        return sequence(*((index, items[0]) if container.label == "enumerate" else items))
     if container.label == "shape" and index.number == 0:
         return Value("len", *container.parts)
-    if container.label == "()" and index.number in range(len(container.parts)):
+    if container.label == "sorted" and len(container.parts) == 1 and index.number in (0, -1):
+        return Value("max" if index.number else "min", *container.parts)
+    if same(index, _WHOLE):
+        return container
+    if container.label == "[]" and index.number in range(len(container.parts)):
         return container.parts[int(index.number or 0)]
     return Value("item", container, index)
 
@@ -161,13 +188,17 @@ def either(*tests: Value) -> Value:
     return negate(both(*map(negate, tests)))
 
 
+def _nonzero(amount: Value) -> Value:
+    return amount.parts[0] if amount.label == "len" and amount.parts else amount
+
+
 def less(left: Value, right: Value) -> Value:
     if left.number is not None and right.number is not None:
         return TRUE if left.number < right.number else FALSE
-    if left.number == 0 and right.label == "len" and right.parts:
-        return right.parts[0]
-    if right.number == 1 and left.label == "len" and left.parts:
-        return negate(left.parts[0])
+    if left.number == 0 and right.label in _AMOUNTS:
+        return _nonzero(right)
+    if right.number == 1 and left.label in _AMOUNTS:
+        return negate(_nonzero(left))
     return Value("<", left, right)
 
 
@@ -181,7 +212,9 @@ def equal(left: Value, right: Value) -> Value:
             return other
         if one is FALSE or one is EMPTY:
             return negate(other)
-        if one.number == 0 and other.label == "len" and other.parts:
+        if one.number == 0 and other.label in _AMOUNTS:
+            return negate(_nonzero(other))
+        if one is NONE and other.label == "if" and other.parts[2] is NONE:
             return negate(other.parts[0])
     return Value("==", left, right)
 
@@ -194,6 +227,10 @@ def choose(test: Value, yes: Value, no: Value) -> Value:
         return yes if test.number else no
     if test.label == "not":
         test, yes, no = test.parts[0], no, yes
+    if yes.label == "if" and same(yes.parts[0], test):
+        yes = yes.parts[1]
+    if no.label == "if" and same(no.parts[0], test):
+        no = no.parts[2]
     for outer, inner, other in ((test, yes, no), (None, no, yes)):
         if inner.label == "if" and other in inner.parts[1:]:
             deeper, first, second = inner.parts

@@ -1,15 +1,13 @@
 """The small hashed pieces by which submissions are compared, grouped by part of the assignment."""
 
-import ast
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 
-from numgrade.parsing.syntax import FUNCTIONS
 from numgrade.similar.code import Listing
 from numgrade.similar.expressions import MODULE
 from numgrade.similar.flow import Computed, DataFlow
-from numgrade.similar.graph import Function, Value, reachable
+from numgrade.similar.graph import Value, reachable
 
 OTHER = "other code"
 WORDING = "lines as typed"
@@ -63,22 +61,12 @@ class Traits:
         """Each part's results: functions first, then variables, then whatever is left."""
         flow = self._flow
         flow.modules = set(self.code.modules)
-        definitions: list[tuple[str, Function, dict[str, Function]]] = []
         for node, flow.label in self.code.statements:
             flow.statement(node)
-            if isinstance(node, FUNCTIONS):
-                definitions.append((node.name, node, {}))
-            elif isinstance(node, ast.ClassDef):
-                methods: dict[str, Function] = {
-                    inner.name: inner for inner in node.body if isinstance(inner, FUNCTIONS)
-                }
-                flow.labels.update(dict.fromkeys(methods.values(), flow.label))
-                definitions += ((f"{node.name}.{name}", m, methods) for name, m in methods.items())
-        results = {}
-        for name, function, methods in definitions:
-            flow.methods = {n: method for n, method in methods.items() if n not in flow.fixed}
-            results[function] = name, flow.results(function, method=bool(methods))
-        yield from (found for function, found in results.items() if function not in flow.helpers)
+        results = {f: (name, flow.results(f, owner)) for name, f, owner in flow.defined}
+        for function, (name, values) in results.items():
+            if name in flow.fixed or function not in flow.helpers:
+                yield name, values
         variables = {n: v for n, v in flow.globals.items() if v.parts and v.label != MODULE}
         yield from ((name, [value]) for name, value in variables.items() if name in flow.fixed)
         yield OTHER, [*variables.values(), *flow.effects]
