@@ -13,10 +13,10 @@ Class = tuple[dict[str, str], set[frozenset[str]]]
 
 
 @cache
-def solutions(data: Path, exercise: int) -> list[str]:
-    """The distinct right answers, without the test calls that the data set adds to some."""
+def solutions(data: Path, exercise: int, kind: str = "correct") -> list[str]:
+    """The distinct answers of a kind, without the test calls that the data set adds to some."""
     found = {}
-    for path in sorted(data.glob(f"question_{exercise}/code/correct/*.py")):
+    for path in sorted(data.glob(f"question_{exercise}/code/{kind}/*.py")):
         text = path.read_text(encoding="utf-8")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -33,13 +33,21 @@ def simulated(
     students: int = 200,
     copies: int = 30,
     copied: int = EXERCISES,
+    wrong: int = 0,
 ) -> Class:
-    """Each student has one solution to each exercise. A copier takes `copied` of another's."""
+    """Each student has one solution to each exercise. A copier takes `copied` of another's.
+
+    `wrong` of the solutions to each exercise fail its tests.
+    """
     rng = random.Random(seed)
     columns = []
     for exercise in range(1, EXERCISES + 1):
         pool = solutions(data, exercise)
         columns.append(rng.sample(pool * -(-(students + copies) // len(pool)), students + copies))
+        if wrong:
+            failing = rng.sample(solutions(data, exercise, "wrong"), wrong)
+            for place, text in zip(rng.sample(range(students), wrong), failing, strict=True):
+                columns[-1][place] = text
     rows = list(zip(*columns, strict=True))
     names = [f"s{number:04}" for number in rng.sample(range(10_000), len(rows))]
     files = {name: "\n".join(row) for name, row in zip(names, rows, strict=True)}

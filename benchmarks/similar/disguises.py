@@ -156,8 +156,6 @@ def boxes(tree: ast.Module, rng: random.Random) -> None:
 RENAMED: tuple[Disguise, ...] = (rename, reorder)
 EVERYDAY: tuple[Disguise, ...] = (rename, reorder, mirror, dead_statements, temporaries)
 REWRITTEN: tuple[Disguise, ...] = (other_loops, other_spellings, scaffolding, helpers, *EVERYDAY)
-UNKNOWN: tuple[Disguise, ...] = (false_guards, detours, boxes)
-"""No rule of `grade similar` looks for these."""
 
 
 def disguised(disguises: tuple[Disguise, ...], source: str, rng: random.Random) -> str:

@@ -198,7 +198,12 @@ def indirection(tree: ast.Module, rng: random.Random) -> None:
 
 def notebook(source: str) -> str:
     """Each definition in a cell of its own, among prose and a magic."""
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    blank: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
     cells = [blank | {"source": "%load_ext autoreload"}]
     for node in code(source):
         cells.append({"cell_type": "markdown", "metadata": {}, "source": "## Next"})

@@ -6,22 +6,16 @@ copydetect, compare50 and node must be on the PATH, and Dolos's library on the N
 import csv
 import json
 import re
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+from benchmarks import usage
+from benchmarks.usage import Usage, measured
 
 Pairs = list[tuple[str, str]]
 
-_CALLS = {
-    "search": "search(6, [1, 5, 10])",
-    "unique_day": "unique_day('1', (('May', '1'), ('June', '2')))",
-    "unique_month": "unique_month('May', (('May', '1'), ('May', '2')))",
-    "contains_unique_day": "contains_unique_day('May', (('May', '1'), ('June', '2')))",
-    "remove_extras": "remove_extras([1, 5, 1, 3])",
-    "sort_age": "sort_age([('M', 18), ('F', 35)])",
-    "top_k": "top_k([4, 9, 7], 2)",
-}
+_LIMITS = {"limits": {"time": 0.2}}
 # Dolos's command is a thin layer over this library, and writes a report too.
 _DOLOS = """
 const {Dolos} = await import(process.env.NODE_PATH + "/@dodona/dolos-lib/dist/index.js");
@@ -32,24 +26,23 @@ console.log(JSON.stringify(pairs.map(pair => [pair.leftFile.path, pair.rightFile
 
 
 def prepare(folder: Path, data: Path, files: dict[str, str]) -> None:
-    """Writes the class and grades it, which is not timed."""
+    """Writes the class and grades it by the data set's own tests, which is not timed."""
     (folder / "class").mkdir()
     for name, source in files.items():
-        (folder / "class" / f"{name}.py").write_text(source, encoding="utf-8")
+        suffix = ".ipynb" if source.startswith("{") else ".py"
+        (folder / "class" / f"{name}{suffix}").write_text(source, encoding="utf-8")
     (folder / "exercises").mkdir()
     models = sorted(data.glob("question_*/code/reference/reference.py"))
     (folder / "exercises/work.py").write_text("\n\n".join(m.read_text("utf-8") for m in models))
-    questions = {n: {"points": 1, "public": {"one": {"call": c}}} for n, c in _CALLS.items()}
-    spec = {"title": "Five exercises", "reference": "work.py", "seed": 1, "questions": questions}
-    (folder / "exercises/assignment.yaml").write_text(json.dumps(spec, indent=1))
-    _run(folder, sys.executable, "-m", "numgrade", "batch", "exercises", "class", "--out", "out")
-
-
-def _run(folder: Path, *command: str) -> str:
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise SystemExit(done.stdout + done.stderr)
-    return done.stdout
+    name, _, birthdays = (data / "question_2/code/global.py").read_text("utf-8").partition("=")
+    questions: dict[str, Any] = {}
+    for path in sorted(data.glob("question_*/ans/input_*.txt")):
+        call = " ".join(path.read_text("utf-8").replace(name.strip(), birthdays).split())
+        question = questions.setdefault(call.partition("(")[0], {"points": 1, "public": {}})
+        question["public"][path.stem] = {"call": call}
+    spec = {"title": "Five exercises", "reference": "work.py", "questions": questions}
+    (folder / "exercises/assignment.yaml").write_text(json.dumps(spec | _LIMITS, indent=1))
+    usage.numgrade(folder, "batch", "exercises", "class", "--out", "out")
 
 
 def _files(folder: Path) -> list[str]:
@@ -62,29 +55,30 @@ def _students(pattern: str, text: str) -> Pairs:
     return list(zip(names[::2], names[1::2], strict=True))
 
 
-def numgrade(folder: Path) -> Pairs:
-    _run(folder, sys.executable, "-m", "numgrade", "similar", "out")
+def numgrade(folder: Path) -> tuple[Pairs, Usage]:
+    used = usage.numgrade(folder, "similar", "out")
     with open(folder / "out/similar.csv", encoding="utf-8") as file:
-        return [(row["student_a"], row["student_b"]) for row in csv.DictReader(file)]
+        return [(row["student_a"], row["student_b"]) for row in csv.DictReader(file)], used
 
 
-def copydetect(folder: Path) -> Pairs:
-    _run(folder, "copydetect", "-t", "class", "-e", "py", "-a", "-O", "copydetect.html")
-    return _students(r"file: <i>class/(s\d+)", (folder / "copydetect.html").read_text("utf-8"))
+def copydetect(folder: Path) -> tuple[Pairs, Usage]:
+    used = measured(folder, "copydetect", "-t", "class", "-a", "-O", "copydetect.html")
+    page = (folder / "copydetect.html").read_text("utf-8")
+    return _students(r"file: <i>class/(s\d+)", page), used
 
 
-def compare50(folder: Path) -> Pairs:
-    _run(folder, "compare50", *_files(folder), "-o", "compare50")
+def compare50(folder: Path) -> tuple[Pairs, Usage]:
+    used = measured(folder, "compare50", *_files(folder), "-o", "compare50")
     pages = (folder / f"compare50/match_{rank}.html" for rank in range(1, 51))
-    named = (dict.fromkeys(re.findall(r">(s\d+)\.py", p.read_text("utf-8"))) for p in pages)
-    return [(first, second) for first, second in named]
+    named = (dict.fromkeys(re.findall(r">(s\d+)\.\w+", p.read_text("utf-8"))) for p in pages)
+    return [(first, second) for first, second in named], used
 
 
-def dolos(folder: Path) -> Pairs:
-    ranked = _run(folder, "node", "--input-type=module", "-e", _DOLOS, *_files(folder))
-    return _students(r"class/(s\d+)", ranked)
+def dolos(folder: Path) -> tuple[Pairs, Usage]:
+    used = measured(folder, "node", "--input-type=module", "-e", _DOLOS, *_files(folder))
+    return _students(r"class/(s\d+)", used.output), used
 
 
-TOOLS: dict[str, Callable[[Path], Pairs]] = {
+TOOLS: dict[str, Callable[[Path], tuple[Pairs, Usage]]] = {
     tool.__name__: tool for tool in (numgrade, copydetect, compare50, dolos)
 }

@@ -3,8 +3,8 @@
 A trait that h of n submissions hold weighs log(n / (h - 1)), and nothing once over half hold it.
 In each part, a pair's evidence is the square of how alike the two are times the logarithm of the
 weight that they share. The logarithm keeps one long function from outweighing agreement on many.
-The score is the mean evidence times the mean likeness, plus a term for shared wrong values, less
-the score that either of the two also has with a tenth of the class.
+The score is the mean evidence, scaled by the mean likeness, plus a term for shared wrong values,
+less the score that either of the two also has with a tenth of the class.
 """
 
 import math
@@ -66,7 +66,7 @@ class Part:
         self.tells = bool((~common & (self.holders > 1)).any())
         """Whether any two share something uncommon here."""
         # Padding is most often one of a kind, and must not hide what lies beside it.
-        bulk = np.where(self.holders == 1, weights / 4, weights)
+        bulk = np.where(self.holders == 1, weights / 20, weights)
         sizes = np.bincount(owners, bulk[columns], count).astype(np.float32) + 1e-6
         self._as_smaller, self._as_larger = sizes**0.85, sizes**0.15
         holds = csr_array(
@@ -170,8 +170,8 @@ class Comparison:
                 striking = evidence > _STRIKING
                 striking &= striking.sum(axis=1, keepdims=True) <= self._many
                 np.maximum(peaks, evidence, out=peaks, where=striking)
-        # Two who also agree everywhere else are more likely to have one source.
-        scores *= np.maximum(agreement, 0.2)
+        # Chance gives agreement in most parts far more often than in all, hence the high power.
+        scores *= np.maximum(agreement + agreement**8, 0.2) / 2
         for who in self.wrong.values():
             here = [index - rows[0] for index in who if rows[0] <= index <= rows[-1]]
             scores[np.ix_(here, who)] += math.log(count / (len(who) - 1)) / 2 / total
