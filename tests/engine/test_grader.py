@@ -196,7 +196,7 @@ def test_a_figure_saved_by_the_script_is_collected(compiled, submit):
 def test_a_dead_sandbox_is_a_grader_error_and_then_recovers(suite):
     with Sandbox() as sandbox:
         grader = Grader(suite, sandbox)
-        next(iter(sandbox._parents.values())).popen.kill()
+        sandbox._parents[()]._interpreter.popen.kill()
         statuses = [grader.grade_files({"moments.py": RIGHT.encode()}).status for _ in range(2)]
     assert statuses == ["grader-error", "graded"]
 

@@ -34,7 +34,8 @@ def run_locally(
         grader = Grader(suite, sandbox)
         yield from ((job, do_job(grader, job)) for job in jobs)
         return
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    origin = sandbox if sys.platform == "linux" else None
+    context: Any = multiprocessing.get_context("fork" if origin else "spawn")
     waiting = deque(jobs)
     held: dict[Any, deque[Job]] = {}
     workers = []
@@ -42,7 +43,7 @@ def run_locally(
 
     def start_worker() -> None:
         pipe, theirs = context.Pipe()
-        arguments = (theirs, suite, sandbox.mode, next(places))
+        arguments = (theirs, suite, sandbox.mode, origin, next(places))
         workers.append(context.Process(target=_work, args=arguments))
         workers[-1].start()
         theirs.close()
@@ -85,12 +86,14 @@ def run_locally(
             worker.join()
 
 
-def _work(pipe: Connection, suite: Suite, mode: Mode, core: int | None) -> None:
+def _work(
+    pipe: Connection, suite: Suite, mode: Mode, origin: Sandbox | None, core: int | None
+) -> None:
     _settle_on(core)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    with Sandbox(mode) as sandbox:
+    with Sandbox(mode, origin) as sandbox:
         grader = Grader(suite, sandbox)
         try:
             while True:

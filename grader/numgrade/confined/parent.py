@@ -1,4 +1,4 @@
-"""The warm parent: forks a child on request, and ends it on request."""
+"""The warm parent: forks a child or a clone of itself, and ends a child, on request."""
 
 import contextlib
 import gc
@@ -14,7 +14,7 @@ from msgspec import msgpack
 from numgrade.confined import habitat
 from numgrade.confined.channel import Channel
 from numgrade.confined.rehearsal import rehearse
-from numgrade.wire.messages import HEADER, Reap, Start
+from numgrade.wire.messages import HEADER, Clone, Reap, Start
 
 _REHEARSE_AT = 2
 """A parent that forks only once or twice would not earn the time back."""
@@ -25,35 +25,50 @@ def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], N
     descriptor, *spare = channel.descriptors
     os.close(*spare)
     control = socket.socket(fileno=descriptor)
-    decoder = msgpack.Decoder(Start | Reap)
+    decoder = msgpack.Decoder(Start | Reap | Clone)
     children: set[int] = set()
+    clones: list[int] = []
     forks = itertools.count()
     try:
         while True:
             data, descriptors, _, _ = socket.recv_fds(control, 16384, 1)
             if not data:
                 return
-            request = decoder.decode(data[HEADER:])
-            if isinstance(request, Reap):
-                children.discard(request.pid)
-                reply = _end(request.pid)
-            else:
-                habitat.preload(request.preload)
-                if next(forks) == _REHEARSE_AT:
-                    rehearse()
-                gc.freeze()  # a collection in the child would copy every page of the parent's
-                reply = os.fork()
-                if reply == 0:
-                    control.close()
-                    _run_child(request, descriptors[0], become_child)
-                children.add(reply)
-                os.close(descriptors[0])
-            control.send(reply.to_bytes(4, "little", signed=True))
+            match request := decoder.decode(data[HEADER:]):
+                case Start(preload=preload):
+                    habitat.preload(preload)
+                    if next(forks) == _REHEARSE_AT:
+                        rehearse()
+                    gc.freeze()  # a collection in the child would copy every page of the parent's
+                    if (pid := os.fork()) == 0:
+                        control.close()
+                        _run_child(request, descriptors[0], become_child)
+                    children.add(pid)
+                    os.close(descriptors[0])
+                    _reply(control, pid)
+                case Reap(pid):
+                    code = _end(pid) if pid in children else -signal.SIGKILL
+                    children.discard(pid)
+                    _reply(control, code)
+                case Clone(preload):
+                    clones = [pid for pid in clones if os.waitpid(pid, os.WNOHANG)[0] == 0]
+                    if pid := os.fork():
+                        clones.append(pid)
+                        os.close(descriptors[0])
+                    else:  # the clone answers on its own socket, as workers share its origin's
+                        control.close()
+                        control, children, clones = socket.socket(fileno=descriptors[0]), set(), []
+                        _reply(control, os.getpid())
+                        habitat.preload(preload)
     except ConnectionError:
         return
     finally:
         for pid in children:
             _end(pid)
+
+
+def _reply(control: socket.socket, number: int) -> None:
+    control.send(number.to_bytes(4, "little", signed=True))
 
 
 def _run_child(start: Start, descriptor: int, become: Callable[[Start, Channel], None]) -> None:

@@ -4,7 +4,6 @@ import copy
 import importlib
 import inspect
 import operator
-import random
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -107,7 +106,7 @@ class User:
 
     def generators(self, states: dict[str, Any]) -> None:
         if "random" in states:
-            random.setstate(states["random"])
+            importlib.import_module("random").setstate(states["random"])
         if "numpy.random" in states:
             np.random.set_state(states["numpy.random"])
         if "torch" in states and (torch := sys.modules.get("torch")):

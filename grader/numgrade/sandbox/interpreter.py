@@ -23,7 +23,10 @@ _ONE_THREAD = ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXI
 # What a warm parent may import on a program's say-so. The parent is not confined, so the list is
 # closed. SciPy and scikit-learn load subpackages on first use, so one that an earlier program
 # asked for changes nothing for the next.
+# They load in this order: the widely used first, and those that draw after those that compute.
 _SUBPACKAGES = {
+    "torch": "",
+    "pandas": "",
     "scipy": "cluster fft integrate interpolate linalg ndimage optimize signal sparse spatial "
     "special stats",
     "sklearn": "cluster datasets decomposition discriminant_analysis ensemble feature_extraction "
@@ -31,9 +34,7 @@ _SUBPACKAGES = {
     "model_selection naive_bayes neighbors neural_network pipeline preprocessing svm tree",
     "statsmodels": "api",
     "sympy": "",
-    "torch": "",
     "matplotlib": "",
-    "pandas": "",
     "seaborn": "",
     "pytest": "",
     "pdb": "",
@@ -44,6 +45,7 @@ _ALONG_WITH = {
     # The first optimiser that a program makes imports this, which takes as long as PyTorch itself.
     "torch": ("torch._dynamo",),
 }
+_ORDER = ("numpy", *_SUBPACKAGES)
 _PRELOADABLE = {
     f"{package}.{part}".rstrip(".")
     for package, parts in _SUBPACKAGES.items()
@@ -59,7 +61,11 @@ def preloads(imports: Iterable[str], random: bool) -> tuple[str, ...]:
         parts = name.split(".")
         wanted |= {parts[0], ".".join(parts[:2])} & _PRELOADABLE
         wanted.update(_ALONG_WITH.get(parts[0], ()))
-    return tuple(sorted(wanted))
+    return tuple(sorted(wanted, key=lambda name: (_ORDER.index(name.partition(".")[0]), name)))
+
+
+def packages_of(modules: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.partition(".")[0] for name in modules))
 
 
 def readable(shared: str) -> tuple[str, ...]:

@@ -20,19 +20,21 @@ from numgrade.sandbox.processes import Forked, Process, Spawned, WarmParent
 from numgrade.wire.messages import Mode, Start, Walls
 from numgrade.wire.program import Program
 
-_MAX_WARM_PARENTS = 6
+_MAX_WARM_PARENTS = 12
 _PLOTS = re.compile(r"plot|\.hist\(|scatter_matrix|Display")
 
 
 class Sandbox:
     """Starts warming up when it is made. The default mode applies limits and confines nothing."""
 
-    def __init__(self, mode: Mode = "limits") -> None:
+    def __init__(self, mode: Mode = "limits", origin: "Sandbox | None" = None) -> None:
+        """`origin` is that of the process which forked this one. Its warm parents are cloned."""
         self.mode = mode
         seccomp = _seccomp_filter() if mode in ("landlock", "uid") else b""
-        self.folder = os.path.realpath(tempfile.mkdtemp(prefix="numgrade-"))
-        shared = os.path.join(self.folder, "shared")
-        os.mkdir(shared)
+        above = origin.folder if origin else None
+        self.folder: str = os.path.realpath(tempfile.mkdtemp(prefix="numgrade-", dir=above))
+        shared = os.path.join(above or self.folder, "shared")
+        os.makedirs(shared, exist_ok=True)
         if mode == "uid":
             os.chmod(self.folder, 0o711)
             os.chmod(shared, 0o711)
@@ -45,7 +47,8 @@ class Sandbox:
         self._numbers = itertools.count()
         # macOS's system libraries are not safe to use after a fork, and Windows has none.
         self._forks = sys.platform == "linux" and not os.environ.get("NUMGRADE_NO_FORK")
-        self._parents: dict[frozenset[str], WarmParent] = {}
+        self._parents: dict[tuple[str, ...], WarmParent] = {}
+        self._inherited = origin._parents if origin else {}
         self._spare: Spawned | None = None
         self._kept: Callable[[], None] | None = None
         if self._forks:
@@ -117,16 +120,21 @@ class Sandbox:
         return process
 
     def _parent(self, preload: tuple[str, ...]) -> WarmParent:
-        """One for each set of packages, since a larger parent takes longer to fork."""
-        key = frozenset(name.partition(".")[0] for name in preload if self.mode != "limits")
-        if "torch" in key:  # it is so large and slow to load that one parent serves all its users
-            key = frozenset({"torch"})
+        """One for each set of packages, since a larger parent takes longer to fork.
+
+        Each is a clone of the one that lacks its last package, so that they share their imports.
+        """
+        key = interpreter.packages_of(preload) if self.mode != "limits" else ()
         parent = self._parents.pop(key, None)
-        if parent is None or parent.popen.returncode is not None:
-            idle = [other for other, warm in self._parents.items() if not warm.children]
+        if parent is None or parent.closed:
+            parent = self._inherited[key].clone(preload) if key in self._inherited else None
+            if key and not parent:
+                fewer = tuple(name for name in preload if name.partition(".")[0] != key[-1])
+                parent = self._parent(fewer).clone(preload)
+            parent = parent or WarmParent.fresh(self._walls, self.folder)
+            idle = [other for other, warm in self._parents.items() if other and not warm.children]
             if idle and len(self._parents) >= _MAX_WARM_PARENTS:
                 self._parents.pop(idle[0]).close()
-            parent = WarmParent(self._walls, self.folder)
         self._parents[key] = parent
         return parent
 

@@ -17,7 +17,7 @@ import msgspec
 
 from numgrade.errors import GraderError
 from numgrade.sandbox import interpreter
-from numgrade.wire.messages import HEADER, Reap, Start, Walls, body_size, frame
+from numgrade.wire.messages import HEADER, Clone, Reap, Start, Walls, body_size, frame
 
 _CHUNK = 2**16
 
@@ -60,12 +60,35 @@ class _Interpreter:
         self._log.close()
 
 
-class WarmParent(_Interpreter):
-    def __init__(self, walls: Walls, folder: str) -> None:
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            super().__init__("parent", walls, folder, theirs)
+class WarmParent:
+    """A process that has imported libraries and forks children. It never holds a program."""
+
+    def __init__(self, control: socket.socket, interpreter: _Interpreter, is_clone: bool) -> None:
+        self._control = control
+        self._interpreter = interpreter
+        self._is_clone = is_clone
+        self.complaint = interpreter.complaint
         self.children = 0
+        self.closed = False
+
+    @classmethod
+    def fresh(cls, walls: Walls, folder: str) -> "WarmParent":
+        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            return cls(control, _Interpreter("parent", walls, folder, theirs), is_clone=False)
+
+    def clone(self, preload: tuple[str, ...]) -> "WarmParent | None":
+        """A fork of it, which goes on to import `preload`. None if it has died."""
+        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs, contextlib.suppress(OSError):
+            socket.send_fds(self._control, [frame(Clone(preload))], [theirs.fileno()])
+        if not (pid := int.from_bytes(control.recv(4), "little")):
+            control.close()
+            return None
+        with contextlib.suppress(OSError):  # it runs where and how the worker that asked does
+            os.sched_setaffinity(pid, os.sched_getaffinity(0))
+            os.sched_setscheduler(pid, os.sched_getscheduler(0), os.sched_getparam(0))
+        return WarmParent(control, self._interpreter, is_clone=True)
 
     def request(self, message: Start | Reap, *descriptors: int) -> int:
         try:
@@ -79,10 +102,15 @@ class WarmParent(_Interpreter):
         return int.from_bytes(reply, "little", signed=True)
 
     def close(self) -> None:
-        self._control.close()
-        if not self.children:
-            self.popen.kill()  # it may be in the middle of a slow import
-        self.popen.wait()
+        """It ends its children and then itself. Only the children are waited for."""
+        self.closed = True
+        with self._control, contextlib.suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+            while self.children and self._control.recv(4):
+                pass
+        if not self._is_clone:
+            self._interpreter.popen.kill()  # it may be in the middle of a slow import
+            self._interpreter.popen.wait()
 
 
 class Forked:

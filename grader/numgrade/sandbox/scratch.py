@@ -24,9 +24,11 @@ class SharedFiles:
     def path(self, content: bytes) -> str:
         if content not in self._paths:
             path = os.path.join(self._folder, hashlib.sha256(content).hexdigest())
-            with open(path, "wb") as file:
-                file.write(content)
-            os.chmod(path, 0o444)
+            if not os.path.exists(path):  # another worker may have written it, or be doing so
+                with open(draft := f"{path}.{os.getpid()}", "wb") as file:
+                    file.write(content)
+                os.chmod(draft, 0o444)
+                os.replace(draft, path)
             self._paths[content] = path
         return self._paths[content]
 

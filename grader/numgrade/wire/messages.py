@@ -49,6 +49,12 @@ class Start(_Message, frozen=True):
     uid: int | None
 
 
+class Clone(_Message, frozen=True):
+    """To a warm parent: fork another, which imports these too and serves the socket sent along."""
+
+    preload: tuple[str, ...]
+
+
 class Reap(_Message, frozen=True):
     pid: int
 
