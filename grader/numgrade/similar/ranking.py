@@ -69,6 +69,8 @@ class Part:
         bulk = np.where(self.holders == 1, weights / 20, weights)
         sizes = np.bincount(owners, bulk[columns], count).astype(np.float32) + 1e-6
         self._as_smaller, self._as_larger = sizes**0.85, sizes**0.15
+        self._rarest = np.zeros(count, np.float32)
+        np.maximum.at(self._rarest, owners, np.where(self.holders > 1, self.weights, 0)[columns])
         holds = csr_array(
             (np.sqrt(weights[columns], dtype=np.float32), (owners, columns)),
             shape=(count, len(self.keys)),
@@ -89,7 +91,9 @@ class Part:
         size = np.minimum(self._as_smaller, self._as_smaller[rows, None])
         size *= np.maximum(self._as_larger, self._as_larger[rows, None])
         alike = (shared + self._common[rows] @ self._common.T) / size
-        return alike, alike * alike * np.log1p(shared / _UNIT)
+        # An answer's traits come together, so all of them say no more than the rarest does.
+        most = np.minimum(self._rarest, self._rarest[rows, None])
+        return alike, alike * alike * np.minimum(np.log1p(shared / _UNIT), most)
 
     def uncommon(self, keys: Collection[int]) -> dict[int, int]:
         """Those of `keys` that carry weight, each with the number of its holders."""
