@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tests.review.conftest import browser, page  # noqa: F401
+from tests.review.conftest import browser, page, sit_down  # noqa: F401
 
 
 @pytest.fixture(scope="session")

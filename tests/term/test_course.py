@@ -114,6 +114,39 @@ def test_a_regrade_keeps_slip_days_and_an_extension_returns_them(course, folder,
     assert gradebook(folder / "graded/hw3")["bob"]["penalty"] == "0"
 
 
+def test_slip_days_hold_through_marks_late_work_and_export(
+    course, folder, grade, gradebook, rows, sit_down
+):
+    out = folder / "graded/hw1"
+    marker = sit_down(out)
+    course()
+    marker.post("/override", "bob", question="negate", points="4", reason="Style")
+    marker.post("/override", "cat", question="negate", points="4", reason="Style")
+    assert marker.grade("bob").score == 9  # two days late, and both are slip days
+
+    (folder / "in/hw1/dan.py").write_text(TEN)
+    (folder / "in/hw1/cat.py").write_text(FIVE)
+    times = (folder / "hw1.csv").read_text()
+    (folder / "hw1.csv").write_text(times.replace("dan,,2025-09-14", "dan,,2025-09-18"))
+    grade("batch", "hw1", "in/hw1", "--out", out, "--roster", "hw1.csv", cwd=folder)
+    assert [gradebook(out)[who]["score"] for who in ("bob", "dan")] == ["9", "9"]
+    assert "4 days late, with 3 slip days spent" in (out / "feedback/dan.html").read_text()
+    grade("export", out, "--sheet", "canvas.csv", "--out", "one.csv", cwd=folder)
+    assert [row["hw1 (71)"] for row in rows(folder / "one.csv")][2:5] == ["9", "", "9"]
+
+    found = course()
+    assert found["bob"] == ["90", "0", "9", "9", "9"]
+    assert found["cat"] == ["16.67", "3", "5", "to mark again", "0"]
+    assert found["dan"] == ["22.5", "0", "0", "9", "0"]
+
+
+def test_work_that_had_time_left_when_it_was_graded_is_not_missing(course, folder):
+    with open_store(folder / "graded/hw3") as store:
+        assert datetime.now(timezone.utc) - store.setting("downloaded_by", datetime) < timedelta(1)
+        store.save_settings(downloaded_by=datetime(2025, 9, 30, tzinfo=timezone.utc))
+    assert course()["cat"] == ["35", "3", "5", "2", "to download again"]
+
+
 def test_excused_work_takes_no_weight_no_slip_days_and_no_drop(course):
     text = COURSE.replace("hw1, weight: 1", "hw1, excused: [Bob, cat]") + "drop_lowest: 1\n"
     found = course(text=text)
@@ -121,7 +154,9 @@ def test_excused_work_takes_no_weight_no_slip_days_and_no_drop(course):
     assert found["cat"][0] == "50"
     assert found["ann"][0] == "80"
     kept = course(text=text.replace("weight: 2", "droppable: false, max_slip_days: 1"))
-    assert (kept["cat"][0], kept["fay"][1:]) == ("0", ["2", "10", "10", "9"])
+    assert kept["fay"][1:] == ["2", "10", "10", "9"]
+    # The weight of ann's 5 goes to her 10, and cat's only droppable score stays.
+    assert (kept["ann"][0], kept["cat"][0]) == ("90", "25")
 
 
 def test_what_is_unresolved_is_never_a_zero(course, folder, grade, write):

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -107,6 +108,7 @@ def _grade(
         store.save_students(students)
         keep_secret(store)
         store.save_settings(policy=policy, download_kind=download.kind, unconfined=batch.unconfined)
+        store.save_settings(downloaded_by=datetime.now(timezone.utc))
         if batch.roster:
             store.save_settings(roster=(batch.roster.name, batch.roster.read_bytes()))
 

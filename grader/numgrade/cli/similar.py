@@ -18,15 +18,15 @@ _MOST_LISTED = 10
 )
 def similar(folder: Path, also: tuple[Path, ...]) -> None:
     """Rank the pairs of submissions in a graded folder by how alike they are."""
-    from numgrade.report.wording import one_line
+    from numgrade.report.wording import listed, one_line
     from numgrade.similar.run import PAGE, SHEET, find_similar
 
     findings = find_similar(folder, also)
     for note in findings.notes:
         click.echo(one_line(note))
     click.secho(findings.verdict, bold=True)
-    for first, second, score in findings.standing_out[:_MOST_LISTED]:
-        click.echo(one_line(f"  {score:4.1f}  {first} and {second}"))
-    if rest := findings.standing_out[_MOST_LISTED:]:
+    for score, names in findings.groups[:_MOST_LISTED]:
+        click.echo(one_line(f"  {score:4.1f}  {listed(names)}"))
+    if rest := findings.groups[_MOST_LISTED:]:
         click.echo(f"  ... and {len(rest)} more")
     click.echo(f"\nSide by side  {folder / PAGE}\nRanking       {folder / SHEET}")

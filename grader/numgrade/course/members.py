@@ -38,7 +38,7 @@ def enrol(course: Course, sources: dict[str, GradedFolder]) -> tuple[list[Member
 
 
 def _lasting(student: Student) -> Student:
-    """Without Moodle's participant number, which holds for one assignment only."""
+    """The student without Moodle's participant number, which holds for one assignment only."""
     others = {kind: value for kind, value in student.lms.items() if kind != ids.MOODLE}
     return student if others.keys().isdisjoint(ids.KINDS) else replace(student, lms=others)
 
@@ -127,7 +127,7 @@ def _place(
 
 
 def _suspect(name: str, strays: list[Student], source: GradedFolder, members: list[Member]) -> None:
-    """Work under a mistyped id must not leave its author with a 0."""
+    """Notes a doubt for each member without work whose id or name is close to a stray's."""
     if not strays:
         return
     for member in members:

@@ -1,4 +1,4 @@
-"""course.yaml."""
+"""Reads and checks course.yaml."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -15,6 +15,7 @@ from numgrade.report.wording import counted, decimal, listed
 
 EXCUSED, MISSING = "excused", "missing"
 TO_COME = ("not yet due", "not yet graded")
+_TOO_EARLY = "They still had time when this was graded. Run `grade batch` on a new download."
 _SLUMP = 25
 """Percentage points by which the last two scores may fall below the earlier ones unremarked."""
 
@@ -53,29 +54,31 @@ class Term(Struct, frozen=True):
 
 
 def in_date_order(sources: dict[str, GradedFolder]) -> list[str]:
-    """Those without a deadline follow the one that they follow in course.yaml."""
+    """The assignments by deadline. One without stays after the one above it in course.yaml."""
     times, last = {}, float("-inf")
     for name, source in sources.items():
         times[name] = last = source.due.timestamp() if source.due else last
     return sorted(times, key=times.__getitem__)
 
 
-def slip_days(
+def allowances(
     spec: CourseSpec, sources: dict[str, GradedFolder], members: list[Member]
 ) -> dict[str, dict[str, int]]:
-    """By assignment and then by the id in its gradebook, the days to spend."""
-    spent: dict[str, dict[str, int]] = {name: {} for name in sources}
-    order = in_date_order(sources)
+    """By assignment and then by the id in its gradebook, the slip days that may be spent there.
+
+    The folders keep what may be spent, and not what was, so that a later `grade batch` can apply
+    it to late work that it finds.
+    """
+    allowed: dict[str, dict[str, int]] = {name: {} for name in sources}
+    order = [name for name in in_date_order(sources) if sources[name].charges_lateness]
     for member in members:
         left = spec.slip_days
         for name in order:
-            if (row := member.rows.get(name)) is None or name in member.excused:
-                continue
-            late = sources[name].days_charged(sources[name].grades[row])
-            if days := min(late, _usable(spec, name, left)):
-                spent[name][row] = days
-                left -= days
-    return spent
+            if name not in member.excused and (days := _usable(spec, name, left)):
+                row = member.rows.get(name)
+                allowed[name][row or member.student.id] = days
+                left -= min(days, sources[name].days_charged(row))
+    return allowed
 
 
 def _usable(spec: CourseSpec, name: str, left: int) -> int:
@@ -86,9 +89,9 @@ def _usable(spec: CourseSpec, name: str, left: int) -> int:
 def terms(
     spec: CourseSpec, sources: dict[str, GradedFolder], members: list[Member], now: datetime
 ) -> list[Term]:
-    """`sources` are read after the slip days have been spent."""
-    order = in_date_order(sources)
-    return [_term(spec, {name: sources[name] for name in order}, m, now) for m in members]
+    """Each member's term, from `sources` in which the slip days have been spent."""
+    ordered = {name: sources[name] for name in in_date_order(sources)}
+    return [_term(spec, ordered, member, now) for member in members]
 
 
 def _term(
@@ -110,14 +113,26 @@ def _term(
         if cells[name].points is not None and spec.assignments[name].weight
     }
     counting = {name: cells[name] for name in weights}
-    droppable = [name for name in weights if spec.assignments[name].droppable]
-    droppable.sort(key=lambda name: (round(cells[name].percent, 9), -weights[name]))
-    for name in droppable[: min(spec.drop_lowest, len(weights) - 1)]:
+    for name in _drop_lowest(spec, cells, weights):
         cells[name] = replace(cells[name], dropped=True)
-        del weights[name]
     earned = sum(cells[name].percent * weight for name, weight in weights.items())
     total = earned / sum(weights.values()) if weights else None
     return Term(member.student, cells, total, left, _behind(spec, counting, total))
+
+
+def _drop_lowest(spec: CourseSpec, cells: dict[str, Score], weights: dict[str, float]) -> list[str]:
+    """Takes the lowest scores out of `weights`, and returns their names.
+
+    Their weight goes to the other droppable ones. If it went to an exam too, losing a good
+    homework could lower the total.
+    """
+    droppable = [name for name in weights if spec.assignments[name].droppable]
+    droppable.sort(key=lambda name: (round(cells[name].percent, 9), -weights[name]))
+    dropped = droppable[: min(spec.drop_lowest, len(droppable) - 1)]
+    kept = droppable[len(dropped) :]
+    freed, rest = sum(map(weights.pop, dropped)), sum(weights[name] for name in kept)
+    weights.update({name: weights[name] * (1 + freed / rest) for name in kept})
+    return dropped
 
 
 def _cell(
@@ -125,17 +140,11 @@ def _cell(
 ) -> Score:
     row = member.rows.get(name)
     grade = None if row is None else source.grades[row]
-    spent = source.policy.slip_days.get(row or "", 0) if source.policy else 0
+    spent = min(source.days_charged(row), slip_days_left)
     if name in member.doubts:
         return Score("unmatched", slip_days=spent, remark=member.doubts[name])
     if grade is None or (grade.status == "missing" and grade.student.submission is None):
-        overdue = source.days_overdue(grade.student if grade else member.student, now)
-        # Work that slip days could still cover is not missing yet.
-        if overdue is not None and overdue <= slip_days_left:
-            return Score("not yet due")
-        return Score(
-            MISSING, 0.0, remark=" ".join(grade.student.flags if grade else ()), grade=grade
-        )
+        return _not_handed_in(member, grade, source, slip_days_left, now)
 
     cell = Score(slip_days=spent, remark=" ".join(grade.attention), grade=grade)
     if grade.status != "graded":
@@ -149,14 +158,30 @@ def _cell(
     return replace(cell, points=points, percent=100 * points / (source.max_score or 1))
 
 
+def _not_handed_in(
+    member: Member, grade: Grade | None, source: GradedFolder, slip_days_left: int, now: datetime
+) -> Score:
+    """A 0, but only once the work could no longer have come in free of penalty."""
+
+    def in_time(time: datetime) -> bool:
+        overdue = source.days_overdue(grade.student if grade else member.student, time)
+        return overdue is not None and overdue <= slip_days_left
+
+    if in_time(now):
+        return Score("not yet due")
+    if source.downloaded_by and in_time(source.downloaded_by):
+        return Score("to download again", remark=_TOO_EARLY)
+    return Score(MISSING, 0.0, remark=" ".join(grade.student.flags if grade else ()), grade=grade)
+
+
 def _behind(spec: CourseSpec, cells: dict[str, Score], total: float | None) -> list[str]:
-    """`cells` are those that count, dropped ones too, in date order."""
+    """Signs of falling behind. `cells` are those that count, dropped ones too, in date order."""
     reasons = []
     if total is not None and round(total, 2) < spec.behind_below:
         reasons.append(f"The total is under {decimal(spec.behind_below)}%.")
     missed = [name for name, cell in cells.items() if cell.state == MISSING]
     percents = [cell.percent for cell in cells.values()]
-    if len(missed) > 1 or missed[-1:] == list(cells)[-1:] != []:
+    if len(missed) > 1 or (missed and missed[-1] == list(cells)[-1]):
         names = listed(missed) if len(missed) < 5 else counted(len(missed), "assignment")
         reasons.append(f"Did not hand in {names}.")
     elif len(percents) > 3 and (was := fmean(percents[:-2])) - max(percents[-2:]) >= _SLUMP:

@@ -24,7 +24,7 @@ class Policy(Struct, frozen=True):
     max_penalty: float = 100.0
     extensions: dict[str, datetime] = {}
     slip_days: dict[str, int] = {}
-    """By student, the days that `grade course` has spent on this assignment."""
+    """By student, the slip days that `grade course` found they had left for this assignment."""
 
 
 class Basis(Struct, frozen=True, omit_defaults=True):

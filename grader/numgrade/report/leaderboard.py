@@ -15,7 +15,7 @@ LEADERBOARD = "leaderboard.html"
 
 
 class Leaderboard:
-    """Holds only pseudonyms and figures, so that nothing else can reach the page."""
+    """The page. It holds only pseudonyms and figures, so that nothing else can be published."""
 
     def __init__(self, suite: Suite) -> None:
         self._title = suite.title
@@ -38,7 +38,7 @@ class Leaderboard:
 
 
 def gradescope_entries(suite: Suite, public: Result, full: Result) -> Iterator[dict[str, object]]:
-    """Students see these after every attempt, so they come from public cases if there are any."""
+    """Gradescope's entries, from public cases if there are any: students see them at each try."""
     for question in _with_boards(suite):
         hidden = _measured(question)[0][0]
         if (found := _figure(question, full if hidden else public, hidden)) is not None:
@@ -79,7 +79,7 @@ def _figure(question: Question, result: Result, hidden: bool) -> float | None:
 
 
 def _ranked(question: Question, figures: dict[str, float]) -> list[tuple[int, str, float]]:
-    """Equal figures share a place, and are in the order of pseudonyms, which tells nothing."""
+    """Place, pseudonym and figure. Ties share a place, and are in the order of pseudonyms."""
     sign = 1 if _check(question).at_most else -1
     order = sorted((sign * figure, name) for name, figure in figures.items())
     return [(bisect_left(order, (key, "")) + 1, name, figures[name]) for key, name in order]

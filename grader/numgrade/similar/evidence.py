@@ -97,7 +97,7 @@ def _marks(
 
 
 def _lines(node: ast.stmt | ast.expr) -> Iterator[int]:
-    """Without a docstring, which is most often the starter's."""
+    """A node's line numbers, without its docstring, which is most often the starter's."""
     numbers = range(node.lineno, (node.end_lineno or node.lineno) + 1)
     if isinstance(node, ast.FunctionDef) and ast.get_docstring(node, clean=False):
         return (number for number in numbers if number not in {*_lines(node.body[0])})
@@ -111,7 +111,7 @@ def _heading(node: ast.stmt) -> Iterator[int]:
 
 
 def _excerpt(traits: Traits, marks: dict[Line, str], given: set[int]) -> Excerpt:
-    """Without blank lines and the starter's comments."""
+    """The lines to show, without blank ones and the starter's comments."""
     order = {label: index for index, label in enumerate(traits.code.texts)}
     lines = sorted(marks, key=lambda line: (order[line[0]], line[1]))
     files = []

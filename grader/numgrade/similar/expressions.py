@@ -26,7 +26,7 @@ def variable(node: ast.AST) -> str | None:
 
 
 class Expressions(ABC):
-    """The half of `Flow` that evaluates expressions."""
+    """The half of `DataFlow` that evaluates expressions."""
 
     def __init__(self) -> None:
         self.variables: dict[str, Value] = {}
@@ -132,7 +132,7 @@ class Expressions(ABC):
         return self.enter(own, arguments, named) if own else call(name, *arguments, *further)
 
     def _comprehension(self, each: ast.expr, clauses: list[ast.comprehension]) -> Value:
-        """Followed as the loop that it stands for."""
+        """What a comprehension collects, found by following the loop that it stands for."""
         step: ast.stmt = ast.AugAssign(ast.Name(_COLLECTED), ast.Add(), ast.List([each]))
         for clause in reversed(clauses):
             for test in reversed(clause.ifs):

@@ -48,11 +48,11 @@ class DataFlow(Expressions):
         super().__init__()
         self.fixed = fixed
         self.label = ""
-        """Of the text that is being followed."""
+        """The label of the script or cell that is being followed."""
         self.labels: dict[Function, str] = {}
         self.defined: list[Defined] = []
         self.helpers: set[Function] = set()
-        """Those that were followed from inside another function."""
+        """The functions that were followed from inside another function."""
         self.effects: list[Value] = []
         """Calls whose value is not kept, such as printing and plotting."""
         self.steps: list[Computed] = []
@@ -108,7 +108,7 @@ class DataFlow(Expressions):
         return inside
 
     def _block(self, nodes: Sequence[ast.stmt]) -> bool:
-        """Returns whether it ends by leaving the function."""
+        """Follows statements, and returns whether they end by leaving the function."""
         for index, node in enumerate(nodes):
             if isinstance(node, ast.If) and (_jumps(node.body) or _jumps(node.orelse)):
                 # What follows belongs to the branch that does not jump away.
@@ -216,7 +216,7 @@ class DataFlow(Expressions):
             self.variables[name] = value
 
     def _effect(self, node: ast.stmt, source: ast.expr) -> None:
-        """A call made for its effect changes its object, or a helper's first argument."""
+        """Follows a call whose value is dropped, as a change to its object or first argument."""
         if isinstance(source, ast.Constant):
             return
         value = self._step(node, source)
@@ -261,7 +261,7 @@ class DataFlow(Expressions):
         return first_left and second_left
 
     def _for(self, node: ast.For | ast.AsyncFor) -> None:
-        """Followed as a `while` loop with a counter, whatever it counts through."""
+        """Follows a `for` as a `while` loop with a counter."""
         source = self.value(node.iter)
         bounds = source.parts if source.label == "range" else ()
         start = bounds[0] if len(bounds) > 1 else number(0)

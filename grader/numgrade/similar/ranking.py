@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 
 from numgrade.similar.survey import Profile
 from numgrade.similar.traits import OTHER, TEXTUAL
-from numgrade.similar.works import Unread
+from numgrade.similar.works import Entry
 
 Grid = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -102,11 +102,15 @@ class Part:
 
 
 class Comparison:
-    """`entries` begins with this term's `current` submissions. The rest are only compared to."""
+    """The scores of a class.
+
+    `entries` begins with this term's `current` submissions. The rest, of earlier terms and the
+    reference, are not compared with each other.
+    """
 
     def __init__(
         self,
-        entries: Sequence[Unread],
+        entries: Sequence[Entry],
         profiles: Sequence[Profile],
         current: int,
         fixed: Collection[str],
@@ -138,7 +142,7 @@ class Comparison:
         """Who gave each wrong answer that a few gave."""
 
     def part_of(self, name: str) -> str:
-        """Functions that students named for themselves are compared as one part."""
+        """The part that a function is compared in. Those that students named share one."""
         return name if name in self._named else OTHER
 
     def rank(self, most: int) -> Ranking:
@@ -162,7 +166,7 @@ class Comparison:
         return Ranking(_best(scores, scores, most), threshold, _best(peaks, scores, most))
 
     def _scores(self, rows: Rows, shares: dict[str, float]) -> tuple[Grid, Grid]:
-        """For `rows` and everyone: the score, and any striking evidence in a single part."""
+        """The score of each of `rows` with everyone, and any striking evidence in a single part."""
         count, total = len(self.entries), max(1.0, sum(shares.values()))
         code = sum(share for name, share in shares.items() if name not in TEXTUAL)
         scores, agreement, peaks = np.zeros((3, len(rows), count), np.float32)
@@ -198,6 +202,19 @@ class Comparison:
         }
 
 
+def linked(pairs: Sequence[Pair]) -> list[tuple[float, list[int]]]:
+    """The groups that ranked pairs join, each with the score of its best pair, best first."""
+    groups: list[tuple[float, set[int]]] = []
+    for first, second, score in pairs:
+        joined = [group for group in groups if not group[1].isdisjoint((first, second))]
+        if not joined:
+            groups.append((score, {first, second}))
+            continue
+        joined[0][1].update((first, second), *(members for _, members in joined[1:]))
+        groups = [group for group in groups if group not in joined[1:]]
+    return [(score, sorted(members)) for score, members in groups]
+
+
 def _best(figures: Grid, scores: Grid, most: int) -> list[Pair]:
     """The pairs with the highest figures, each once."""
     first, second = np.nonzero(np.triu(figures > 0.005, 1))
@@ -210,9 +227,10 @@ def _best(figures: Grid, scores: Grid, most: int) -> list[Pair]:
 
 
 def _threshold(near: Grid, far: Grid, count: int) -> float:
-    """Where the class's own scores, which thin out exponentially, would have run out.
+    """The score above which a pair stands out.
 
-    It rests on each submission's second and eighth nearest, so copies hardly move it.
+    Honest scores thin out exponentially, and this is where they would have run out. The rate is
+    taken from each submission's second and eighth nearest, so copies hardly move it.
     """
     scale = (near.mean() - far.mean()) / math.log(_FAR / _NEAR)
     reach = near.mean() + scale * (math.log(count) + _MARGIN)

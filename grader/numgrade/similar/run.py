@@ -15,7 +15,7 @@ from numgrade.report.html import head
 from numgrade.report.wording import counted, decimal, visible
 from numgrade.similar import works
 from numgrade.similar.evidence import Evidence, evidence
-from numgrade.similar.ranking import FEWEST_TO_JUDGE, Comparison, Pair, Ranking
+from numgrade.similar.ranking import FEWEST_TO_JUDGE, Comparison, Pair, Ranking, linked
 from numgrade.similar.survey import Survey
 from numgrade.similar.traits import Traits
 from numgrade.store.database import open_store
@@ -29,7 +29,10 @@ _MOST_SHOWN, _PARTLY_SHOWN, _NEXT_SHOWN = 200, 20, 10
 class Similarities(NamedTuple):
     verdict: str
     notes: list[str]
-    standing_out: list[tuple[str, str, float]]
+    groups: list[tuple[float, list[str]]]
+    """Those whom the pairs that stand out link together, with the highest score among them."""
+    pairs: int
+    """How many pairs stand out."""
 
 
 def find_similar(folder: Path, also: Sequence[Path] = ()) -> Similarities:
@@ -54,7 +57,8 @@ def find_similar(folder: Path, also: Sequence[Path] = ()) -> Similarities:
         ranking = comparison.rank(max(_FEWEST_LISTED, _LISTED_EACH * current))
         line = ranking.threshold or math.inf
         standing = [pair for pair in ranking.pairs if pair.score > line]
-        findings = Similarities(_verdict(ranking, len(standing)), notes, _named(standing, entries))
+        groups = [(score, [entries[i].name for i in who]) for score, who in linked(standing)]
+        findings = Similarities(_verdict(ranking, len(standing)), notes, groups, len(standing))
         partly = ranking.partly[:_PARTLY_SHOWN]
         if partly:
             notes.append("The closest matches in a single answer are on the page too.")
@@ -64,16 +68,12 @@ def find_similar(folder: Path, also: Sequence[Path] = ()) -> Similarities:
     with replacing(folder / SHEET, mode=0o600) as file:
         sheet = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
         sheet.writerow(["student_a", "student_b", "score"])
-        for first, second, score in _named(ranking.pairs, entries):
-            sheet.writerow([as_text(first), as_text(second), decimal(score, 3)])
+        ids = [as_text(entry.name) for entry in entries]
+        sheet.writerows((ids[a], ids[b], decimal(score, 3)) for a, b, score in ranking.pairs)
     return findings
 
 
-def _named(pairs: list[Pair], entries: list[works.Unread]) -> list[tuple[str, str, float]]:
-    return [(entries[first].name, entries[second].name, score) for first, second, score in pairs]
-
-
-def _scope(entries: list[works.Unread], current: int) -> list[str]:
+def _scope(entries: list[works.Entry], current: int) -> list[str]:
     before = f", with {len(entries) - current:,} from earlier terms" * (len(entries) > current)
     compared = f"Compared {counted(current, 'submission')} with each other{before}"
     notes = [f"{compared} and with the reference."]
@@ -109,7 +109,7 @@ def _write_page(
     codes = works.read((entries[index] for index in wanted), survey.suite)
     traits = {index: Traits(code, survey.fixed) for index, code in zip(wanted, codes, strict=True)}
 
-    def card(pair: Pair) -> tuple[works.Unread, works.Unread, float, Evidence]:
+    def card(pair: Pair) -> tuple[works.Entry, works.Entry, float, Evidence]:
         found = evidence(comparison, pair, (traits[pair.first], traits[pair.second]), survey.given)
         return entries[pair.first], entries[pair.second], pair.score, found
 

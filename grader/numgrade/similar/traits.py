@@ -73,12 +73,13 @@ class Traits:
 
 
 def line_trait(line: str) -> int:
-    """Spacing does not change it. It is 0 for a line too short to tell anything."""
+    """A hash of a line without its spacing, or 0 if the line is too short to tell anything."""
     squeezed = "".join(line.split())
     return zlib.crc32(squeezed.encode(errors="replace")) if len(squeezed) >= _SHORTEST_LINE else 0
 
 
 def _spelling(step: Computed) -> int:
+    """A hash of the kind of syntax that a statement uses for its value."""
     node = step.node
     source = (
         getattr(node, "value", None) or getattr(node, "test", None) or getattr(node, "iter", None)

@@ -21,8 +21,8 @@ LARGEST_TEAM = 6
 _SHORTEST_WRONG = 12
 
 
-class Unread(Struct, frozen=True):
-    """One submission, not yet read."""
+class Entry(Struct, frozen=True):
+    """One submission, and where to read its files from."""
 
     name: str
     """Its first author's id, with the folder if that is an earlier term's."""
@@ -36,7 +36,7 @@ class Unread(Struct, frozen=True):
     """By question, the fingerprint of wrong values that no listed mistake explains."""
 
 
-def graded(store: Store, scratch: Path, suffix: str = "") -> list[Unread]:
+def graded(store: Store, scratch: Path, suffix: str = "") -> list[Entry]:
     students = store.students()
     teams = {} if suffix else _teams(store, students, scratch)
     entries = []
@@ -44,12 +44,12 @@ def graded(store: Store, scratch: Path, suffix: str = "") -> list[Unread]:
         result = store.result(key, outdated_too=True) or Result("missing")
         name, team = authors[0].id + suffix, teams.get(authors[0].id, "")
         place = (store.folder, key)
-        entries.append(Unread(name, place, result.main, tuple(authors), team, _wrong(result)))
+        entries.append(Entry(name, place, result.main, tuple(authors), team, _wrong(result)))
     return entries
 
 
-def earlier(path: Path, suite: Suite, scratch: Path) -> list[Unread]:
-    """From a graded folder or, for a term that was graded in some other way, its submissions."""
+def earlier(path: Path, suite: Suite, scratch: Path) -> list[Entry]:
+    """An earlier term's submissions, from a graded folder or a download."""
     suffix = f" ({path.as_posix()})"
     if (path / DATABASE).is_file():
         with open_store(path) as store:
@@ -59,18 +59,18 @@ def earlier(path: Path, suite: Suite, scratch: Path) -> list[Unread]:
     download = read_download(path, scratch, assignment=suite.name)
     authors = _by_submission(download.students)
     return [
-        Unread(authors[found.key][0].id + suffix, found, authors=tuple(authors[found.key]))
+        Entry(authors[found.key][0].id + suffix, found, authors=tuple(authors[found.key]))
         for found in download.submissions
         if found.key in authors
     ]
 
 
-def reference(suite: Suite) -> list[Unread]:
+def reference(suite: Suite) -> list[Entry]:
     model = suite.reference
-    return [Unread(REFERENCE, model.files, model.main)] if model else []
+    return [Entry(REFERENCE, model.files, model.main)] if model else []
 
 
-def read(entries: Iterable[Unread], suite: Suite) -> Iterator[Listing]:
+def read(entries: Iterable[Entry], suite: Suite) -> Iterator[Listing]:
     with ExitStack() as stack:
         stores: dict[Path, Store] = {}
         for entry in entries:
@@ -97,7 +97,7 @@ def _by_submission(students: Iterable[Student]) -> dict[str, list[Student]]:
 
 
 def _wrong(result: Result) -> dict[str, str]:
-    """Two who return `None` or `False` need not have met, so short values are left out."""
+    """The fingerprints of wrong values. Short ones such as `None` say nothing, and are left out."""
     return {
         question.name: question.wrong_answer
         for question in result.questions
@@ -107,7 +107,7 @@ def _wrong(result: Result) -> dict[str, str]:
 
 
 def _teams(store: Store, students: list[Student], scratch: Path) -> dict[str, str]:
-    """By student, for groups whose members each hand in a copy of their work."""
+    """Each student's group on the roster, since its members may each hand in a copy."""
     if store.setting("roster", tuple[str, bytes]) is None:
         return {}
     from numgrade.batch.changes import roster_for
