@@ -159,6 +159,7 @@ def test_a_module_that_only_a_marked_part_imports_is_not_handed_out(compiled):
         (("forbid: [for, while]", "builds_on: total, call: total(v)"), "nothing would be left"),
         (("[for, while]", "[np.ployfit]"), 'did you mean "polyfit"'),
         (("[for, while]", "[sort]"), "Write it in full, as np.sort or list.sort"),
+        (("reference: solution", "reference: solution\n        markers: {begin: x}"), '"end"'),
         (("[for, while]", "[lambda]"), "only for and while"),
         (("[for, while]", "[sklern]"), 'did you mean "sklearn"'),
         (("[for, while]", "[list.order]"), "names nothing"),
@@ -192,3 +193,39 @@ def test_a_function_may_have_its_modules_name(compiled, sandbox):
     assert grader.grade_files({"twice.py": b"def twice(x): return x + x"}).score == 2
     wrong = grader.grade_files({"twice.py": b"def twice(x): return x + x + 1"})
     assert (wrong.score, wrong.questions[1].hint) == (0, "H")
+
+
+def test_a_course_keeps_its_own_markers_and_its_source_folder(compiled, sandbox):
+    spec = """
+        title: T
+        reference: hw
+        markers: {begin: YOUR CODE HERE, end: END YOUR CODE}
+        questions:
+          add: {points: 1, call: "tiny.add(1, 2)", public: {a: {}}}
+          twice: {points: 2, call: twice(4), builds_on: add, public: {a: {}}}
+    """
+    body = "    ### YOUR CODE HERE (1 line)\n    return {}\n    ### END YOUR CODE\n"
+    ops, app = "import tiny\ndef add(a, b):\n" + body, "import tiny\ndef twice(x):\n" + body
+    suite = compiled(
+        {
+            "assignment.yaml": spec,
+            "hw/python/tiny/__init__.py": "from .ops import *\nONE = 1",
+            "hw/python/tiny/ops.py": ops.format("a + b * tiny.ONE"),
+            "hw/apps/app.py": app.format("tiny.add(x, x)"),
+        }
+    )
+    starter = suite.interface.starter["apps/app.py"].decode()
+    assert starter == app.replace("return {}", "raise NotImplementedError")
+    for added, score in ("b + a * tiny.ONE", 3), ("a * b", 2):
+        work = {
+            "ops.py": ops.format(added).encode(),
+            "app.py": app.format("tiny.add(x, x)").encode(),
+        }
+        result = Grader(suite, sandbox).grade_files(work)
+        assert (result.score, result.notes) == (score, ())
+
+
+def test_a_syntax_error_in_the_reference_is_not_blamed_on_its_markers(compiled):
+    spec = "title: T\nreference: a.ipynb\nquestions: {x: {points: 1, hidden: {a: {}}}}"
+    with pytest.raises(InputError, match=r"cell 2, line 1: (?!.*marked)"):
+        compiled({"assignment.yaml": spec, "a.ipynb": notebook("x = 1  # SOLUTION", "y = = 2")})

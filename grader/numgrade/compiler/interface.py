@@ -52,6 +52,7 @@ def with_interface(suite: Suite, assignment: Assignment, asked: dict[str, Asking
             marked=bool(solution.blanked),
             variables=variables,
             files=files if solution.several else {},
+            roots=assignment.outline.roots,
             imports="".join(_imports(assignment, files, asked)) if solution.several else "",
         ),
     )

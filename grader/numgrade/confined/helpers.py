@@ -14,9 +14,13 @@ from typing import Any
 Remote = Callable[..., Any]
 
 
-def install(helpers: Iterable[str], main: ModuleType, modules: Iterable[str], call: Remote) -> None:
-    """In the student's process. `call` takes a helper's name, then its arguments."""
-    loaded = [vars(module) for name in modules if (module := sys.modules.get(name))]
+def install(helpers: Iterable[str], main: ModuleType, root: str, call: Remote) -> None:
+    """In the student's process. `call` takes a helper's name, then its arguments.
+
+    The modules under `root` are the student's and the given ones, which may have imported it.
+    """
+    everywhere = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    loaded = [names for names in everywhere if str(names.get("__file__")).startswith(root)]
     for helper in helpers:
         dotted, _, method = helper.partition(":")
         path, _, name = dotted.rpartition(".")
@@ -24,7 +28,7 @@ def install(helpers: Iterable[str], main: ModuleType, modules: Iterable[str], ca
         wrong, remote = owner.get(name), functools.partial(call, helper)
         if not method:
             owner[name] = remote
-            # They may have imported it, and a script that a notebook ran has its own globals.
+            # A script that a notebook ran has its own globals.
             for namespace in (*loaded, getattr(wrong, "__globals__", {})):
                 home = getattr(namespace.get(name), "__module__", "")
                 if (wrong and namespace.get(name) is wrong) or home == owner.get("__name__"):

@@ -28,7 +28,7 @@ class Loader:
         self._load = load
         self._channel = channel
         self._after_step = after_step
-        self._root = os.getcwd()
+        self.root = os.getcwd()
         self._skip = set(load.skip)
         self._modules = {module.name: module for module in load.modules}
         self._first_step: dict[str, int] = {}
@@ -55,6 +55,7 @@ class Loader:
         sys.modules["__main__"] = self.main  # where a pickle looks for the student's classes
         if len(self._modules) > 1:
             sys.meta_path.insert(0, self)
+        sys.path[1:1] = (os.path.join(self.root, root) for root in load.roots)
         if load.home:
             os.chdir(load.home)
             sys.path.insert(0, os.getcwd())
@@ -88,7 +89,7 @@ class Loader:
                 return ModuleSpec(name, None, is_package=True)
             return None
         spec = ModuleSpec(name, self)  # type: ignore[arg-type]
-        folder, file = os.path.split(os.path.join(self._root, self._modules[name].path))
+        folder, file = os.path.split(os.path.join(self.root, self._modules[name].path))
         if file == "__init__.py":
             spec.submodule_search_locations = [folder]
         return spec
@@ -103,7 +104,7 @@ class Loader:
     def _run(self, module: ModuleType, numbers: range) -> None:
         name = self._load.modules[0].name if module is self.main else module.__name__
         namespace, answers = vars(module), self._answers[name]
-        module.__file__ = os.path.join(self._root, self._modules[name].path)
+        module.__file__ = os.path.join(self.root, self._modules[name].path)
         for number in numbers:
             step, index = self._modules[name].steps[number], self._first_step[name] + number
             if step.code and index not in self._skip:

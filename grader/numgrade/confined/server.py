@@ -77,9 +77,8 @@ class Server:
             self._install_helpers()
 
     def _install_helpers(self) -> None:
-        modules = (module.name for module in self._load.modules)
-        if self._load.remote:
-            helpers.install(self._load.remote, self._loader.main, modules, self._call_remote)
+        if remote := self._load.remote:
+            helpers.install(remote, self._loader.main, self._loader.root, self._call_remote)
 
     def answer_calls(self) -> Outcome:
         """Returns only with the reply to an `Ask`, which may itself lead to calls."""

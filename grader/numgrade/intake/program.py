@@ -76,7 +76,8 @@ class Assembly:
             running = [statement.node for index, (statement, _) in own if index not in idle]
             imports |= dict.fromkeys(imported(unit, running))
         sources = {label: text for unit in self.units for label, text in unit.source.texts.items()}
-        return Program(tuple(modules), sources, files, tuple(imports), home, self._merged_places())
+        roots, places = self._suite.interface.roots, self._merged_places()
+        return Program(tuple(modules), sources, files, tuple(imports), home, roots, places)
 
     def _defines(self, node: ast.stmt) -> tuple[str, ...]:
         if isinstance(node, DEFINITIONS):

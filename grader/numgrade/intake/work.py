@@ -84,7 +84,8 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
             Note(f"This file was imported as {helper.name}.", helper.source.path)
             for assembly in made.values()
             for helper in assembly.units[1:]
-            if helper.source.path != home + helper.usual_path
+            if helper.source.path
+            not in (top + helper.usual_path for top in (home, *suite.interface.roots))
         ),
         *abridged([lost.note for s in sources for lost in s.losses], "syntax errors follow"),
         *abridged(commands, "commands were skipped"),

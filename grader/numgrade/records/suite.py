@@ -222,6 +222,8 @@ class Interface(Struct, frozen=True):
     """For work of several files: each, with the names in it that questions ask for."""
     imports: str = ""
     """For work of several files: code that imports them, on which their questions are asked."""
+    roots: tuple[str, ...] = ()
+    """Folders such as "src/", in which imports are looked for as well as at the top."""
     landmarks: dict[str, tuple[str, ...]] = {}
     """By question, how the cells start that follow its check cell in the starter."""
 

@@ -178,6 +178,7 @@ class Runner:
             skip=(*self.stopped_steps, *self.unsaid, *cut),
             place=self.place,
             home=program.home,
+            roots=program.roots,
         )
 
     def _is_cut(self, index: int, step: Step) -> bool:

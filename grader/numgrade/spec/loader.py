@@ -108,7 +108,7 @@ def _read_outline(folder: Path, spec: AssignmentSpec, problems: Problems) -> Out
     else:
         try:
             private = [(folder / relative_name(name)).resolve() for name in spec.private]
-            return Outline(read_reference(path, spec.written, private))
+            return Outline(read_reference(path, spec, private))
         except InputError as error:
             problems.add(("reference",), f"cannot read the reference: {error}")
     return Outline(Solution(Reference("", {})))

@@ -13,7 +13,7 @@ from numgrade.analysis.scopes import Modules, Scope
 from numgrade.filenames import stem
 from numgrade.parsing.syntax import DEFINITIONS
 from numgrade.spec.expressions import free_names, syntax_error
-from numgrade.spec.reference import Solution, units_of
+from numgrade.spec.reference import Solution, roots_of, units_of
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -42,8 +42,10 @@ class Outline:
         """By `Question.file`, the notebooks and scripts whose own names a call can use."""
         self.packages: frozenset[str] = frozenset()
         """In work of several files, the names at the top of the folder."""
+        self.roots = roots_of(files) if solution.several else ()
         if solution.several:
-            modules = units_of({p: c for p, c in files.items() if p not in solution.entries})
+            scripts = {p: c for p, c in files.items() if p not in solution.entries}
+            modules = units_of(scripts, self.roots)
             self.packages = frozenset(unit.name.partition(".")[0] for unit in modules)
             library = Library(files)
             mains = [Unit(p, source) for p in solution.entries if (source := library.parsed(p))]

@@ -143,12 +143,20 @@ class DeadlineSpec(_Keys, frozen=True):
     extensions: dict[str, datetime] = {}
 
 
+class MarkersSpec(_Keys, frozen=True):
+    """What the comments say with which a course already marks its solutions."""
+
+    begin: str
+    end: str
+
+
 class AssignmentSpec(Tolerances, frozen=True, kw_only=True):
     """A numgrade assignment."""
 
     title: str
     reference: str
     questions: dict[str, QuestionSpec]
+    markers: MarkersSpec | None = None
     given: dict[str, Expr] = {}
     stdin: list[str] | None = None
     seed: str | None = None

@@ -1,10 +1,11 @@
 """The files of a marked reference, as students get them."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from numgrade.analysis.library import Library
+from numgrade.analysis.library import Library, strictly_read
+from numgrade.errors import InputError
 from numgrade.filenames import is_notebook
 from numgrade.starter.cells import cells_of, notebook_bytes
 from numgrade.starter.markers import ANY_MARKER, unmark_code, unmark_prose
@@ -26,20 +27,20 @@ class Stripped:
     """The written questions that it has a space for."""
 
 
-def stripped(path: str, content: bytes, written: Collection[str] = ()) -> Stripped:
+def stripped(
+    path: str, content: bytes, written: Collection[str] = (), markers: Sequence[str] = ()
+) -> Stripped:
     """Any file, without solutions, model answers, outputs and HTML comments."""
     result = Stripped(content)
     if is_notebook(path):
         cells = cells_of(content, path)
         for number, cell in enumerate(cells, 1):
-            is_code = cell["cell_type"] == "code"
-            cell["source"] = _unmarked(
-                cell["source"], f"{path}, cell {number}", is_code, written, result
-            )
+            label, is_code = f"{path}, cell {number}", cell["cell_type"] == "code"
+            cell["source"] = _unmarked(cell["source"], label, is_code, written, markers, result)
         result.content = notebook_bytes(cells)
     elif path.endswith(".py") and (b"#" in content or written):
         text = python_text(content, path)
-        if (blank := _unmarked(text, path, True, written, result)) != text:
+        if (blank := _unmarked(text, path, True, written, markers, result)) != text:
             result.content = re.sub(
                 r"\A((?:.*\n)?#.*coding[:=] *)[-\w.]+", r"\1utf-8", blank
             ).encode()
@@ -49,9 +50,14 @@ def stripped(path: str, content: bytes, written: Collection[str] = ()) -> Stripp
 
 
 def _unmarked(
-    text: str, label: str, is_code: bool, written: Collection[str], result: Stripped
+    text: str,
+    label: str,
+    is_code: bool,
+    written: Collection[str],
+    markers: Sequence[str],
+    result: Stripped,
 ) -> str:
-    unmarked = (unmark_code if is_code else unmark_prose)(text, label)
+    unmarked = unmark_code(text, label, markers) if is_code else unmark_prose(text, label)
     result.removed += unmarked.removed
     text = unmarked.text
     for name in written:
@@ -91,12 +97,13 @@ def leaks(
             yield f"{text} Mark it too."
 
 
-def broken(path: str, starter: bytes) -> Iterator[str]:
+def check_syntax(path: str, whole: bytes, starter: bytes) -> None:
     """Markers that cut through a statement leave code that Python cannot read."""
     source = Library({path: starter}).parsed(path)
     for lost in source.losses[:1] if source else ():
+        strictly_read(Library({path: whole}), path)
         where = lost.note.source
-        yield f"{where}: without its marked parts this is not Python. Move the markers."
+        raise InputError(f"{where}: without its marked parts this is not Python. Move the markers.")
 
 
 def _texts(files: Mapping[str, bytes]) -> Iterator[tuple[str, str, bool]]:

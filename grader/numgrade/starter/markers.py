@@ -2,7 +2,9 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from numgrade.errors import InputError
 from numgrade.parsing.lines import Line, logical_lines
@@ -30,6 +32,13 @@ class Unmarked:
     removed: list[str] = field(default_factory=list)
 
 
+class _Marker(NamedTuple):
+    begins: bool
+    leaves_gap: bool
+    is_own: bool = False
+    """A course's own marker stays in the starter, since its prose may speak of it."""
+
+
 def without_comments(markdown: str) -> str:
     """HTML comments are the instructor's notes, and a student can read a page's source."""
     return _CODE_OR_COMMENT.sub(lambda found: found[1] or "", markdown)
@@ -40,8 +49,9 @@ def unmark_prose(text: str, label: str) -> Unmarked:
     return Unmarked(without_comments(unmarked.text), unmarked.removed)
 
 
-def unmark_code(text: str, label: str) -> Unmarked:
-    unmarked = _without_blocks(text, label, is_code=True)
+def unmark_code(text: str, label: str, own: Sequence[str] = ()) -> Unmarked:
+    """`own` is the text of a course's own comments that begin and end a solution."""
+    unmarked = _without_blocks(text, label, is_code=True, own=own)
     kept = "\n".join(line for line in unmarked.text.split("\n") if not _PROMPT.fullmatch(line))
     parts = []
     for line in logical_lines(kept):
@@ -56,15 +66,15 @@ def unmark_code(text: str, label: str) -> Unmarked:
     return Unmarked("".join(parts), unmarked.removed)
 
 
-def _without_blocks(text: str, label: str, is_code: bool) -> Unmarked:
+def _without_blocks(text: str, label: str, is_code: bool, own: Sequence[str] = ()) -> Unmarked:
     lines = text.split("\n")
     unmarked, kept = Unmarked(""), []
-    opened: tuple[int, re.Match[str]] | None = None
+    opened: tuple[int, _Marker] | None = None
     for index, line in enumerate(lines):
-        marker = _BLOCK.match(line)
+        marker = _marker(line, own)
         if marker is None:
             kept += [] if opened else [line]
-        elif (marker[1].upper() == "BEGIN") == bool(opened):
+        elif marker.begins == bool(opened):
             fault = "inside another marked part" if opened else "with no BEGIN before it"
             raise InputError(f"{label}, line {index + 1}: {line.strip()} stands {fault}.")
         elif opened is None:
@@ -72,14 +82,23 @@ def _without_blocks(text: str, label: str, is_code: bool) -> Unmarked:
         else:
             start, begin = opened
             unmarked.removed.append("\n".join(lines[start + 1 : index]))
-            if is_code and begin[2].upper() == "SOLUTION" and "NO PROMPT" not in begin[3].upper():
-                kept += _gap(text, lines, start, index)
+            gap = _gap(text, lines, start, index) if is_code and begin.leaves_gap else []
+            kept += [lines[start], *gap[1:], line] if begin.is_own else gap
             opened = None
     if opened:
-        line = f"line {opened[0] + 1}: {opened[1][0].strip()}"
+        line = f"line {opened[0] + 1}: {lines[opened[0]].strip()}"
         raise InputError(f"{label}, {line} has no END after it in the same file or cell.")
     unmarked.text = "\n".join(kept)
     return unmarked
+
+
+def _marker(line: str, own: Sequence[str]) -> _Marker | None:
+    if found := _BLOCK.match(line):
+        side, kind, rest = (part.upper() for part in found.groups())
+        return _Marker(side == "BEGIN", kind == "SOLUTION" and "NO PROMPT" not in rest)
+    if line.lstrip().startswith("#") and any(words and words in line for words in own):
+        return _Marker(begins=own[1] not in line, leaves_gap=True, is_own=True)
+    return None
 
 
 def _gap(text: str, lines: list[str], begin: int, end: int) -> list[str]:

@@ -76,6 +76,7 @@ class Load(_Message, frozen=True):
     """Steps, counted through all modules, that are not to be run."""
     place: int | None = None
     """How many of the main module's steps to run for now; None for all."""
+    roots: tuple[str, ...] = ()
     home: str = ""
     forbid: tuple[str, ...] = ()
     figures: tuple[str, ...] = ()

@@ -56,6 +56,8 @@ class Program(Struct, frozen=True):
     """Dotted names that any import statement mentions: `from a import b` gives "a" and "a.b"."""
     home: str = ""
     """The working folder among `files`, with its final slash."""
+    roots: tuple[str, ...] = ()
+    """More folders among `files` to import from."""
     places: dict[str, tuple[int, ...]] = {}
     """By question, after how many of the main module's steps it is judged; at the end if absent.
 
