@@ -14,7 +14,10 @@ import nbformat
 from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 
+from numgrade.student.check import LocalChecker
 from tests.oracle.notebooks import HERE, QUESTIONS, REFERENCE, SPEC, generate, notebook
+
+_BY_COMMAND = 3
 
 # One kernel runs them all, so each starts by undoing what the last one did. Its `grade_check`
 # owes nothing to numgrade: it calls the function that the kernel holds.
@@ -72,6 +75,16 @@ def passed_in_kernel(works, homes):
             yield set(record.read_text().split())
 
 
+def passed_locally(folders):
+    """The first few go through the command. The rest share its checker, which saves a start-up."""
+    for folder in folders[:_BY_COMMAND]:
+        report = json.loads(grade("local", "--json", cwd=folder))
+        yield {question["name"] for question in report["questions"] if question["passed"]}
+    with LocalChecker(folders[0]) as checker:
+        for checker.folder in folders[_BY_COMMAND:]:
+            yield {question.name for question in checker.check().questions if question.passed}
+
+
 def trial(seeds, folder):
     """How many checks passed in the kernel, and a line for each mark that differs from it."""
     works = {seed: generate(seed) for seed in seeds}
@@ -83,13 +96,11 @@ def trial(seeds, folder):
     homes = folder / "homes"
     kernel = dict(zip(works, list(passed_in_kernel(works, homes)), strict=True))
 
-    local = {}
     for seed, work in works.items():
         # The batch gets none of the files that running the notebook wrote.
         lay_out(work, folder / "class" / str(seed), homes / str(seed) / "work")
         shutil.copy(folder / "dist/hw/suite.numgrade", homes / str(seed))
-        report = json.loads(grade("local", "--json", cwd=homes / str(seed)))
-        local[seed] = {question["name"] for question in report["questions"] if question["passed"]}
+    local = dict(zip(works, passed_locally([homes / str(seed) for seed in works]), strict=True))
     homes.rename(folder / "far-away")
     grade("batch", "hw", "class", "--out", "out", "--jobs", 1, cwd=folder)
     with open(folder / "out/gradebook.csv", encoding="utf-8-sig", newline="") as file:
