@@ -45,6 +45,12 @@ def graded(compiled, sandbox):
         (SCALED + "SCALE = os._exit(3)", "exited with code 3"),
         (with_centre("print 'centring'\nreturn x - x.mean()"), "Python 2"),
         (with_centre("return [x[i] - x.mean() for i in xrange(len(x))]"), "Python 2"),
+        (SCALED + "SCALE = float(sys.argv[1])", "IndexError"),
+        (SCALED + "SCALE = os.system('make scale') + 2", "the command make"),
+        (SCALED + "SCALE = os.path.isdir('/home/me/hw')", "/home/me/hw"),
+        (SCALED + "import multiprocessing\nSCALE = 2", "Threads stood in"),
+        (with_centre("return x - reduce(np.add, x) / len(x)"), "Python 2"),
+        (with_centre("return x - np.asscalar(x.mean())"), "NumPy had removed"),
         (with_centre("return np.float(1) * x - x.mean()"), "np.float"),
         pytest.param(SLOT, "NumPy 2.4", marks=new_numpy),
     ],
@@ -94,6 +100,26 @@ def test_a_syntax_error_is_doubted_if_the_notebook_ran_on_a_newer_python(graded)
     cells = [{"cell_type": "code", "source": with_centre("return x +")}]
     notebook = {"cells": cells, "metadata": {"language_info": {"version": "3.99.1"}}}
     assert "python 3.99" in graded(json.dumps(notebook), name="moments.ipynb").doubts[-1]
+
+
+@pytest.mark.parametrize("slip", ["SCALE = Out[2]", "time SCALE = 1"])
+def test_an_error_is_doubted_if_the_saved_notebook_shows_that_the_student_had_none(graded, slip):
+    def doubts(outputs):
+        ran = {"cell_type": "code", "execution_count": 1, "outputs": outputs}
+        first = "SCALE = 2" if "Out" in slip else ""
+        cells = [{**ran, "source": text} for text in (first, slip, SCALED)]
+        return graded(json.dumps({"cells": cells}), name="moments.ipynb").doubts
+
+    assert "cell 2" in doubts([])[0] and "shows no error" in doubts([])[0]
+    assert doubts([{"output_type": "error", "ename": "NameError"}]) == ()
+
+
+def test_an_assignment_that_pandas_ignores_is_doubted(graded):
+    pytest.importorskip("pandas", minversion="3")
+    body = (
+        "import pandas\nt = pandas.DataFrame({'a': x})\nt['a'][:] = x - x.mean()\nreturn t.a.values"
+    )
+    assert "chained assignment" in graded(with_centre(body)).doubts[0]
 
 
 def test_doubts_are_in_the_gradebook_and_a_full_disk_is_no_zero(write, gradebook, tmp_path):

@@ -47,6 +47,18 @@ def test_untouched_starters_alone_are_graded(take, notebook):
     assert (work.status, work.main) == ("graded", "ridge.py")
 
 
+def test_the_file_that_answers_most_is_graded_with_a_doubt_unless_a_rival_has_the_name(take):
+    work = take({"basics.py": FIT.replace("1", "3"), "week 2.py": WORK})
+    assert (work.main, "basics.py also holds" in work.doubts[0]) == ("week 2.py", True)
+    assert take({"ridge.py": FIT.replace("1", "3"), "week 2.py": WORK}).status == "ambiguous"
+
+
+def test_answers_where_no_code_runs_are_put_before_a_person(take, notebook):
+    assert "answers.pdf" in take({"ridge.py": STARTER, "answers.pdf": "%PDF-1.4"}).doubts[0]
+    prose = {"cell_type": "markdown", "source": WORK}
+    assert "Markdown" in take({"ridge.ipynb": notebook(STARTER, prose)}).doubts[0]
+
+
 def test_work_that_does_not_parse_still_beats_the_starter(take):
     assert take({"ridge.py": STARTER, "mine.py": "def fit(x)\n    return x"}).main == "mine.py"
 

@@ -23,8 +23,10 @@ _BY_COMMAND = 3
 # owes nothing to numgrade: it calls the function that the kernel holds.
 AFRESH = """
 %reset -f
+%xmode Minimal
 def afresh(folder, everyone):
-    import builtins, importlib, os, sys, numpy
+    import builtins, gc, os, sys, numpy
+    gc.freeze()  # or each reset would search every library for garbage
     sys.path[:] = vars(sys).setdefault("first_path", sys.path[:])
     os.chdir(folder)
     for name, module in list(sys.modules.items()):

@@ -131,6 +131,21 @@ HABITS = {
             os.remove(path)
         assert open("own.txt").read() == "mine"
     """,
+    "moving elsewhere": """
+        open("/numgrade-absent/a.part", "w").write("1")
+        os.replace("/numgrade-absent/a.part", "/numgrade-absent/a.txt")
+        assert open("/numgrade-absent/a.txt").read() == "1"
+    """,
+    "a folder and a copy that only the student's machine has": """
+        assert "own.txt" in os.listdir("/content/drive/MyDrive/week 3")
+        assert open("/home/me/Downloads/own (2).txt").read() == "mine"
+    """,
+    "plots in a window": """
+        import matplotlib
+        matplotlib.use("TkAgg")
+        import matplotlib.pyplot as plt
+        plt.plot([1, 2]); plt.pause(60); plt.waitforbuttonpress()
+    """,
     "colab": """
         from google.colab import drive, files
         drive.mount("/content/drive", force_remount=True)

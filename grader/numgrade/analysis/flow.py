@@ -20,6 +20,7 @@ from numgrade.parsing.syntax import (
     is_script,
     statements,
 )
+from numgrade.wire.program import COMMAND
 
 _DRAWING = ("matplotlib", "seaborn", "ipywidgets", "IPython.display")
 _FIXED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
@@ -43,9 +44,12 @@ _LASTING = frozenset({"stripplot", "catplot", "savefig", "imsave"})
 class Flow:
     """Statements are known by their position in `compiled`."""
 
-    UNBOUNDED = ("chdir", "exec", "globals", "get_ipython")
-    """A statement with one of these words can affect code that shares no name with it."""
+    UNBOUNDED = ("exec", "globals", "get_ipython")
+    """A statement with one of these words can use or bind any name."""
+    SETTINGS = (COMMAND, "chdir", "argv", "seterr", "simplefilter", "filterwarnings")
+    """One with any of these can affect code that shares no name with it."""
     SEEDING = ("seed", "manual_seed")
+    WRITING = ("open", "save", "savez", "savetxt", "to_csv", "dump", "write_text", "extractall")
 
     def __init__(self, compiled: list[tuple[ast.stmt, CodeType]]) -> None:
         self._nodes = [node for node, _ in compiled]

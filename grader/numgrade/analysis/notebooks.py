@@ -4,11 +4,13 @@ import ast
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from itertools import dropwhile
+from typing import NamedTuple
 
 from numgrade.filenames import folder, stem
 from numgrade.parsing.source import Source, Statement, check_length
-from numgrade.parsing.syntax import IMPORTS, statements
-from numgrade.records.result import Note
+from numgrade.parsing.syntax import IMPORTS
+from numgrade.wire.program import COMMAND
 
 _WRITEFILE = re.compile(
     r"""\s*%%(?:writefile|file) +(?P<append>-a +|--append +)?["']?(?P<name>[^"'\n]+?)["']? *\n"""
@@ -68,13 +70,13 @@ def expand(source: Source, own_file: Callable[[str], Source | None]) -> None:
         node = statement.node
         if isinstance(node, IMPORTS):
             expanded += _without_importers(statement, node)
-        elif (name := _run_by(node)) is None:
+        elif (run := _run_by(node)) is None:
             expanded.append(statement)
-            for inner in filter(_run_by, statements([node], into_definitions=True)):
-                text = "The notebook command %run was skipped."
-                source.notes.append(Note(text, statement.label, getattr(inner, "lineno", None)))
-        elif other := own_file(name.removeprefix("-i ")):
-            source.apart |= other.apart if name.startswith("-i ") or other.cells else {other.path}
+        elif other := own_file(run.name):
+            source.apart |= other.apart if run.shared or other.cells else {other.path}
+            if run.arguments:
+                argv = f"__import__('sys').argv = {[run.name, *run.arguments]!r}"
+                expanded.append(_in_place_of(statement, argv))
             expanded += other.statements
             check_length(source, len(expanded) + len(source.notes) + len(source.losses))
             source.texts |= other.texts
@@ -82,21 +84,33 @@ def expand(source: Source, own_file: Callable[[str], Source | None]) -> None:
             source.notes += other.notes
             source.included |= {other.path, *other.included}
         else:
-            star = ast.ImportFrom(module_of(name.removeprefix("-i ")), [ast.alias("*")], 0)
+            star = ast.ImportFrom(module_of(run.name), [ast.alias("*")], 0)
             placed = ast.fix_missing_locations(ast.copy_location(star, node))
             expanded.append(statement._replace(node=placed))
     source.statements = expanded
 
 
-def _run_by(node: ast.AST) -> str | None:
+class _Run(NamedTuple):
+    name: str
+    arguments: list[str]
+    shared: bool
+    """With `-i`, the script runs in the notebook's own globals."""
+
+
+def _run_by(node: ast.AST) -> _Run | None:
+    """The `%run` that a statement is, unless a variable has a part in it."""
     match node:
-        case ast.Expr(
-            ast.Call(
-                ast.Attribute(_, "run_line_magic"), [ast.Constant("run"), ast.Constant(str(name))]
-            )
-        ):
-            return name
+        case ast.Expr(ast.Call(ast.Name(name), [ast.Constant("%run"), *parts])) if name == COMMAND:
+            words = [str(part.value) for part in parts if isinstance(part, ast.Constant)]
+            rest = list(dropwhile(lambda word: word.startswith("-"), words))
+            if rest and len(words) == len(parts):
+                return _Run(rest[0], rest[1:], "-i" in words[: -len(rest)])
     return None
+
+
+def _in_place_of(statement: Statement, code: str) -> Statement:
+    tree = ast.increment_lineno(ast.parse(code), statement.node.lineno - 1)
+    return statement._replace(node=tree.body[0])
 
 
 def _without_importers(

@@ -12,9 +12,10 @@ from collections.abc import Iterable
 from types import CodeType
 from typing import Any
 
-from numgrade.confined import downloads, parallel, paths, pictures, seeds
+from numgrade.confined import commands, downloads, incidents, parallel, paths, pictures, seeds
 from numgrade.confined.colab import Colab
 from numgrade.confined.imports import AfterImport
+from numgrade.wire.program import COMMAND, MAIN_NAME
 
 _CO_COROUTINE = 0x80
 
@@ -34,10 +35,12 @@ def prepare() -> None:
     sys.argv = [""]
     sys.breakpointhook = _Shell()
     vars(builtins).update(display=_Shell(), get_ipython=_Shell, help=_Shell())
+    vars(builtins).update({COMMAND: commands.run, MAIN_NAME: "__main__"})
     warnings.simplefilter("ignore")
     vars(os).update(cpu_count=lambda: parallel.CORES, getlogin=lambda: os.environ["USER"])
     paths.install()
-    adjusting = (downloads, parallel, paths, pictures, seeds)
+    incidents.install()
+    adjusting = (downloads, incidents, parallel, paths, pictures, seeds)
     AfterImport({k: v for module in adjusting for k, v in module.ADJUSTMENTS.items()}).install()
     sys.meta_path.append(Colab())
 
@@ -55,7 +58,7 @@ def enter(folder: str) -> None:
     os.chdir(folder)
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = folder
-    sys.path.insert(0, folder)
+    sys.path[:0] = folder, ""  # a notebook imports from whichever folder it has gone to
     sys.dont_write_bytecode = True
 
 

@@ -134,7 +134,8 @@ class Loader:
         if not step.apart:
             habitat.execute(code, namespace)
             return
-        own = self._apart.setdefault(step.source, dict(namespace))
+        file = os.path.join(self.root, step.source)
+        own = self._apart.setdefault(step.source, {**namespace, "__file__": file})
         before = dict(own)
         habitat.execute(code, own)
         named = own.keys() & code.co_names

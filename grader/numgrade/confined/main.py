@@ -6,7 +6,7 @@ import sys
 
 import msgspec
 
-from numgrade.confined import habitat, paths
+from numgrade.confined import habitat, incidents, paths
 from numgrade.confined.channel import Channel
 from numgrade.confined.server import Server
 from numgrade.confined.walls import Builder
@@ -44,7 +44,8 @@ def main() -> None:
         habitat.enter(start.folder)
         builder.build(start)
         if not start.trusted:
-            paths.enter(start.folder, lambda path: own.send(Missed(clean(path[-200:]))))
+            incidents.listener = lambda what: own.send(Missed(clean(what)))
+            paths.enter(start.folder)
         gc.enable()  # it was off while the libraries loaded
         os.dup2(null, 2)  # until here, the grader wants to hear of faults
         serve(own)

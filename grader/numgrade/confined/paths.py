@@ -14,12 +14,13 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any, Literal
 
+from numgrade.confined import incidents
 from numgrade.confined.imports import Adjustment
 
-Purpose = Literal["read", "list", "ask", "write"]
+Purpose = Literal["read", "list", "ask", "seek", "write"]
+"""A program asks whether a path exists. A stand-in seeks one that it can do without."""
 
 _ELSEWHERE = ".elsewhere"
 _ASTRAY = (FileNotFoundError, PermissionError, NotADirectoryError)
@@ -29,7 +30,9 @@ _SYSTEM = tuple(
     for folder in ("/proc", "/sys", "/dev", "/etc", "/usr", sys.base_prefix, *sys.path)
 )
 """Where libraries look for files of their own, which are never the student's."""
-_MAX_MISSED = 3
+_PERSONAL = re.compile(r"/(?:home|Users|kaggle|mnt|content/.)|[A-Za-z]:")
+_COPY_NUMBER = re.compile(r"(?: ?\(\d+\)|-\d)(?=\.\w+$)")
+"""What browsers and Canvas add to the name of a second file."""
 _stat, _scandir, _chdir, _mkdir = os.stat, os.scandir, os.chdir, os.mkdir
 
 
@@ -47,10 +50,8 @@ def _likeness(one: list[str], other: list[str]) -> int:
 class Folder:
     """The submission's folder, searched by the ends of paths."""
 
-    def __init__(self, root: str, report: Callable[[str], None]) -> None:
+    def __init__(self, root: str) -> None:
         self.root = root + os.sep
-        self._report = report
-        self._missed: set[str] = set()
         self._by_name: dict[str, set[str]] | None = None
 
     def holds(self, path: str) -> bool:
@@ -77,9 +78,24 @@ class Folder:
         best = ranked[max(ranked)] if ranked else []
         if purpose == "write":
             return best[0] if best and inside else self._made_room(whole if inside else None, parts)
-        if len(best) != 1 and purpose != "ask":
-            self._miss(path)
-        return best[0] if len(best) == 1 else None
+        if len(best) == 1:
+            return best[0]
+        at_home = not inside and _PERSONAL.match(path)
+        if purpose in ("read", "list") or (purpose == "ask" and at_home):
+            incidents.report(f"could not read {path[-200:]}")
+        if purpose == "list" and at_home and not best:
+            return os.getcwd()
+        return self._renamed(parts[-1].casefold()) if purpose == "read" and not best else None
+
+    def _renamed(self, name: str) -> str | None:
+        """The one file whose name differs from `name` only by a copy number."""
+        alike = [
+            path
+            for known, paths in self._index().items()
+            if name == _COPY_NUMBER.sub("", known) or known == _COPY_NUMBER.sub("", name)
+            for path in paths
+        ]
+        return alike[0] if len(alike) == 1 else None
 
     def add(self, path: str) -> None:
         if self._by_name is not None and self.holds(path) and (parts := _parts(path)):
@@ -95,12 +111,6 @@ class Folder:
                 _mkdir(folder)
                 self.add(folder)
         return path
-
-    def _miss(self, path: str) -> None:
-        """The program may catch the error, and then nothing else would tell of it."""
-        if len(self._missed) < _MAX_MISSED and path not in self._missed:
-            self._missed.add(path)
-            self._report(path)
 
     def _index(self) -> dict[str, set[str]]:
         if self._by_name is None:
@@ -118,15 +128,15 @@ class Folder:
 _folder: Folder | None = None
 
 
-def enter(root: str, report: Callable[[str], None]) -> None:
-    """From now on paths are led into `root`. `report` hears of those that lead nowhere."""
+def enter(root: str) -> None:
+    """From now on, paths are led into `root`."""
     global _folder
-    _folder = Folder(root, report)
+    _folder = Folder(root)
 
 
 def file_like(path: str) -> str | None:
     """The file in the submission's folder that an absolute path from elsewhere can mean."""
-    found = _folder.find(path, "ask") if _folder and path else None
+    found = _folder.find(path, "seek") if _folder and path else None
     return found if found and os.path.isfile(found) else None
 
 
@@ -172,14 +182,28 @@ def _change_folder(path: Any) -> None:
     """A folder on another machine that matches none here is taken to be the working folder."""
     if _folder is None or not _name(path) or _folder.holds(_name(path)):
         _retried(_chdir, "list", path)
-    elif found := _folder.find(_name(path), "ask"):
+    elif found := _folder.find(_name(path), "seek"):
         _chdir(found)
+
+
+def _moved(function: Any, source: Any, target: Any, **folders: Any) -> None:
+    try:
+        function(source, target, **folders)
+    except _ASTRAY:
+        found = file_like(_name(source))
+        if not (_folder and found and _name(target)) or folders:
+            raise
+        function(found, target := _folder.find(_name(target), "write") or target)
+    if _folder and not folders:
+        _folder.add(_name(target))
 
 
 def _unless_own(function: Any, path: Any, /, *arguments: Any, **keywords: Any) -> None:
     """The walls refuse every change of mode or time, and copying a file makes both."""
     found = (
-        _folder and _name(path) and (_folder.holds(_name(path)) or _folder.find(_name(path), "ask"))
+        _folder
+        and _name(path)
+        and (_folder.holds(_name(path)) or _folder.find(_name(path), "seek"))
     )
     if not found:
         function(path, *arguments, **keywords)
@@ -198,6 +222,8 @@ def install() -> None:
         for name in names:
             _lead(os, name, purpose)
     vars(os)["chdir"] = _change_folder
+    for name in ("rename", "replace"):
+        setattr(os, name, functools.partial(_moved, getattr(os, name)))
     for name in ("chmod", "utime"):
         setattr(os, name, functools.partial(_unless_own, getattr(os, name)))
 
@@ -216,7 +242,7 @@ def _sqlite(sqlite3: Any) -> None:
 
     def led(database: Any, *arguments: Any, **keywords: Any) -> Any:
         if _folder and (path := _name(database)) and not path.startswith((":", "file:")):
-            database = _folder.find(path, "ask") or _folder.find(path, "write") or database
+            database = _folder.find(path, "seek") or _folder.find(path, "write") or database
             _folder.add(_name(database))
         return connect(database, *arguments, **keywords)
 

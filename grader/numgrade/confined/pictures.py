@@ -33,6 +33,14 @@ def _adjust(plt: Any) -> None:
         return plt.figure() if draws and _finished and _current(plt) is _finished else gcf()
 
     plt.gcf, plt.show = unfinished_figure, finish
+    plt.pause = plt.waitforbuttonpress = _nothing
 
 
-ADJUSTMENTS: dict[str, Adjustment] = {"matplotlib.pyplot": _adjust}
+def _nothing(*arguments: object, **keywords: object) -> None:
+    """For what needs a window, or somebody to watch it."""
+
+
+ADJUSTMENTS: dict[str, Adjustment] = {
+    "matplotlib": lambda matplotlib: setattr(matplotlib, "use", _nothing),
+    "matplotlib.pyplot": _adjust,
+}

@@ -18,10 +18,14 @@ _MAX_DOUBTS = 4
 _DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded|disk is full")
 # An exception that tells of a file, a library, a device or a call that the sandbox does not give.
 _SURROUNDINGS = re.compile(
-    r"(?:OS|FileNotFound|Permission|NotADirectory|Import|ModuleNotFound|URL|Connection|EOF)Error\b"
+    r"(?:OS|FileNotFound|Permission|NotADirectory|Import|ModuleNotFound|URL|Connection|EOF"
+    r"|UnicodeDecode)Error\b|AccessDenied"
     r"|.*(?:\[Errno -?\d|Operation not permitted|Permission denied|No such file|unable to open"
-    r"|does not exist|could not be found|can't start new thread|CUDA|NVIDIA|\bmps\b)"
+    r"|does not exist|could not be found|can't start new thread|getpwuid|not allowed to raise"
+    r"|CUDA|NVIDIA|\bmps\b)"
 )
+_UNBOUND = re.compile(r"NameError: name '(\w+)'")
+_RAN = "(the saved notebook shows no error there)"
 _IN_THREADS = {"multiprocessing", "concurrent.futures.ProcessPoolExecutor"}
 
 
@@ -30,8 +34,9 @@ def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, .
     failed = [(q.name, c) for q in result.questions for c in q.cases if c.verdict != "passed"]
     if not failed:
         return ()
-    skipped = _skipped(runner)
-    causes = [*(text for _, text in skipped), *(case.message for _, case in failed)]
+    messages = [case.message for _, case in failed]
+    skipped = _skipped(runner, messages)
+    causes = [*(text for _, text in skipped), *messages]
     if incidents.disk_full or any(map(_DISK_FULL.search, causes)):
         raise GraderError(
             "The temporary disk is full. Free some space, or set TMPDIR to another disk."
@@ -40,21 +45,27 @@ def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, .
     if all(case.verdict in ("not implemented", "forbidden") for _, case in failed):
         return ()
 
-    in_threads = not _IN_THREADS.isdisjoint(runner.program.imports)
-    stumbles = {name: case.message for name, case in failed[::-1] if _is_doubtful(case, in_threads)}
+    stumbles = {name: case.message for name, case in failed[::-1] if _is_doubtful(case)}
     found = [f"{name} failed here with: {text}" for name, text in reversed(stumbles.items())]
     # Any statement might have bound a name that is missing.
-    unbound = any(
-        c.verdict == "not defined" or c.message.startswith("NameError") for _, c in failed
-    )
-    notes = [Note(text, step.source, step.line) for step, text in skipped if step.needed or unbound]
+    unbound = any(c.verdict == "not defined" or _UNBOUND.match(c.message) for _, c in failed)
+    notes = [
+        Note(text, step.source, step.line)
+        for step, text in skipped
+        if step.needed or unbound or any(message and message in text for message in messages)
+    ]
     notes += (note for note in result.notes if unbound and may_have_mattered(note.text))
+    if unbound:
+        ran = runner.program.broken_cells & runner.program.sound_cells
+        notes += (Note(f"A syntax error {_RAN}", cell) for cell in sorted(ran))
     found += (f"Lost marks, and a statement was skipped: {note}" for note in notes)
     found += (
-        f"Lost marks, and could not read {path}."
-        for path in dict.fromkeys(incidents.missed)
-        if not any(repr(path) in text or path in text for text in causes)
+        f"Lost marks, and {what}."
+        for what in dict.fromkeys(incidents.missed)
+        if not any(_tells_of(text, what.removeprefix("could not read ")) for text in causes)
     )
+    if not _IN_THREADS.isdisjoint(runner.program.imports):
+        found.append("Lost marks, and uses processes. Threads stood in for them, sharing globals.")
     return tuple(shorten(text, 300) for text in found[:_MAX_DOUBTS])
 
 
@@ -69,23 +80,29 @@ def near_zero(judged: dict[str, list[Judged]]) -> Iterator[str]:
             )
 
 
-def _is_doubtful(case: CaseResult, in_threads: bool) -> bool:
-    """Threads stand in for processes, and a program may stumble over the difference."""
+def _tells_of(error: str, path: str) -> bool:
+    return path in error or repr(path) in error
+
+
+def _is_doubtful(case: CaseResult) -> bool:
     if case.verdict == "error":
-        return in_threads or bool(_SURROUNDINGS.match(case.message))
-    if case.verdict == "out of time":
-        return in_threads or case.message == TOO_MANY_CALLS
-    return case.verdict in ("over a limit", "crashed")
+        return bool(_SURROUNDINGS.match(case.message))
+    return case.verdict in ("over a limit", "crashed") or case.message == TOO_MANY_CALLS
 
 
-def _skipped(runner: Runner) -> list[tuple[Step, str]]:
-    """Top-level statements that may well have run on the student's machine."""
-    causes = {step: stop.text for step, stop in runner.stopped_steps.items()}
+def _skipped(runner: Runner, messages: list[str]) -> list[tuple[Step, str]]:
+    """Top-level statements that may well have run on the student's machine, and why not here."""
+    known = range(len(runner.steps))
+    causes = {index: stop.text for index, stop in runner.stopped_steps.items()}
     for cut in (runner.scripts_cut_at, runner.needed_cut_at):
         if cut is not None:
             causes.setdefault(cut, "Top-level code took too long.")
-    for step, failure in runner.loaded.failures if runner.loaded else ():
-        if _SURROUNDINGS.match(line := exception_line(failure)):
-            causes.setdefault(step, line)
-    known = range(len(runner.steps))
+    unbound = {found[1] for found in map(_UNBOUND.match, messages) if found}
+    for index, failure in runner.loaded.failures if runner.loaded else ():
+        if index in known:
+            step, error = runner.steps[index], exception_line(failure)
+            if _SURROUNDINGS.match(error) or not unbound.isdisjoint(step.sets):
+                causes.setdefault(index, error)
+            elif step.source in runner.program.sound_cells:
+                causes.setdefault(index, f"{error} {_RAN}")
     return [(runner.steps[index], text) for index, text in sorted(causes.items()) if index in known]

@@ -44,10 +44,10 @@ def judge_best_run(
 def _unreached_in_jupyter(runner: Runner) -> set[int]:
     """The steps that answers may need, and which an error in their cell keeps from running."""
     failed = {index for index, _ in runner.loaded.failures} if runner.loaded else set()
-    ended: set[str] = set()
+    ended = set(runner.program.broken_cells)
     unreached = set()
     for index, step in enumerate(runner.steps[: runner.end]):
-        if step.needed and not step.defines and (step.source in ended or step.in_broken_cell):
+        if step.needed and not step.defines and step.source in ended:
             unreached.add(index)
         elif index in failed and step.source != runner.program.modules[0].path:
             ended.add(step.source)

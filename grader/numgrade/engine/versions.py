@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from numgrade.engine.changes import CHANGES, ONE_ELEMENT, Change
 from numgrade.records.result import Note, Result
 from numgrade.records.suite import Suite
 from numgrade.version import library_versions
@@ -28,7 +29,6 @@ USUAL_LIBRARIES = (
 )
 """What students import without being told to. A suite records those that its machine has."""
 
-_ONE_ELEMENT = "Conversion of an array with ndim > 0 to a scalar"
 _Word = Annotated[str, Meta(pattern=r"^[\w.+!-]{1,40}\Z")]
 _NOTEBOOK_PYTHON = re.compile(rb'"language_info":.{0,500}?"version": ?"(\d\.\d\d?)', re.DOTALL)
 
@@ -41,77 +41,11 @@ class Packed(Struct, frozen=True):
     """The questions whose public cases all passed."""
 
 
-class _Change(NamedTuple):
-    library: str
-    since: str
-    symptom: str
-    """A pattern for the error that older code now meets."""
-    advice: str
-
-
-_CHANGES = (
-    _Change(
-        "python",
-        "3.0",
-        r"Missing parentheses in call to|name '(?:xrange|raw_input|unicode|basestring)' is not"
-        r"|multiple exception types must be"
-        r"|'dict' object has no attribute '(?:iteritems|itervalues|has_key)'",
-        "This looks like Python 2, and the grader runs Python 3.",
-    ),
-    _Change(
-        "python",
-        "3.8",
-        r"module 'time' has no attribute 'clock'",
-        "Python 3.8 removed time.clock. Use time.perf_counter.",
-    ),
-    _Change(
-        "numpy",
-        "2.4",
-        r"setting an array element with a sequence\.$|only 0-dimensional arrays can be converted|"
-        + _ONE_ELEMENT,
-        "Since NumPy 2.4, an array of one element no longer counts as a number. If that is what "
-        "this is, take the number out with .item().",
-    ),
-    _Change(
-        "numpy",
-        "2.4",
-        r"module 'numpy' has no attribute '(?:trapz|in1d|row_stack)'",
-        "NumPy has renamed trapz, in1d and row_stack to trapezoid, isin and vstack.",
-    ),
-    _Change(
-        "numpy",
-        "2.0",
-        r"was removed in the NumPy 2|module 'numpy' has no attribute '(?:product|math|cumproduct)'",
-        "This uses a name that NumPy 2 removed.",
-    ),
-    _Change(
-        "numpy",
-        "1.24",
-        r"module 'numpy' has no attribute '(?:float|int|object|str|complex)'",
-        "NumPy 1.24 removed np.float, np.int and their like. Write float and int.",
-    ),
-    _Change(
-        "numpy",
-        "1.24",
-        r"The requested array would exceed the maximum number of dimension",
-        "Since NumPy 1.24, a list of one-element arrays no longer fills a row. If that is what "
-        "this is, take each number out with .item().",
-    ),
-    _Change(
-        "pandas",
-        "2.0",
-        r"'(?:DataFrame|Series)' object has no attribute '(?:append|as_matrix|ix|iteritems)'",
-        "pandas has removed append, as_matrix, ix and iteritems. Use pd.concat, to_numpy, loc "
-        "and items.",
-    ),
-)
-
-
 @cache
 def warnings_to_raise(suites_numpy: str) -> tuple[str, ...]:
     """On an older NumPy than the suite's, what only warns here would fail in the batch."""
     behind = _release(np.__version__) < (2, 4) <= _release(suites_numpy)
-    return (_ONE_ELEMENT,) if behind else ()
+    return (ONE_ELEMENT,) if behind else ()
 
 
 def pack_record(suite: Suite, result: Result) -> bytes:
@@ -129,15 +63,20 @@ def with_version_causes(result: Result, files: dict[str, bytes]) -> Result:
     errors = seen + [case.message for case in failed if case.hidden]
     theirs = _students_machine(files, result.main, bool(errors))
     notes, doubts = [], []
-    for change in _CHANGES if errors else ():
+    for change in filter(_affects_us, CHANGES if errors else ()):
         if any(re.search(change.symptom, error) for error in errors):
             if any(re.search(change.symptom, error) for error in seen):
                 notes.append(Note(change.advice))
-            # With the newer version at home, the student met the same error there.
-            if _release(theirs.versions.get(change.library, "0")) < _release(change.since):
+            # On our side of the change, the student met the same error at home.
+            version = theirs.versions.get(change.library)
+            if version is None or (_release(version) < _release(change.since)) != change.added:
                 doubts.append(f"Lost marks, perhaps to a change of version. {change.advice}")
     doubts += _against_own_machine(result, theirs, errors)
     return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts))
+
+
+def _affects_us(change: Change) -> bool:
+    return not change.added or _release(_ours(change.library)) < _release(change.since)
 
 
 def _against_own_machine(result: Result, theirs: Packed, errors: list[str]) -> Iterator[str]:

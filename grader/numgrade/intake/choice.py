@@ -14,6 +14,7 @@ from numgrade.records.suite import Suite
 SHIPPED = ("test_public.py", "conftest.py", "handout.md", "handout.html", "install_checker.py")
 """What students are given beside the starter and the assignment's own files."""
 
+_DOCUMENTS = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".html", ".htm", ".rmd", ".qmd")
 _SET_ASIDE = re.compile(
     r"(?<![a-z])(?:old|backup|bak|orig(?:inal)?|draft|starter|scratch|tests?)(?![a-z])"
 )
@@ -49,7 +50,10 @@ def choose(library: Library, wanted: Wanted, own: list[str], key: str = "") -> W
     untouched = [file for file in files if file.defines_any or wanted.is_name_of(file.path)]
     main, *rivals = distinct(library, wanted, worked or untouched[:1] or files)
     if not all(_gives_way(rival, main, wanted) for rival in rivals):
-        return _ambiguous(tuple(file.path for file in (main, *rivals)))
+        found = [main, *rivals]
+        main, *rivals = sorted(found, key=lambda file: -len(file.worked))
+        if not all(r.worked < main.worked and not wanted.is_name_of(r.path) for r in rivals):
+            return _ambiguous(tuple(file.path for file in found))
 
     notes = [Note(f"Left out: {_why_unreadable(library, p)}") for p in closed if is_code(p)]
     named_for_student = len(library.files) == 1 and stem(main.path) == key
@@ -64,6 +68,9 @@ def choose(library: Library, wanted: Wanted, own: list[str], key: str = "") -> W
         )
     elif not main.defines_any:
         doubts.append(f"{main.path} defines nothing that is asked for. Is it the right file?")
+    else:
+        documents = (path for path in own if path.lower().endswith(_DOCUMENTS))
+        doubts += (f"{main.path} has no answers, and {path} was not read." for path in documents)
     doubts += (f"{path} could not be read, and {main.path} was graded." for path in closed)
     return Work("graded", main=main.path, notes=tuple(notes), doubts=tuple(doubts[:3]))
 
@@ -115,7 +122,8 @@ def _passed_over(
         if not file.worked:
             why = f"its answers are still blank, so {main.path} was graded"
         elif any(file is rival for rival in rivals):
-            why = f"{main.path} has the name that was asked for"
+            named = wanted.is_name_of(main.path)
+            why = f"{main.path} {'has the name that was asked for' if named else 'answers more'}"
         else:
             why = f"it repeats code that is in another file, and {main.path} was graded"
         yield Note(f"Not graded: {why}.", file.path)

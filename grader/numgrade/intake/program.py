@@ -14,6 +14,7 @@ from numgrade.parsing.source import Source, Statement, parse_source
 from numgrade.parsing.steps import compile_statements
 from numgrade.parsing.syntax import (
     DEFINITIONS,
+    FUNCTIONS,
     IMPORTS,
     assigned_names,
     checked_by,
@@ -21,8 +22,9 @@ from numgrade.parsing.syntax import (
     is_script,
     is_stub,
 )
+from numgrade.parsing.syntax import statements as nested_statements
 from numgrade.records.suite import Question, Suite
-from numgrade.wire.program import Module, Program, Step
+from numgrade.wire.program import MAIN_NAME, Module, Program, Step
 
 
 class Assembly:
@@ -50,14 +52,12 @@ class Assembly:
         """With `whole`, statements that only print or draw run too."""
         schedule = self.schedule
         idle = (schedule.left_out if whole else schedule.idle) if schedule else set()
-        needed = schedule.needed if schedule else set()
-        variables = self._suite.interface.variables
+        needed = self._needed()
         numbered = enumerate(self._compiled)
         modules = []
         imports: dict[str, None] = {}
         for unit in self.units:
             own = [next(numbered) for _ in unit.source.statements]
-            broken = {lost.note.source for lost in unit.source.losses} - {unit.source.path}
             steps = tuple(
                 Step(
                     b"" if index in idle else marshal.dumps(code),
@@ -66,8 +66,7 @@ class Assembly:
                     is_script(statement.node) and index not in idle,
                     index in needed,
                     self._defines(statement.node),
-                    tuple(sorted(variables & schedule.binds(index))) if schedule else (),
-                    statement.label in broken,
+                    needed.get(index, ()),
                     statement.label in unit.source.apart,
                 )
                 for index, (statement, code) in own
@@ -76,8 +75,25 @@ class Assembly:
             running = [statement.node for index, (statement, _) in own if index not in idle]
             imports |= dict.fromkeys(imported(unit, running))
         sources = {label: text for unit in self.units for label, text in unit.source.texts.items()}
-        roots, places = self._suite.interface.roots, self._merged_places()
-        return Program(tuple(modules), sources, files, tuple(imports), home, roots, places)
+        main = self.units[0].source
+        return Program(
+            tuple(modules),
+            sources,
+            files,
+            tuple(imports),
+            home,
+            self._suite.interface.roots,
+            self._merged_places(),
+            broken_cells=frozenset(lost.note.source for lost in main.losses) - {main.path},
+            sound_cells=frozenset(cell.label for cell in main.cells if cell.ran),
+        )
+
+    def _needed(self) -> dict[int, tuple[str, ...]]:
+        """The statements that an answer may depend on, with the names that each binds."""
+        if schedule := self.schedule:
+            return {index: tuple(sorted(schedule.binds(index))) for index in schedule.needed}
+        constants = (assigned_names(statement.node) for statement, _ in self._compiled)
+        return {index: tuple(names) for index, names in enumerate(constants) if names}
 
     def _defines(self, node: ast.stmt) -> tuple[str, ...]:
         if isinstance(node, DEFINITIONS):
@@ -98,8 +114,11 @@ class Assembly:
         binders = self.schedule.binders(name) or [-1]
         if name in self._suite.interface.variables:
             return binders[-1]
-        written = [i for i in binders if i >= 0 and isinstance(self._main[i].node, DEFINITIONS)]
-        return (written or binders[:1])[-1]
+        nodes = {index: self._main[index].node for index in binders if index >= 0}
+        written = {i: _arity(node) for i, node in nodes.items() if isinstance(node, DEFINITIONS)}
+        # A later `def f(x, a, b)` is another function, which only shares the name of `f(x)`.
+        first = next(iter(written.values()), None)
+        return max((i for i, arity in written.items() if arity == first), default=binders[0])
 
     def _landmark(self, question: Question) -> int | None:
         """Where the question's check cell was, going by the cells that followed it."""
@@ -148,6 +167,8 @@ def _compile(unit: Unit, asked: Collection[str], suite: Suite, is_main: bool) ->
     given = given_in(suite)
     kept = (s for s in source.statements if is_main or not s.guarded)
     source.statements = list(_without_stubs_below(list(kept), asked, given))
+    if is_main:
+        _as_main(source.statements)
     rewrite = None
     if suite.methods:
         from numgrade.intake.forbid import method_checks
@@ -177,6 +198,18 @@ def _without_stubs_below(
                 continue
             variables.update(name for name in names if name in asked)
         yield statement
+
+
+def _arity(node: ast.stmt) -> int:
+    return len(node.args.args) - len(node.args.defaults) if isinstance(node, FUNCTIONS) else 0
+
+
+def _as_main(statements: list[Statement]) -> None:
+    """Top-level tests of `__name__` that are no plain main guard see what `python FILE` gives."""
+    for node in nested_statements((s.node for s in statements), into_definitions=False):
+        for part in ast.walk(node.test) if isinstance(node, ast.If) else ():
+            if isinstance(part, ast.Name) and part.id == "__name__":
+                part.id = MAIN_NAME
 
 
 def _plainly_bound(node: ast.stmt) -> list[str]:

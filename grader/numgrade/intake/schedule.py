@@ -47,14 +47,22 @@ class Schedule:
 
     def _affecting(self, question: Question) -> set[int]:
         flow = self._flow
-        start = [i for i in flow.saying(*Flow.UNBOUNDED) if not self._statements[i].guarded]
+        far_reaching = flow.saying(*Flow.UNBOUNDED, *Flow.SETTINGS)
+        start = [index for index in far_reaching if not self._statements[index].guarded]
         names = {part for name in question.needs for part in name.split(".")}
         current = reads_the_figure(question)
         if current or self._suite.reads_variables(question):
             start += flow.saying(*Flow.SEEDING)
             if current or any(map(flow.draws, flow.affecting(names, changes=False))):
                 start += flow.pictures()
-        return flow.affecting(names, start)
+        found = flow.affecting(names, start)
+        # The main block may also leave a file, a seed or a setting for a later statement.
+        if guarded := {i for i in range(self._end) if self._statements[i].guarded} - found:
+            scripts = (i for i in found if i < self._end and is_script(self._statements[i].node))
+            last = max(scripts, default=0)
+            indirect = (*far_reaching, *flow.saying(*Flow.SEEDING, *Flow.WRITING))
+            found |= flow.affecting((), (i for i in indirect if i in guarded and i < last))
+        return found
 
     def _only_for_show(self) -> set[int]:
         """Statements that print, draw or load a plotting library, and whose names nothing uses."""
@@ -89,7 +97,8 @@ class Schedule:
             places.append(end)
         if not checks:
             earlier = (i for i in range(place - 1, defined, -1) if i in affecting)
-            places += list(filter(self._may_spoil, earlier))[:_MAX_EARLIER_PLACES]
+            spoilers = list(filter(self._may_spoil, earlier))
+            places += dict.fromkeys(spoilers[:_MAX_EARLIER_PLACES] + spoilers[-2:])
         return places
 
     def latest(self, question: Question, place: int, limit: int) -> int:

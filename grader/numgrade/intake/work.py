@@ -78,6 +78,7 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
     units = list({u.source.path: u for assembly in made.values() for u in assembly.units}.values())
     sources = [unit.source for unit in units]
     commands = [n for s in sources for n in s.notes if n.text not in given_in(suite).remarks]
+    in_prose = list(_in_prose(sources, suite))
     notes = [
         *abridged(list(work.notes), "files were not graded"),
         *(
@@ -89,7 +90,7 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
         ),
         *abridged([lost.note for s in sources for lost in s.losses], "syntax errors follow"),
         *abridged(commands, "commands were skipped"),
-        *_in_prose(sources, suite),
+        *in_prose,
         *unreached,
         *abridged(on_answers, "figures were left out"),
     ]
@@ -103,7 +104,11 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
         broken=_broken(sources),
         forbidden=forbidden,
         answers=written,
-        doubts=(*work.doubts, *(doubt for each in made.values() for doubt in each.unplaced())),
+        doubts=(
+            *work.doubts,
+            *map(str, in_prose[:2]),
+            *(doubt for each in made.values() for doubt in each.unplaced()),
+        ),
     )
 
 

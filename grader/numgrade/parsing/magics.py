@@ -4,16 +4,16 @@ IPython's own transformer only turns a magic into a call on its shell, with the 
 Choosing the file, `forbid` and the order of statements all need to see that code.
 """
 
-import ast
 import re
+from itertools import takewhile
 
-from numgrade.parsing.syntax import statements
+from numgrade.wire.program import COMMAND as RUN_COMMAND
 
 WRAPPERS = "time|timeit|capture|prun|memit|snakeviz"
 """The magics that only run the Python they are given."""
 
 _TARGET = r"(?P<target>[\w., \t]+=[ \t]*)?"
-_SHELL_WORDS = "pip3?|conda|apt|cd|ls|cat|mkdir|run|matplotlib|load_ext|autoreload"
+_SHELL_WORDS = "pip3?|conda|apt|cd|ls|cat|cp|mv|mkdir|run|matplotlib|load_ext|autoreload"
 _OPTIONS = r"(?:[ \t]+(?:-[nrpslTD][ \t]*[\w.]+|-[qotc]+|--[\w-]+)(?=[ \t]))*"
 
 COMMAND = re.compile(
@@ -27,8 +27,17 @@ _WRAPPED_CELL = re.compile(rf"%%(?:{WRAPPERS})\b|%(?:{WRAPPERS})[ \t]*$", re.MUL
 _SAVED_MODULE = re.compile(r"%%(?:writefile|file)\b.*\.py\b")
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%[A-Za-z].*)")
 _FIRST_INDENT = re.compile(r"(?:[ \t]*\n)*([ \t]*)(>>> )?")
-_SKIPPED = re.compile(r"The (?:notebook command \S+|%%\w+ cell) was skipped")
-_COSMETIC = re.compile(r"pip|conda|matplotlib|load_ext|autoreload|config|html|markdown|latex|\?")
+_SKIPPED = re.compile(r"The (?:notebook command [%!]*(\S+)|%%(\w+) cell) was skipped")
+_COSMETIC = frozenset(
+    "pip pip3 conda matplotlib load_ext reload_ext autoreload config html markdown latex ? ls pwd "  # noqa: SIM905
+    "cat head who whos nvidia-smi".split()
+)
+_DONE_IN_PYTHON = re.compile(
+    r"""[%!]?(?P<magic>(?:cd|pushd|run)[ ](?=\S)|(?:set_)?env[ ](?=\w+[= ]\S)
+        |popd$|reset(?=[ ]-s?f$))
+      | [%!]?(?P<shell>(?:cp|mv|mkdir|unzip|gunzip|tar(?=[ ]-?[a-z]*x))[ ](?=[^|&;<>]*$))""",
+    re.VERBOSE,
+)
 _WORD = re.compile(r""""[^"]*"|'[^']*'|(?:\\ |\S)+""")
 _VARIABLE = re.compile(r"(?:\$\{?|\{)([A-Za-z_]\w*)\}?")
 _PYLAB = (
@@ -36,7 +45,6 @@ _PYLAB = (
     "from matplotlib import mlab, pylab, pyplot; figsize = lambda *size: None"
 )
 _PYLAB_NAMES = "from matplotlib.pylab import *; from numpy import *"
-_TIMED = re.compile(r"[ \t]*(%%?)timeit\b")
 _PROMPT = re.compile(r"^(?:>>>|\.\.\.)(?: |$)", re.MULTILINE)
 
 
@@ -53,31 +61,29 @@ def translate(command: str) -> tuple[str, str]:
         return code + nothing.removeprefix("pass"), ""
     match = COMMAND.match(command)
     # Only the name is repeated: the arguments may hold a private link or a token.
-    name = match and (match["name"] or match["word"])
-    if name and name.startswith("%%"):
-        return nothing, f"The {name[:40]} cell was skipped: it is not Python."
-    return nothing, f"The notebook command {(name or '?')[:40]} was skipped."
+    name = ((match and (match["name"] or match["word"])) or "?")[:40]
+    if name.startswith("%%"):
+        return nothing, f"The {name} cell was skipped: it is not Python."
+    if match and match["target"]:
+        return nothing, f"The assignment from {name} was skipped."
+    return nothing, f"The notebook command {name} was skipped."
 
 
 def effect(command: str) -> str:
     """One line of Python, for a command that changes what later code finds; else nothing."""
-    match [word.strip("\"'") for word in _WORD.findall(command.replace("\\\n", " "))]:
-        case ["%cd" | "cd", *words] if place := " ".join(w for w in words if w != "-q"):
-            return f"__import__('os').chdir({_expanded(place)})"
-        case ["%env" | "%set_env", *words] if (
-            len(parts := re.split("[= ]", " ".join(words), maxsplit=1)) > 1
-        ):
-            return f"__import__('os').environ[{parts[0]!r}] = {_expanded(parts[1])}"
-        case ["%pylab", *words]:
-            return _PYLAB if "--no-import-all" in words else f"{_PYLAB}; {_PYLAB_NAMES}"
-        case ["%run" | "run", *words] if paths := [w for w in words if not w.startswith("-")]:
-            shared = "-i " * ("-i" in words)
-            return f"get_ipython().run_line_magic('run', {shared + paths[0]!r})"
-        case ["!unzip", *words] if paths := [w for w in words if w.endswith(".zip")]:
-            into = words[words.index("-d") + 1] if "-d" in words[:-1] else "."
-            archive = f"__import__('zipfile').ZipFile({_expanded(paths[0])})"
-            return f"{archive}.extractall({_expanded(into)})"
-    return ""
+    words = [word.strip("\"'") for word in _WORD.findall(command.replace("\\\n", " "))]
+    words = list(takewhile(lambda word: not word.startswith(("#", ">", "2>", "&>")), words))
+    match words:
+        case ["%pylab", *options]:
+            return _PYLAB if "--no-import-all" in options else f"{_PYLAB}; {_PYLAB_NAMES}"
+        case [target, "=", "%pwd"] if target.isidentifier():
+            return f"{target} = {RUN_COMMAND}('%pwd')"
+    found = _DONE_IN_PYTHON.match(" ".join(words))
+    # `!cd` is lost with the shell that it ran in.
+    if found is None or (found["magic"] and command.startswith("!")):
+        return ""
+    name = ("%" if found["magic"] else "!") + words[0].lstrip("%!").removeprefix("set_")
+    return f"{RUN_COMMAND}({', '.join([repr(name), *map(_expanded, words[1:])])})"
 
 
 def _expanded(word: str) -> str:
@@ -88,28 +94,11 @@ def _expanded(word: str) -> str:
     )
 
 
-def keep_timed_names_local(nodes: list[ast.stmt], text: str, is_cell: bool) -> None:
-    """Renames the variables that `%timeit` code assigns, since IPython runs it in a function."""
-    lines = enumerate(text.split("\n") if "%timeit" in text else (), 1)
-    timed = {number: found[1] for number, line in lines if (found := _TIMED.match(line))}
-    scopes: dict[int, list[ast.AST]] = {}
-    if is_cell and "%%" in timed.values():
-        scopes[0] = list(nodes)
-    elif timed:
-        for node in statements(nodes, into_definitions=False):
-            if isinstance(node, ast.stmt) and node.lineno in timed:
-                scopes.setdefault(node.lineno, []).append(node)
-    for scope in scopes.values():
-        names = [n for node in scope for n in ast.walk(node) if isinstance(n, ast.Name)]
-        local = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        local -= {n.arg for node in scope for n in ast.walk(node) if isinstance(n, ast.arg)}
-        for name in names:
-            name.id += "_in_timeit" * (name.id in local)
-
-
 def may_have_mattered(remark: str) -> bool:
     """Whether a note tells of a skipped command that could have given a name its value."""
-    return bool(_SKIPPED.match(remark)) and not _COSMETIC.search(remark)
+    if skipped := _SKIPPED.match(remark):
+        return (skipped[1] or skipped[2]) not in _COSMETIC
+    return remark.startswith("The assignment from")
 
 
 def holds_python(cell_magic: str) -> bool:

@@ -15,6 +15,8 @@ class Cell(Struct, frozen=True):
     text: str
     images: tuple[str, ...]
     """In base64: a code cell's outputs, or what was pasted into a Markdown cell."""
+    ran: bool = False
+    """It was saved with a number, and with no error among its outputs."""
 
 
 def read_cells(data: bytes, name: str) -> list[Cell]:
@@ -40,9 +42,9 @@ def read_cells(data: bytes, name: str) -> list[Cell]:
 
 
 def _cell(cell: dict[str, Any], label: str) -> Cell:
-    bundles: list[object] = []
-    if isinstance(outputs := cell.get("outputs"), list):
-        bundles += (output.get("data") for output in outputs if isinstance(output, dict))
+    listed = cell.get("outputs")
+    outputs = [o for o in listed if isinstance(o, dict)] if isinstance(listed, list) else []
+    bundles: list[object] = [output.get("data") for output in outputs]
     if isinstance(attachments := cell.get("attachments"), dict):
         bundles += attachments.values()
     images = tuple(
@@ -53,7 +55,8 @@ def _cell(cell: dict[str, Any], label: str) -> Cell:
         if kind in bundle
     )
     text = _joined(cell.get("source", cell.get("input")))
-    return Cell(label, _joined(cell.get("cell_type")), plain(text), images)
+    ran = bool(cell.get("execution_count")) and not any("ename" in output for output in outputs)
+    return Cell(label, _joined(cell.get("cell_type")), plain(text), images, ran)
 
 
 def _joined(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from msgspec import Struct
 from numgrade.errors import InputError
 from numgrade.filenames import is_notebook
 from numgrade.parsing import exports
+from numgrade.parsing.cells import keep_timed_names_local, pass_on_result
 from numgrade.parsing.characters import plain
-from numgrade.parsing.magics import keep_timed_names_local, tidy_cell
+from numgrade.parsing.magics import tidy_cell
 from numgrade.parsing.notebook import Cell, read_cells
 from numgrade.parsing.recovery import Loss, Parsed, parse
 from numgrade.parsing.syntax import DEFINITIONS, is_main_guard, statements
@@ -89,8 +91,14 @@ def _check_size(path: str, size: int) -> None:
 def parse_source(source: Source) -> None:
     """Fills in the statements and what was lost."""
     check_length(source, sum(text.count("\n") or 1 for text in source.texts.values()))
-    for label, text in list(source.texts.items()):
-        _add(source, label, _cell(text, label) if source.cells else _script(text, label))
+    parsed = {
+        label: _cell(text, label) if source.cells else _script(text, label)
+        for label, text in source.texts.items()
+    }
+    for above, label in pairwise(parsed):
+        pass_on_result(parsed[above].nodes, parsed[label].nodes, source.texts[label])
+    for label, one in parsed.items():
+        _add(source, label, one)
 
 
 def _cell(text: str, label: str) -> Parsed:
@@ -129,8 +137,8 @@ def _add(source: Source, label: str, parsed: Parsed) -> None:
             source.texts[inner] = plain(cell)
             _add(source, inner, _cell(source.texts[inner], inner))
         elif isinstance(node, ast.If) and is_main_guard(node):
-            source.statements += (Statement(inner, label, True) for inner in _own_part(node.body))
             source.statements += (Statement(inner, label) for inner in node.orelse)
+            source.statements += (Statement(inner, label, True) for inner in _own_part(node.body))
         elif not isinstance(node, ast.Pass):
             source.statements.append(Statement(node, label))
     check_length(source, len(source.statements))

@@ -98,7 +98,7 @@ def is_placeholder(node: ast.AST) -> bool:
 
 def _is_filler(node: ast.AST) -> bool:
     match node:
-        case ast.Pass() | ast.Expr(ast.Constant()):
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
             return True
         case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
             return name == "NotImplementedError"

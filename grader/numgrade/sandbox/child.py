@@ -36,7 +36,7 @@ class Incidents(msgspec.Struct):
     """What children met in their surroundings, whether or not it made them fail."""
 
     missed: list[str] = []
-    """Files that they could not read."""
+    """What they could not do, as in "could not read data.csv"."""
     disk_full: bool = False
 
 
@@ -74,7 +74,7 @@ class Child:
             if not isinstance(reply, Missed):
                 return reply
             if len(self._incidents.missed) < _MAX_MISSED:
-                self._incidents.missed.append(reply.path[:200])
+                self._incidents.missed.append(reply.what[:250])
         raise garbled()
 
     def _message(self, meter: Meter, cap: int) -> Reply | Missed:

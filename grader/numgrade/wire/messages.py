@@ -151,9 +151,9 @@ class Loaded(_Message, frozen=True):
 
 
 class Missed(_Message, frozen=True):
-    """The program tried to read a file that is not there. It may come at any time."""
+    """What the program could not do here, such as read a file. It may come at any time."""
 
-    path: str
+    what: str
 
 
 class Ask(_Message, frozen=True):

@@ -8,6 +8,10 @@ from msgspec import Struct
 
 METHOD_CHECK = "__checked__"
 """A builtin of the sandbox's. It takes an object and a method's name, and returns the object."""
+COMMAND = "__command__"
+"""Another. It carries out a notebook command, given its words, such as "%cd" and "data"."""
+MAIN_NAME = "__main_name__"
+"""Another, which holds "__main__". The main module is loaded under a name of its own."""
 
 
 def marshalled(source: str | ast.Expression, name: str, mode: Literal["exec", "eval"]) -> bytes:
@@ -30,9 +34,7 @@ class Step(Struct, frozen=True, array_like=True):
     defines: tuple[str, ...] = ()
     """The functions and classes asked for of which it is the student's own definition."""
     sets: tuple[str, ...] = ()
-    """The variables asked for that it assigns."""
-    in_broken_cell: bool = False
-    """Its cell has a syntax error, so Jupyter would run none of it."""
+    """The names that it binds, if an answer may depend on it."""
     apart: bool = False
     """It comes from a script that `%run` gives its own globals, and then copies them from."""
 
@@ -63,3 +65,7 @@ class Program(Struct, frozen=True):
 
     Any further numbers are to be tried, in order, if its public cases fail there.
     """
+    broken_cells: frozenset[str] = frozenset()
+    """The labels of cells with a syntax error, none of whose statements Jupyter would run."""
+    sound_cells: frozenset[str] = frozenset()
+    """Those that the saved notebook shows to have run, for the student, without an error."""
