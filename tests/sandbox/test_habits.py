@@ -103,6 +103,10 @@ HABITS = {
         assert getpass.getuser() == os.getlogin() and platform.platform() and shutil.disk_usage(".")
         assert mimetypes.guess_type("a.png")[0] and zoneinfo.ZoneInfo("Europe/Paris")
     """,
+    "choosing cores, as OpenMP does": """
+        if hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, os.sched_getaffinity(0))
+    """,
     "paths on another machine": r"""
         import glob, pathlib, numpy as np
         for path in ("/home/me/hw/conf/power.txt", r"C:\Users\Me\Power.TXT", "conf\\Power.txt",

@@ -13,6 +13,7 @@ from numgrade.analysis.flow import Flow
 from numgrade.parsing.source import Statement
 from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, checked_by, is_script
 from numgrade.records.suite import Question, Suite
+from numgrade.wire.program import COMMAND
 
 _MAX_EARLIER_PLACES = 8
 _CURRENT_FIGURE = re.compile(r"\b(?:gca|gcf|get_fignums)\b")
@@ -124,11 +125,16 @@ class Schedule:
         return any(not variables.isdisjoint(other.needs) for other in others)
 
     def _may_spoil(self, index: int) -> bool:
-        """Giving a new name its first value takes nothing away."""
+        """Giving a new name its first value takes nothing away, where every binding can be seen."""
         names = self._flow.binds[index]
-        return is_script(self._statements[index].node) or any(
-            name == "*" or name in vars(builtins) or self._flow.binders[name][0] < index
-            for name in names
+        unseen = "*" in self._flow.binders or self._flow.saying(*Flow.UNBOUNDED, COMMAND)
+        return (
+            bool(unseen)
+            or is_script(self._statements[index].node)
+            or any(
+                name == "*" or name in vars(builtins) or self._flow.binders[name][0] < index
+                for name in names
+            )
         )
 
 

@@ -103,7 +103,6 @@ def environment() -> dict[str, str]:
         **{f"{name}_THREADS": "1" for name in _ONE_THREAD},
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), os.curdir),
         **dict.fromkeys(("USER", "USERNAME"), "student"),
-        "KMP_AFFINITY": "disabled",  # or MKL aborts when it may not choose its cores
         "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` would start a compiler
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

@@ -71,6 +71,8 @@ def _rules() -> pyseccomp.SyscallFilter:
     for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
         allow("fcntl", Arg(1, EQ, command), action=_PRETEND)
     allow("flock", action=_PRETEND)
+    # Conda's OpenMP, which MKL uses, aborts if this is refused, or if told after a fork not to try.
+    allow("sched_setaffinity", action=_PRETEND)
     for name in ("listxattr", "llistxattr", "flistxattr"):
         allow(name, action=ERRNO(errno.ENOTSUP))  # the one refusal that `shutil.copy2` expects
     # asyncio wakes itself through a pair of stream sockets, which can reach only each other.
