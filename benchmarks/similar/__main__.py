@@ -20,6 +20,7 @@ _FURTHER = (
 """Each is tried on top of the everyday disguises."""
 _DISGUISES: dict[str, Callable[..., str]] = {
     "renamed": partial(disguises.disguised, disguises.RENAMED),
+    "mixed": disguises.mixed,
     "everyday": partial(disguises.disguised, disguises.EVERYDAY),
     "rewritten": partial(disguises.disguised, disguises.REWRITTEN),
     "notebook": lambda *given: rewrites.notebook(disguises.disguised(disguises.EVERYDAY, *given)),

@@ -168,6 +168,12 @@ def disguised(disguises: tuple[Disguise, ...], source: str, rng: random.Random) 
     return "\n".join(commented) + "\n"
 
 
+def mixed(source: str, rng: random.Random) -> str:
+    """Renamed and reordered, with each of the other everyday disguises half of the time."""
+    further = (disguise for disguise in EVERYDAY[len(RENAMED) :] if rng.random() < 0.5)
+    return disguised((*RENAMED, *further), source, rng)
+
+
 def minified(source: str, rng: random.Random) -> str:
     """By python-minifier, which must be on the PATH. The scoring was not tuned to it."""
     return subprocess.check_output(["pyminify", "-"], input=source, text=True)

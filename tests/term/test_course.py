@@ -214,6 +214,7 @@ def test_faults_are_named_with_their_lines_and_nothing_is_replaced(course, folde
     ]
     said = course(text=COURSE.replace("weight: 2", "excused: anne"), code=2)
     assert 'course.yaml:7: nobody in the course has the id "anne" (did you mean "ann"?)' in said
+    assert "handed out" in course("--out", "graded/hw1/feedback", code=2)
     (folder / "out").mkdir()
     (folder / "out/index.html").write_text("My own page")
     assert "was not written by" in course(code=2)
@@ -221,10 +222,14 @@ def test_faults_are_named_with_their_lines_and_nothing_is_replaced(course, folde
 
 
 def test_the_page_shows_who_is_behind_and_leads_to_their_feedback(course, folder, page):
+    with (folder / "roster.csv").open("a", encoding="utf-8") as roster:
+        roster.write(f"x1,محمد عبد الله\nx2,{'Long' * 60}\n")
     course(text=COURSE + "drop_lowest: 1\n")
     page.goto((folder / "out/index.html").as_uri())
     assert page.locator("h1").inner_text() == "Machine <learning>"
-    assert page.locator("#behind a").all_inner_texts() == ["dan", "gus", "cat"]
+    assert page.locator("#behind a").all_inner_texts() == ["dan", "gus", "x1", "x2", "cat"]
+    name, total = page.locator("#behind li").nth(2).locator("> bdi, b").all()
+    assert name.bounding_box()["x"] + name.bounding_box()["width"] < total.bounding_box()["x"]
     assert "Gus <i> hw2: ambiguous" in page.locator("#unresolved").inner_text()
     page.locator("#behind").get_by_role("link", name="cat").click()
     row = page.locator("tr:target")

@@ -20,6 +20,7 @@ questions:
     public: {small: {x: 1}}
     hidden: {medium: {x: 10}, large: {x: 30}}
 """
+LINES = "e => { const r = new Range(); r.selectNodeContents(e); return r.getClientRects().length }"
 FACTORS = {"first": 1.01, "twin": 1.01, "third": 1.1234567, "crasher": "None"}
 
 
@@ -48,6 +49,9 @@ def test_the_page_ranks_hidden_figures_under_the_names_that_feedback_gives(folde
         ["1", tied[1], "0.2"],
         ["3", name_of(out, "third"), "2.469"],
     ]
+    page.set_viewport_size({"width": 300, "height": 700})
+    assert page.get_by_text("Place").evaluate(LINES) == 1
+    assert page.evaluate("document.documentElement.scrollWidth") == 300
     body = page.locator("body").inner_html()
     assert not [word for word in (*FACTORS, "medium", "large", "abs(") if word in body]
 

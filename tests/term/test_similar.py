@@ -162,6 +162,16 @@ def test_it_says_when_nothing_stands_out_though_many_are_the_same(term, grade, w
     assert "with 44 from earlier terms" in said
 
 
+def test_spare_code_and_a_blank_answer_do_not_hide_a_ring_of_copies(term, grade, write):
+    begun = TEAM.partition("def residual_rms")[0]
+    spare = "def unused(a):\n    return sorted(a)[len(a) // 3] + {}\n"
+    ring = {"a.py": begun, "b.py": begun + spare.format(1), "c.py": begun + spare.format(2)}
+    write(term / "ring", USUAL | ring)
+    grade("batch", "hw", "ring", "--out", "ring-out", cwd=term)
+    said = grade("similar", "ring-out", cwd=term).stdout
+    assert "3 pairs stand out" in said and "  a, b and c\n" in said
+
+
 def test_the_same_rare_wrong_values_link_code_that_looks_different(term, grade, write, rows):
     slip = "def moving_average(x, width):\n    return {}\n"
     students = {

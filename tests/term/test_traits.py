@@ -25,6 +25,8 @@ def function(body):
 
 
 LOOP = "out = []\nfor v in x:\n if v > y:\n  out.append(v * 3)\nreturn out"
+COUNT = "n = 0\nfor v in x:\n if v > y:\n  n += 1\nreturn n"
+SEARCH = "for v in x:\n if v > y:\n  return v\nreturn 7"
 
 
 @pytest.mark.parametrize(
@@ -41,6 +43,21 @@ LOOP = "out = []\nfor v in x:\n if v > y:\n  out.append(v * 3)\nreturn out"
         ("return x < y", "if y > x:\n return True\nelse:\n return False"),
         ("return x - y", "if y is None:\n raise ValueError\nif False:\n x = 0\nreturn x - y"),
         ("return x - y", "try:\n return x - y\nexcept TypeError:\n raise"),
+        ("return x[0] < y", "import operator as o\nreturn o.gt(y, o.itemgetter(+0)(x))"),
+        ("return y not in x", "return list(x).count(y) == 0"),
+        ("return len(x) > 1", "return x.__len__() >= 4 // 2"),
+        ("return -x.T @ y / (2 * len(y))", "return x.T.dot(y) * (-0.5 / y.size)"),
+        ("return np.linalg.solve(x.T @ x, x.T @ y)", "return np.linalg.inv(x.T @ x) @ x.T @ y"),
+        ("return np.mean(x * x) + 1e-8", "return np.linalg.norm(x) ** 2 / len(x) + 10 ** -8"),
+        ("return x - np.exp(y)", "def g(h): return x - h(y)\nreturn g(lambda v: np.exp(v))"),
+        ("return x - y", "n = id(None)\nif n > 0:\n x = x - y\nreturn x"),
+        (COUNT, "return sum(1 for v in x if v > y)"),
+        (COUNT, "kept = [v for v in x if v > y]\nreturn len(kept)"),
+        (SEARCH, "return next((v for v in x if v > y), 7)"),
+        (SEARCH, "r = 7\nfor v in x:\n if v > y:\n  r = v\n  break\nreturn r"),
+        ("for v in x:\n if v > y:\n  return False\nreturn True", "return all(v <= y for v in x)"),
+        ("while x > y:\n x /= 2\nreturn x", "while True:\n if x <= y: break\n x /= 2\nreturn x"),
+        (LOOP, "r = ()\nfor v in x:\n if v > y: r += (v * 3,)\nreturn r"),
         (LOOP, "return [3 * v for v in x if y < v]"),
         (
             LOOP,
@@ -89,6 +106,19 @@ def test_methods_match_whatever_their_attributes_and_helpers_are_called():
     """
     assert parts(one) == parts(other)
     assert list(parts(one)) == ["Model.fit"]
+
+
+@pytest.mark.parametrize(
+    "moved",
+    [
+        "def g(x): return x * x - 1\nf = g",
+        "f = lambda x: x * x - 1",
+        "class A:\n def g(self, x): return x * x - 1\ndef f(x): return A().g(x)",
+        "class A:\n @staticmethod\n def g(x): return x * x - 1\ndef f(x): return A.g(x)",
+    ],
+)
+def test_a_function_is_followed_to_where_its_work_was_moved(moved):
+    assert parts(moved) == parts("def f(x): return x * x - 1")
 
 
 def test_a_variable_is_matched_by_what_it_is_made_from():

@@ -29,4 +29,6 @@ def similar(folder: Path, also: tuple[Path, ...]) -> None:
         click.echo(one_line(f"  {score:4.1f}  {listed(names)}"))
     if rest := findings.groups[_MOST_LISTED:]:
         click.echo(f"  ... and {len(rest)} more")
+    if findings.partly:
+        click.echo("The page also shows the closest matches in a single answer.")
     click.echo(f"\nSide by side  {folder / PAGE}\nRanking       {folder / SHEET}")

@@ -29,6 +29,8 @@ _OURS = {
 
 
 def refuse_others_files(out: Path) -> None:
+    if out.resolve().name == FEEDBACK and (out.resolve().parent / DATABASE).exists():
+        raise InputError(f"{out} is handed out to students. Give another --out.")
     if (out / DATABASE).exists():
         raise InputError(f"{out} holds one assignment's grades. Give another --out.")
     refuse_foreign_views(out, _OURS)

@@ -60,15 +60,16 @@ def evidence(
             continue
         first, second = held[0][name], held[1][name]
         shared = first & second
-        rare = part.uncommon(shared)
+        holders = part.uncommon(shared)
+        rare = {key for key, count in holders.items() if count <= comparison.many}
         sides = [
             _excerpt(traits, _marks(traits, steps[name], name, shared, rare), given)
             for traits, steps in zip(both, worked, strict=True)
-            if rare
+            if holders
         ]
         if sides and all(side.files for side in sides):
             alike = len(shared) / min(len(first), len(second))
-            sections.append(Section(name, alike, min(rare.values()) - 2, sides))
+            sections.append(Section(name, alike, min(holders.values()) - 2, sides))
         elif name not in (OTHER, WORDING):
             unremarkable.append(name)
     wrong = [
@@ -80,7 +81,7 @@ def evidence(
 
 
 def _marks(
-    traits: Traits, steps: list[Computed], name: str, shared: set[int], rare: dict[int, int]
+    traits: Traits, steps: list[Computed], name: str, shared: set[int], rare: set[int]
 ) -> dict[Line, str]:
     """The lines to show of one part: whole functions, or else single statements."""
     if name == WORDING:
@@ -91,7 +92,7 @@ def _marks(
     for step in steps:
         keys = step.value.keys
         if keys[2] in shared or keys[1] in rare:
-            mark = "usual" if rare.keys().isdisjoint(keys[1:]) else "rare"
+            mark = "usual" if rare.isdisjoint(keys[1:]) else "rare"
             marks.update(((step.label, number), mark) for number in _heading(step.node))
     return marks
 

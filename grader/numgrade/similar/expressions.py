@@ -51,7 +51,7 @@ class Expressions(ABC):
     def value(self, node: ast.AST | None) -> Value:
         if isinstance(node, ast.Name):
             found = self.lookup(node.id)
-            return self.enter(found.function, (), {}) if found.function else found
+            return self._handed_on(found.function) if found.function and not found.parts else found
         if isinstance(node, ast.Call):
             return self._call(node)
         if isinstance(node, ast.Constant):
@@ -88,13 +88,19 @@ class Expressions(ABC):
                 self.variables[name] = self.value(assigned)
                 return self.variables[name]
             case ast.Lambda():
-                return self.enter(node, (), {})
+                return self._handed_on(node)
             case ast.ListComp(each) | ast.SetComp(each) | ast.GeneratorExp(each):
                 return self._comprehension(each, node.generators)
             case ast.DictComp(key, each):
                 return self._comprehension(ast.Tuple([key, each]), node.generators)
         parts = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
         return Value(type(node).__name__, *map(self.value, parts))
+
+    def _handed_on(self, function: Function) -> Value:
+        """A function as an argument: what it computes, which a helper may also call."""
+        value = Value("function", self.enter(function, (), {}))
+        value.function = function
+        return value
 
     def _attribute(self, node: ast.Attribute) -> Value:
         if isinstance(node.value, ast.Name) and (
@@ -111,8 +117,6 @@ class Expressions(ABC):
         arguments = [self.value(argument) for argument in node.args]
         named = {word.arg or "": self.value(word.value) for word in node.keywords}
         further = [named[word] for word in sorted(named)]
-        if isinstance(node.func, ast.Lambda):
-            return self.enter(node.func, arguments, named)
         if isinstance(node.func, ast.Attribute):
             name, owner = node.func.attr, self.value(node.func.value)
             if owner.label == MODULE:
@@ -127,7 +131,7 @@ class Expressions(ABC):
             name, own = callee.label, callee.function
             if name == MODULE:
                 name = callee.parts[0].label
-            elif callee.parts:
+            elif callee.parts and not own:
                 return apply(callee, *arguments, *further)
         return self.enter(own, arguments, named) if own else call(name, *arguments, *further)
 

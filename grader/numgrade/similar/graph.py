@@ -5,14 +5,16 @@ leave it as it was. The rules need not be sound: they only say what counts as th
 """
 
 import ast
+import math
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 _AMOUNTS = ("len", "count")
-"""Being above 0 is the same test as being true."""
+"""Whole numbers from 0, for which `> 0` tests truth and `< 2` is `not > 1`."""
 _UNORDERED = frozenset({"+", "*", "and", "==", "BitAnd", "BitOr", "BitXor"})
 LONGEST_CHAIN = 8
 
@@ -116,10 +118,14 @@ def subtract(left: Value, right: Value) -> Value:
 
 
 def divide(left: Value, right: Value) -> Value:
-    return multiply(left, number(1 / right.number) if right.number else Value("1/", right))
+    divisors = right.parts if right.label == "*" else (right,)
+    return multiply(left, *(number(1 / d.number) if d.number else Value("1/", d) for d in divisors))
 
 
 def power(base: Value, exponent: Value) -> Value:
+    if base.number and exponent.number is not None:
+        with suppress(ValueError, OverflowError):
+            return number(math.pow(base.number, exponent.number))
     if exponent.number == 2:
         return base.parts[0] if base.label == "sqrt" and base.parts else multiply(base, base)
     return Value("sqrt", base) if exponent.number == 0.5 else Value("**", base, exponent)
@@ -148,6 +154,8 @@ def length(container: Value) -> Value:
     if container.label == "range" and len(container.parts) == 1:
         return container.parts[0]
     if container.label in ("enumerate", "zip") and container.parts:
+        return length(container.parts[0])
+    if container.label == "*" and same(*container.parts[:2]):  # a square
         return length(container.parts[0])
     if container.label == "[]":
         return number(len(container.parts))
@@ -197,8 +205,8 @@ def less(left: Value, right: Value) -> Value:
         return TRUE if left.number < right.number else FALSE
     if left.number == 0 and right.label in _AMOUNTS:
         return _nonzero(right)
-    if right.number == 1 and left.label in _AMOUNTS:
-        return negate(_nonzero(left))
+    if right.number is not None and left.label in _AMOUNTS:
+        return negate(less(number(right.number - 1), left))
     return Value("<", left, right)
 
 

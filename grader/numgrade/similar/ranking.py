@@ -57,6 +57,7 @@ class Part:
     def __init__(self, held: Sequence[NDArray[np.int64]]) -> None:
         count = len(held)
         owners = np.repeat(np.arange(count), [len(keys) for keys in held])
+        self.answered = np.array([len(keys) > 0 for keys in held])
         self.keys, columns, self.holders = np.unique(
             np.concatenate(held), return_inverse=True, return_counts=True
         )
@@ -116,7 +117,8 @@ class Comparison:
         fixed: Collection[str],
     ) -> None:
         self.entries, self.current = entries, current
-        self._many = max(5, len(entries) // 10)
+        self.many = max(5, len(entries) // 10)
+        """What more submissions than this share is usual."""
         teams = [entry.team or f" {index}" for index, entry in enumerate(entries)]
         self._teams = np.unique(teams, return_inverse=True)[1]
         uses = Counter(part for profile in profiles for part in profile)
@@ -155,7 +157,7 @@ class Comparison:
         if self.current < FEWEST_TO_JUDGE:
             return Ranking(_best(scores, scores, most), None, [])
 
-        places = [-_NEAR, -_FAR, -self._many]
+        places = [-_NEAR, -_FAR, -self.many]
         near, far, crowd = np.array([np.partition(row, places)[places] for row in scores]).T
         # What either of a pair also has with many others is no sign of a link between the two.
         crowds = np.pad(crowd, (0, len(self.entries) - self.current))
@@ -168,16 +170,20 @@ class Comparison:
     def _scores(self, rows: Rows, shares: dict[str, float]) -> tuple[Grid, Grid]:
         """The score of each of `rows` with everyone, and any striking evidence in a single part."""
         count, total = len(self.entries), max(1.0, sum(shares.values()))
-        code = sum(share for name, share in shares.items() if name not in TEXTUAL)
-        scores, agreement, peaks = np.zeros((3, len(rows), count), np.float32)
+        scores, agreement, asked, peaks = np.zeros((4, len(rows), count), np.float32)
         for name, share in shares.items():
-            alike, evidence = self.parts[name].compare(rows)
+            part = self.parts[name]
+            alike, evidence = part.compare(rows)
             scores += share / total * evidence
             if name not in TEXTUAL:
-                agreement += share / code * alike
+                # A blank is no disagreement, and spare code is too easily added to be one.
+                say = np.float32(share / 100 if name == OTHER else share)
+                agreement += say * alike
+                asked += np.outer(say * part.answered[rows], part.answered)
                 striking = evidence > _STRIKING
-                striking &= striking.sum(axis=1, keepdims=True) <= self._many
+                striking &= striking.sum(axis=1, keepdims=True) <= self.many
                 np.maximum(peaks, evidence, out=peaks, where=striking)
+        np.divide(agreement, asked, out=agreement, where=asked > 0)
         # Chance gives agreement in most parts far more often than in all, hence the high power.
         scores *= np.maximum(agreement + agreement**8, 0.2) / 2
         for who in self.wrong.values():

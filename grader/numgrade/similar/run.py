@@ -33,6 +33,8 @@ class Similarities(NamedTuple):
     """Those whom the pairs that stand out link together, with the highest score among them."""
     pairs: int
     """How many pairs stand out."""
+    partly: bool
+    """Whether other pairs match strikingly in a single answer."""
 
 
 def find_similar(folder: Path, also: Sequence[Path] = ()) -> Similarities:
@@ -58,10 +60,9 @@ def find_similar(folder: Path, also: Sequence[Path] = ()) -> Similarities:
         line = ranking.threshold or math.inf
         standing = [pair for pair in ranking.pairs if pair.score > line]
         groups = [(score, [entries[i].name for i in who]) for score, who in linked(standing)]
-        findings = Similarities(_verdict(ranking, len(standing)), notes, groups, len(standing))
+        verdict = _verdict(ranking, len(standing))
+        findings = Similarities(verdict, notes, groups, len(standing), bool(ranking.partly))
         partly = ranking.partly[:_PARTLY_SHOWN]
-        if partly:
-            notes.append("The closest matches in a single answer are on the page too.")
         others = [p for p in ranking.pairs[len(standing) :][: 2 * _PARTLY_SHOWN] if p not in partly]
         lists = {"standing": standing[:_MOST_SHOWN], "partly": partly, "next": others[:_NEXT_SHOWN]}
         _write_page(folder / PAGE, survey, comparison, lists, findings)

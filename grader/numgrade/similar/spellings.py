@@ -45,10 +45,21 @@ def _quotient(left: Value, right: Value) -> Value:
     return Value("//", left, right)
 
 
-def _product(left: Value, right: Value) -> Value:
-    """Of matrices. Brackets make no difference, and an inverse stands for `solve`."""
-    factors = [f for side in (left, right) for f in (side.parts if side.label == "@" else [side])]
-    return Value("@", *factors) if len(factors) <= graph.LONGEST_CHAIN else Value("@", left, right)
+def _product(*sides: Value) -> Value:
+    """A product of matrices. Brackets make no difference, nor does the place of a plain factor."""
+    plain: list[Value] = []
+    matrices: list[Value] = []
+    for side in sides:
+        factors = side.parts if side.label == "*" else (side,)
+        plain += [f for f in factors if f.number is not None or f.label in ("1/", "len")]
+        matrix = graph.multiply(*(factor for factor in factors if factor not in plain))
+        nested = matrix.label == "@" and len(matrix.parts) < graph.LONGEST_CHAIN
+        matrices += matrix.parts if nested else (matrix,)
+    return graph.multiply(Value("@", *matrices), *plain)
+
+
+def _logistic(x: Value) -> Value:
+    return graph.divide(number(1), graph.add(number(1), Value("exp", graph.subtract(number(0), x))))
 
 
 def _append(items: Value, last: Value) -> Value:
@@ -101,6 +112,7 @@ _SYNONYMS: dict[tuple[str, int], Callable[..., Value]] = {
     ("getitem", 2): graph.item,
     ("matmul dot inner", 2): _product,
     ("solve", 2): lambda matrix, side: _product(Value("inv", matrix), side),
+    ("expit", 1): _logistic,
     ("transpose", 1): partial(Value, "T"),
     ("eye identity", 1): partial(Value, "eye"),
     ("norm", 1): lambda x: Value("sqrt", Value("sum", graph.multiply(x, x))),
