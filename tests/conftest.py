@@ -8,9 +8,13 @@ from pathlib import Path
 import pytest
 
 from numgrade.compiler.build import compile_suite
+from numgrade.engine import experiments
 from numgrade.engine.grader import Grader
 from numgrade.sandbox.selftest import confined
 from numgrade.spec.loader import load_assignment
+
+# In this process, a fault in an experiment fails the test that meets it.
+experiments.TOLERATED = ()
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,7 @@ def test_a_question_with_its_own_fault_still_fails_and_that_fault_is_named(suite
         "spread"
     ]
     assert spread.score == 0
-    assert spread.cases[0].diagnosis == "The sign is flipped."
+    assert "the sign is flipped" in spread.cases[0].diagnosis
 
 
 def test_a_public_suite_only_says_what_to_fix_first(suite, submit):

@@ -24,6 +24,7 @@ _JSON_KEYS = """\b
   blank_answers, warnings,
   notes: [text, source, line]
   questions: [name, passed, score, max_score, form_only, hint, failed_helpers,
+    findings: [kind, text, example],
     cases: [name, verdict, diagnosis, message, returned, measured, traceback,
       output, changed]]
 """

@@ -42,13 +42,13 @@ def verify(assignments: tuple[Path, ...], seeds: int, mutants: bool) -> None:
 
 
 def _verify(assignment: Assignment, sandbox: Sandbox, seeds: int, mutants: bool) -> bool:
-    suite = compile_suite(assignment, sandbox)
+    suite = compile_suite(assignment, sandbox, experiments=False)
     findings = checks.verify(assignment, suite, sandbox)
     for number in range(2, seeds + 1):
         spec = replace(assignment.spec, seed=f"{assignment.spec.seed}+{number}")
         other = dataclasses.replace(assignment, spec=spec)
         try:
-            more = checks.verify(other, compile_suite(other, sandbox), sandbox)
+            more = checks.verify(other, compile_suite(other, sandbox, experiments=False), sandbox)
         except InputError as error:
             more = checks.Findings(errors=str(error).splitlines())
         for known, new in ((findings.errors, more.errors), (findings.warnings, more.warnings)):

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from numgrade.compiler.cases import CaseMaker, test_cases
 from numgrade.compiler.evaluator import Fault, ReferenceEvaluator
+from numgrade.compiler.experiments import compile_experiments, hidden_answers
 from numgrade.compiler.forbid import forbidden_methods, full_names
 from numgrade.compiler.form import form_case
 from numgrade.compiler.inputs import Inputs
@@ -18,6 +19,7 @@ from numgrade.compiler.plots import compile_plot
 from numgrade.engine.requirements import check_requirements, requirement_names
 from numgrade.engine.tests import TestHost
 from numgrade.engine.versions import USUAL_LIBRARIES
+from numgrade.judge.numbers import Array
 from numgrade.records.suite import Case, Limits, Question, RubricItem, Suite, Written
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.asking import asking
@@ -88,8 +90,11 @@ def bare_suite(assignment: Assignment) -> Suite:
     return with_interface(suite, assignment, {n: asking(assignment, n) for n in spec.questions})
 
 
-def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
-    """Raises one InputError for all that goes wrong, or MissingPackage."""
+def compile_suite(assignment: Assignment, sandbox: Sandbox, experiments: bool = True) -> Suite:
+    """Raises one InputError for all that goes wrong, or MissingPackage.
+
+    A suite that will give no student feedback can do without `experiments`.
+    """
     suite = bare_suite(assignment)
     check_requirements(suite)
     problems = Problems(assignment.problems.file, assignment.problems.lines)
@@ -105,8 +110,9 @@ def compile_suite(assignment: Assignment, sandbox: Sandbox) -> Suite:
         if any(looked_up.values()):  # only running a test shows which names it needs
             asked = {name: asking(assignment, name, names) for name, names in looked_up.items()}
             suite = with_interface(suite, assignment, asked)
+        secrets = hidden_answers(suite) if experiments else None
         questions = tuple(
-            _with_feedback(question, cases, suite, evaluator, problems)
+            _with_feedback(question, cases, suite, evaluator, problems, secrets)
             for question, (_, cases) in zip(suite.questions, compiled, strict=True)
         )
         _check_size(suite, questions, problems)
@@ -187,6 +193,7 @@ def _with_feedback(
     suite: Suite,
     evaluator: ReferenceEvaluator,
     problems: Problems,
+    secrets: Array | None,
 ) -> Question:
     spec, address = evaluator.assignment.spec.questions[question.name], ("questions", question.name)
     if spec.mistakes or spec.plot or not spec.public:
@@ -207,6 +214,9 @@ def _with_feedback(
             if not drawn:
                 raise Fault((*address, "plot"), "a plot needs a case with a call, not a test")
             plot = compile_plot(spec.plot, (*address, "plot"), *drawn[0])
+    if secrets is not None:
+        planned = compile_experiments(question, cases, suite, evaluator, secrets)
+        question = replace(question, experiments=planned)
     form = filter(None, [form_case(suite, question, evaluator)])
     return replace(question, cases=(*form, *question.cases), mistakes=tuple(mistakes), plot=plot)
 

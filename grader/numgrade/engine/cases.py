@@ -35,6 +35,9 @@ class CaseRunner:
         }
         self._judged: dict[tuple[str, str, Outcome], Judged] = {}
 
+    def call(self, question: Question, case: Case) -> Call:
+        return self._calls[question.name, case.key]
+
     def run(
         self, questions: Sequence[Question], runner: Runner, host: TestHost
     ) -> dict[str, list[Judged]]:

@@ -95,8 +95,8 @@ class FollowThrough:
         work: Work,
         runners: dict[str, Runner],
         host: TestHost,
-    ) -> dict[str, tuple[str, ...]]:
-        """Changes `judged` in place, and gives the helpers that each question failed with.
+    ) -> None:
+        """Changes `judged` in place.
 
         A helper's own marks are settled by then, so the correct one cannot earn them.
         """
@@ -104,22 +104,18 @@ class FollowThrough:
         def failed(name: str) -> bool:
             return not all(one.passed for one in judged.get(name, ()))
 
-        failed_helpers = {}
         # Whatever a question builds on has fewer helpers than it has, so comes first.
         for question in sorted(self._suite.questions, key=lambda q: len(q.builds_on)):
             helpers = tuple(filter(failed, question.builds_on))
-            if not helpers or not failed(question.name):
+            if not helpers or not failed(question.name) or not self._suite.reference:
                 continue
             before = judged[question.name]
             unwritten = all(j.result.verdict in ("not implemented", "not defined") for j in before)
             inherited = (None, *(_where(work.forbidden.get(helper)) for helper in helpers))
             if not unwritten and _where(work.forbidden.get(question.name)) in inherited:
-                failed_helpers[question.name] = helpers
-                if self._suite.reference:
-                    host.close()  # it may hold objects from hidden tests
-                    first = runners[question.file]
-                    judged[question.name] = self._again(question, before, helpers, first, host)
-        return failed_helpers
+                host.close()  # it may hold objects from hidden tests
+                first = runners[question.file]
+                judged[question.name] = self._again(question, before, helpers, first, host)
 
     def _again(
         self,

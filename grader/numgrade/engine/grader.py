@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from numgrade.analysis.given import given_in
 from numgrade.engine.cases import CaseRunner
+from numgrade.engine.causes import failed_helpers
 from numgrade.engine.checks import CheckHost
 from numgrade.engine.doubts import doubts, near_zero
+from numgrade.engine.experiments import Experimenter
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
 from numgrade.engine.places import judge_best_run
@@ -52,6 +54,7 @@ class Grader:
         self.case_runner = CaseRunner(suite, CheckHost(suite, sandbox))
         self._host = TestHost(suite, sandbox)
         self._follow_through = FollowThrough(suite, sandbox, self.case_runner)
+        self._experimenter = Experimenter(suite, sandbox, self.case_runner)
 
     def grade(self, submission: Submission) -> Result:
         read = read_submission(submission)
@@ -68,7 +71,7 @@ class Grader:
         """Whatever goes wrong on the grader's side becomes a "grader-error", never a score."""
         try:
             work = take_in(files, self.suite, choice, key)
-            result = with_version_causes(self.trial(work, only)[0], files)
+            result = with_version_causes(self.trial(work, only, experiment=True)[0], files)
         except GraderError as error:
             result = Result("grader-error", str(error))
         except Exception as error:
@@ -76,7 +79,7 @@ class Grader:
         return replace(result, notes=notes + result.notes)
 
     def trial(
-        self, work: Work, only: Collection[str] | None = None
+        self, work: Work, only: Collection[str] | None = None, experiment: bool = False
     ) -> tuple[Result, dict[str, list[Judged]]]:
         """The result, and by question the judged cases behind it. `only` picks questions."""
         if work.status != "graded":
@@ -102,7 +105,7 @@ class Grader:
                 judged |= found
                 runners[file] = runner
                 notes = with_load_notes((*notes, *moved), runner)
-            failed_helpers = self._follow_through.improve(judged, work, runners, host)
+            self._follow_through.improve(judged, work, runners, host)
 
         imports = (name for runner in runners.values() for name in runner.program.imports)
         files = (path for runner in runners.values() for path in runner.program.files)
@@ -111,7 +114,9 @@ class Grader:
             main=work.main,
             candidates=work.candidates,
             questions=tuple(
-                question_result(q, judged[q.name], failed_helpers.get(q.name, ()))
+                question_result(
+                    q, judged[q.name], failed_helpers(suite, q, judged, runners[q.file])
+                )
                 for q in questions
             ),
             answers=_saved_figures(runners.values()) | work.answers,
@@ -123,6 +128,9 @@ class Grader:
         )
         absent = absent_modules(imports, (*files, *suite.files)) if found_doubts else ()
         missed = tuple(name for name in absent if f"named '{name}" in " ".join(found_doubts))
+        if experiment and not result.passed:
+            explained = self._experimenter.with_findings(result.questions, judged, runners)
+            result = replace(result, questions=explained)
         return replace(result, absent=missed, doubts=tuple(dict.fromkeys(found_doubts))), judged
 
     def _run(

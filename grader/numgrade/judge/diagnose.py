@@ -1,166 +1,199 @@
-"""Names the kind of slip with no help from the instructor.
+"""Names the kind of slip in one case, with no help from the instructor.
 
-Every sentence here is fixed text, so all may be shown for hidden cases. A pattern is only claimed
-on enough evidence: with one whole number, any wrong answer is off by some factor and some offset.
+Every sentence is fixed text or the instructor's own, so all may be shown for hidden cases. A
+pattern is claimed only on enough evidence: one wrong number is off by some factor and some offset.
 """
 
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
+from numgrade.judge import patterns
 from numgrade.judge.compare import compare
 from numgrade.judge.difference import Difference
-from numgrade.judge.numbers import Array, excess
-from numgrade.records.suite import Rule
+from numgrade.judge.numbers import as_array, unwrapped
+from numgrade.records.suite import Case, Rule
+from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.record import is_numeric
+from numgrade.wire.messages import Failure
+from numgrade.wire.values import LARGE, unpack
 
-Close = Callable[[Any], bool]
-_REORDERED = "The right values are there, in another order."
-_SAMPLE = 4096
+_STANDARD = frozenset(
+    "AssertionError AttributeError AxisError EOFError FileNotFoundError FloatingPointError "  # noqa: SIM905
+    "ImportError IndexError KeyError LinAlgError ModuleNotFoundError NameError OSError "
+    "OverflowError RecursionError RuntimeError StopIteration SystemExit TypeError "
+    "UnboundLocalError ValueError ZeroDivisionError".split()
+)
+_VAGUE = re.compile(r"has the wrong|contains|is wrong only|constant|all zeros|It raised")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_MOST_ITEMS = 50
 
 
-def diagnose(
-    difference: Difference,
-    got: Any,
-    expected: Any,
-    rule: Rule,
-    sizes: Callable[[], Collection[int]],
-) -> str:
-    """`got` and `expected` are the whole values. `sizes` gives the inputs' numbers of rows."""
-    part, wanted = difference.got, difference.expected
+def names_the_slip(diagnosis: str) -> bool:
+    """Whether it says what was done wrong, and not only where the result is wrong."""
+    return bool(diagnosis) and not _VAGUE.search(diagnosis)
+
+
+def raised(failure: Failure) -> str:
+    """A class of the student's own could be named after a hidden input, so its base is given."""
+    kind = next((kind for kind in failure.kinds if kind in _STANDARD), "")
+    return kind and f"It raised {'an' if kind[0] in 'AEIOU' else 'a'} {kind}."
+
+
+def diagnose(difference: Difference, got: Any, expected: Any, case: Case) -> str:
+    """`got` and `expected` are the whole values."""
     if difference.diagnosis or difference.kind == "other":
         return difference.diagnosis
-    if difference.kind == "type":
-        if part is None:
-            return (
-                "A value is None."
-                if difference.path
-                else "It returned None. Is a `return` missing?"
-            )
-        return "The result has the wrong type."
-    if difference.kind == "keys":
-        return "The result has the wrong keys."
-    if difference.kind == "length":
-        return "The result has the wrong number of items."
-    if difference.kind == "shape":
-        return _shape(part, wanted, difference.rule)
-    if isinstance(expected, list | tuple) and len(expected) <= 50 and not rule.any_order:  # noqa: SIM102
-        if compare(got, expected, replace(rule, any_order=True)).close:
-            return _REORDERED
-    if difference.numeric:
-        with np.errstate(all="ignore"):
-            part = part.astype(np.result_type(part, float), copy=False)
-            return _values(part, wanted, difference.rule, sizes)
-    return ""
-
-
-def diagnose_together(differences: Sequence[Difference]) -> str:
-    """A pattern that single numbers show only across cases."""
-    numbers = [
-        d for d in differences if d.kind == "value" and _numeric(d) and np.ndim(d.expected) == 0
-    ]
-    if len(numbers) < max(2, len(differences)) or len({d.path for d in numbers}) > 1:
-        return ""
-    got = np.array([complex(d.got) for d in numbers])
-    expected = np.array([complex(d.expected) for d in numbers])
-    rule = min((d.rule for d in numbers), key=lambda rule: rule.atol)
+    if got is None:
+        return "It returned None. Is a `return` missing?"
+    if text := _rearranged(got, expected, case.rule) or _an_input(got, case):
+        return text
     with np.errstate(all="ignore"):
-        return _constant(got, expected, _closeness(expected, rule))
+        return _pattern(difference, case).format(_subject(difference, expected, case))
 
 
-def _numeric(difference: Difference) -> bool:
+def _pattern(difference: Difference, case: Case) -> str:
+    got, expected, rule = difference.got, difference.expected, difference.rule
+    if difference.kind == "type":
+        return "{} is None." if got is None else "{} has the wrong type."
+    if difference.kind == "keys":
+        return "{} has the wrong keys."
+    if difference.kind == "length":
+        return "{} has the wrong number of items."
+    if difference.kind == "shape":
+        return patterns.of_shape(got, expected, rule)
+    if not difference.numeric:
+        return ""
+    integers = got.dtype.kind in "iu" and got.ndim > 0
+    got = got.astype(np.result_type(got, float), copy=False)
+    return patterns.of_values(got, expected, rule, lambda: _sizes(case), integers)
+
+
+def _subject(difference: Difference, expected: Any, case: Case) -> str:
+    """A key or a column's name may come from a hidden input, so it is named only if it cannot."""
+    if not difference.path or case.entries == difference.path:
+        return "The result"
+    key, *deeper = difference.path
+    if case.entries or (not case.hidden and isinstance(expected, dict | Frame)):
+        name = f"`{key}`"
+    elif isinstance(expected, tuple | list) and key in range(len(_ORDINALS)):
+        name = f"the {_ORDINALS[key]} item of the result"
+    else:
+        return "One column of the result" if isinstance(expected, Frame) else "Part of the result"
+    return f"Part of {name}" if deeper else name[0].upper() + name[1:]
+
+
+def _rearranged(got: Any, expected: Any, rule: Rule) -> str:
+    """For a result of several items, or one that should not have several."""
+
+    def is_same(ours: Any, theirs: Any, rule: Rule) -> bool:
+        array = as_array(theirs)
+        telling = array is None or patterns.evidence(array, rule)
+        return bool(telling) and compare(ours, theirs, rule).close
+
+    few = range(2, len(_ORDINALS) + 1)
+    if isinstance(expected, tuple) and len(expected) in few:
+        for number, item in enumerate(expected):
+            if is_same(got, item, rule.part(number)):
+                return (
+                    f"The result is only the {_ORDINALS[number]} of the items that are asked for."
+                )
+    if isinstance(got, tuple) and len(got) in few:
+        for number, item in enumerate(got):
+            if is_same(item, expected, rule):
+                return f"The result is a tuple, and only its {_ORDINALS[number]} item is asked for."
+        longer = isinstance(expected, tuple) and len(got) > len(expected)
+        if longer and is_same(got[: len(expected)], expected, rule):
+            return "The result has more items than are asked for; the first ones are right."
+    if not isinstance(expected, list | tuple) or len(expected) > _MOST_ITEMS or rule.any_order:
+        return ""
+    numbers = as_array(expected)
+    by_chance = numbers is not None and not patterns.evidence(numbers, rule)
+    if not by_chance and compare(got, expected, replace(rule, any_order=True)).close:
+        return patterns.REORDERED.format("The result")
+    alike = isinstance(got, tuple) and isinstance(expected, tuple) and len(got) == len(expected)
+    for place, found in permutations(range(len(got)), 2) if alike and len(got) in few else ():
+        ours, theirs, inner = got[found], expected[place], rule.part(place)
+        if not compare(got[place], theirs, inner).close:
+            items = (
+                f"The {_ORDINALS[found]} item of the result {{}} the {_ORDINALS[place]} should be."
+            )
+            if is_same(ours, theirs, inner):
+                return items.format("is what")
+            if isinstance(ours, list) and ours and is_same(ours[-1], theirs, inner):
+                return items.format("is a list that ends with what")
+    return ""
+
+
+def _an_input(got: Any, case: Case) -> str:
+    ours = got if is_numeric(got) and got.size > 1 and len(case.inputs) < LARGE else None
+    for name, given in unpack(case.inputs).items() if ours is not None and case.inputs else ():
+        if (
+            is_numeric(given)
+            and np.array_equal(given, got)
+            and patterns.evidence(got, case.rule) > 1
+        ):
+            return f"The result is the input `{name}`, unchanged."
+    return ""
+
+
+def _sizes(case: Case) -> frozenset[int]:
+    return _rows(case.inputs) if len(case.inputs) < 2**15 else _rows.__wrapped__(case.inputs)
+
+
+@lru_cache(maxsize=256)
+def _rows(inputs: bytes) -> frozenset[int]:
+    values = map(unwrapped, unpack(inputs).values() if inputs else ())
+    return frozenset(
+        value.length if isinstance(value, Frame) else len(value)
+        for value in values
+        if isinstance(value, Frame | list) or (isinstance(value, np.ndarray) and value.ndim)
+    )
+
+
+def diagnose_together(wrong: Sequence[tuple[Case, Difference]]) -> dict[str, str]:
+    """By case key, a pattern that single numbers show only across cases.
+
+    A question with one case, such as a variable, gets one if its number is too long for chance.
+    """
+    numbers = [(case, d) for case, d in wrong if _is_number(d) and d.path == wrong[0][1].path]
+    if not numbers:
+        return {}
+    with np.errstate(all="ignore"):
+        fits = {case.key: _formulas(case, difference) for case, difference in numbers}
+        texts = Counter(text for found in fits.values() for text in found).most_common(1)
+        text = texts[0][0] if texts and 2 * texts[0][1] > len(wrong) else ""
+        numbers = [(case, d) for case, d in numbers if not text or text in fits[case.key]]
+        got, expected = np.array([(d.got + 0.0, d.expected + 0.0) for _, d in numbers]).T
+        rule = min((d.rule for _, d in numbers), key=lambda rule: rule.atol)
+        if not text and len(numbers) == len(wrong):
+            text = patterns.constant(got, expected, rule)
+        elif patterns.evidence(expected, rule) < 2 and not _is_long_variable(*numbers[0]):
+            text = ""
+    return {
+        case.key: text.format(_subject(d, unpack(case.expected) if d.path else None, case))
+        for case, d in numbers
+    }
+
+
+def _formulas(case: Case, d: Difference) -> list[str]:
+    got, expected = np.array(d.got + 0.0), np.array(d.expected)
+    return list(patterns.formulas(got, expected, d.rule, lambda: _sizes(case)))
+
+
+def _is_long_variable(case: Case, difference: Difference) -> bool:
+    size = abs(complex(difference.expected))
+    return not case.shown_inputs and not case.secret and float(f"{size:.5g}") != size
+
+
+def _is_number(difference: Difference) -> bool:
     pair = (difference.got, difference.expected)
-    return all(is_numeric(v) or (type(v) is int and abs(v) < 2**53) for v in pair)
-
-
-def _closeness(expected: Array, rule: Rule) -> Close:
-    return lambda candidate: bool(excess(np.asarray(candidate), expected, rule).max() <= 1)
-
-
-def _shape(got: Array, expected: Array, rule: Rule) -> str:
-    if expected.size and got.T.shape == expected.shape and _closeness(expected, rule)(got.T):
-        return "The result is transposed."
-    if expected.ndim == 0:
-        return "The result has the wrong shape: a single number is expected."
-    if got.ndim == expected.ndim:
-        gaps = [a - b for a, b in zip(got.shape, expected.shape, strict=True)]
-        if sum(map(abs, gaps)) == 1 and got.ndim <= 2:
-            what = "element" if got.ndim == 1 else "row" if gaps[0] else "column"
-            amount = "many" if sum(gaps) > 0 else "few"
-            return f"The result has the wrong shape: one {what} too {amount}."
-    if expected.ndim == 1 and got.shape == expected.shape * 2:
-        return "The result has the wrong shape: a square. Did a column meet a flat vector?"
-    return "The result has the wrong shape."
-
-
-def _values(got: Array, expected: Array, rule: Rule, sizes: Callable[[], Collection[int]]) -> str:
-    if (np.isnan(got) & ~np.isnan(expected)).any():
-        return "The result contains NaN."
-    if (np.isinf(got) & ~np.isinf(expected)).any():
-        return "The result contains an infinity."
-    if got.ndim == 2 and got.shape[0] == got.shape[1] and _closeness(expected, rule)(got.T):
-        return "The result is transposed."
-    ratios = np.asarray(excess(got, expected, rule))
-    wrong = int((ratios > 1).sum())
-    if got.size > _SAMPLE:  # a pattern in this many elements, the worst among them, is no accident
-        sample = np.append(np.linspace(0, got.size - 1, _SAMPLE, dtype=int), ratios.argmax())
-        got, expected = got.ravel()[sample], expected.ravel()[sample]
-    close = _closeness(expected, rule)
-    if close(-got):
-        return "The sign is flipped."
-    fractional = bool((expected + 0.0 != np.round(expected + 0.0)).any())
-    if fractional or wrong > 2:
-        if close(got / 2):
-            return "The result is off by a constant factor: it is twice what it should be."
-        if close(got * 2):
-            return "The result is off by a constant factor: it is half what it should be."
-        if any(close(got / n) or close(got * n) for n in sizes() if n > 2):
-            return "The result is off by a constant factor: n, the number of rows. A sum or a mean?"
-    if fractional and got.any() and (rounding := _rounding(got, expected)):
-        return rounding
-    if wrong > 1 and (
-        constant := _constant(got.ravel(), expected.ravel(), _closeness(expected.ravel(), rule))
-    ):
-        return constant
-    if wrong == 1 and got.size > 1:
-        return "One element is wrong; the rest are right."
-    # Few distinct values, such as labels, are in another order by mere chance.
-    if wrong > 1 and got.size <= _SAMPLE and (fractional or len(np.unique(expected)) > 2):
-        order = np.sort(expected + 0.0, axis=None)
-        if _closeness(order, rule)(np.sort(got, axis=None)):
-            return _REORDERED
-    return ""
-
-
-def _rounding(got: Array, expected: Array) -> str:
-    if "c" in (got.dtype.kind, expected.dtype.kind):
-        return ""
-    expected = expected.astype(float)
-    for digits in range(9):
-        scale = 10.0**digits
-        if np.abs(got * scale - np.round(got * scale)).max() > 1e-6:
-            continue
-        # With whole numbers or tenths, one or two values can agree by chance.
-        if digits < 2 and np.count_nonzero(got) < 2 and np.abs(expected).max() < 10 / scale:
-            return ""
-        for cut in (np.round, np.trunc, np.floor):
-            if np.abs(got * scale - cut(expected * scale)).max() < 1e-6:
-                if digits == 0:
-                    return "The values are rounded or truncated. Are they in an integer array?"
-                return "The values are rounded or truncated. Return them in full."
-    return ""
-
-
-def _constant(got: Array, expected: Array, close: Close) -> str:
-    """A factor or an offset, of which two fractional values or three whole ones are evidence."""
-    distinct = np.unique(expected)
-    if len(distinct) < (3 if (distinct + 0.0 == np.round(distinct + 0.0)).all() else 2):
-        return ""
-    largest = np.abs(expected + 0.0).argmax()
-    offset = close(got - (got[largest] - expected[largest]))
-    factor = np.count_nonzero(distinct) > 1 and close(got / (got[largest] / expected[largest]))
-    if offset == factor:
-        return ""
-    return f"The result is off by a constant {'offset' if offset else 'factor'}."
+    return difference.kind == "value" and all(
+        (is_numeric(v) and not v.ndim) or (type(v) is int and abs(v) < 2**53) for v in pair
+    )

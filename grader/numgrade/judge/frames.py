@@ -23,7 +23,7 @@ def column_names(frame: Frame) -> list[Any]:
 
 
 def row_label(frame: Frame, row: int) -> Any:
-    levels = _meaningful(frame.index)
+    levels = meaningful(frame.index)
     return _label(levels, row) if levels else row
 
 
@@ -57,12 +57,12 @@ def paired_columns(
         for ours, theirs, at in zip(columns, expected.columns, paths, strict=True)
     ]
     labels: list[Pair] = []
-    if isinstance(got, Frame) and got.index and _meaningful(expected.index):
+    if isinstance(got, Frame) and got.index and meaningful(expected.index):
         labels = _levels(got, expected)
         if not labels or got.length != expected.length:
             return _mislabelled(got, expected, path)
     # Values without their labels are told apart only by their order.
-    if rule.any_order and expected.length and (labels or not _meaningful(expected.index)):
+    if rule.any_order and expected.length and (labels or not meaningful(expected.index)):
         order = row_order(labels + pairs) if labels + pairs else np.arange(0)
         labels, pairs = ([(a[order], b, r) for a, b, r in group] for group in (labels, pairs))
     if not all(_same_labels(*level) for level in labels):
@@ -114,7 +114,7 @@ def _label(levels: list[Column], row: int) -> Any:
     return cells[0] if len(cells) == 1 else cells
 
 
-def _meaningful(index: list[Column]) -> list[Column]:
+def meaningful(index: list[Column]) -> list[Column]:
     """The levels that are more than leftover row numbers."""
     levels = [
         level
@@ -128,12 +128,12 @@ def _meaningful(index: list[Column]) -> list[Column]:
 
 def _levels(got: Frame, expected: Frame) -> list[Pair]:
     """Empty if the answer has another number of levels."""
-    wanted = _meaningful(expected.index)
+    wanted = meaningful(expected.index)
     if len(got.index) == len(expected.index):
         kept = set(map(id, wanted))
         ours = [a for a, b in zip(got.index, expected.index, strict=True) if id(b) in kept]
     else:
-        ours = got.index if len(got.index) == len(wanted) else _meaningful(got.index)
+        ours = got.index if len(got.index) == len(wanted) else meaningful(got.index)
     if len(ours) != len(wanted):
         return []
     return [
@@ -155,7 +155,7 @@ def _mislabelled(got: Frame, expected: Frame, path: Path) -> Difference:
         [_label(f.index, row) for row in range(min(f.length, 10**4))] for f in (got, expected)
     )
     diagnosis = "The result has the wrong row labels."
-    if not _meaningful(got.index) and got.index[0].dtype == "range":
+    if not meaningful(got.index) and got.index[0].dtype == "range":
         diagnosis = "The result has row numbers where its labels should be."
     elif sorted(map(str, map(key, ours))) == sorted(map(str, map(key, theirs))):
         diagnosis = "The result has the right row labels, in another order."

@@ -66,10 +66,45 @@ def _is_fractional(judged: Judged) -> bool:
     return bool((np.isfinite(got) & (got != np.round(got))).any())
 
 
-def hint_for(question: Question, judged: Sequence[Judged]) -> str:
-    """A wrong hint is worse than none, so where two fit, neither is given."""
-    hints = {mistake.hint for mistake in matching_mistakes(question, judged)}
-    return hints.pop() if len(hints) == 1 else ""
+def hints_for(question: Question, judged: Sequence[Judged]) -> tuple[list[str], bool]:
+    """The hints, and whether they account for every failure.
+
+    A wrong hint is worse than none, so where two fit the same cases, neither is given.
+    """
+    if hints := {mistake.hint for mistake in matching_mistakes(question, judged)}:
+        return ([*hints], True) if len(hints) == 1 else ([], False)
+    found = _case_by_case(question, judged)
+    failed = {c.key for c, one in zip(question.cases, judged, strict=True) if not _right(one)}
+    return list(found), bool(found) and failed <= set().union(*found.values())
+
+
+def _case_by_case(question: Question, judged: Sequence[Judged]) -> dict[str, set[str]]:
+    """By hint, the cases that show its mistake although a second slip spoils others.
+
+    The student must fail wherever the mistake does, and give its values in at least half of the
+    cases in which both give one: on special inputs, different slips give the same values.
+    """
+    pairs = {c.key: (c, one) for c, one in zip(question.cases, judged, strict=True) if not c.test}
+    found: dict[str, set[str]] = {}
+    for mistake in question.mistakes:
+        shown = [(*pairs[key], value) for key, value in mistake.failed.items() if key in pairs]
+        if sum(_right(one) for _, one, _ in shown) > len(shown) * _LUCK:
+            continue
+        valued = [(case, one, value) for case, one, value in shown if value and one.value]
+        agreed: list[tuple[Case, Judged]] = []
+        for tried, (case, one, value) in enumerate(valued, 1):
+            agreed += [(case, one)] if not _right(one) and _agrees(case, one, value) else []
+            if 2 * (tried - len(agreed)) > len(valued):
+                break
+        else:
+            if shown and sum(_is_fractional(one) for _, one in agreed) >= min(2, len(shown)):
+                found.setdefault(mistake.hint, set()).update(case.key for case, _ in agreed)
+    # A mistake that explains only cases which another explains too has shown nothing of its own.
+    return {
+        hint: keys
+        for hint, keys in found.items()
+        if not any(keys <= theirs for other, theirs in found.items() if other != hint)
+    }
 
 
 def _right(judged: Judged) -> bool:

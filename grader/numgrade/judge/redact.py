@@ -31,4 +31,5 @@ def _redact_question(question: QuestionResult) -> QuestionResult:
         for number, case in enumerate((c for c in question.cases if c.hidden), 1)
     )
     public = (case for case in question.cases if not case.hidden)
-    return replace(question, cases=(*public, *hidden), wrong_answer="")
+    findings = tuple(replace(finding, like="") for finding in question.findings)
+    return replace(question, cases=(*public, *hidden), wrong_answer="", findings=findings)

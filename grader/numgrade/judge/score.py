@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from numgrade.judge.diagnose import diagnose_together
-from numgrade.judge.mistakes import hint_for, wrong_answer
+from numgrade.judge.mistakes import hints_for, wrong_answer
 from numgrade.judge.numbers import as_array
 from numgrade.judge.verdicts import Judged
 from numgrade.records.result import QuestionResult
-from numgrade.records.suite import Question
+from numgrade.records.suite import Case, Question
 from numgrade.wire.values import unpack
 
 
@@ -31,25 +31,39 @@ def score(question: Question, credits: Sequence[float]) -> float:
 def question_result(
     question: Question, judged: Sequence[Judged], failed_helpers: tuple[str, ...] = ()
 ) -> QuestionResult:
-    cases = [one.result for one in judged]
-    hint = fingerprint = ""
-    if not all(one.passed for one in judged):
-        hint = hint_for(question, judged)
-        fingerprint = "" if hint else wrong_answer(judged)
-        failed = (c for c, one in zip(question.cases, judged, strict=True) if not one.passed)
-        if any(one.result.verdict not in ("passed", "not implemented") for one in judged):
-            hint = hint or "\n\n".join(dict.fromkeys(case.hint for case in failed if case.hint))
-        wrong = [one.difference for one in judged if one.difference and not one.difference.close]
-        if pattern := diagnose_together(wrong):
-            cases = [
-                replace(c, diagnosis=c.diagnosis or pattern) if c.verdict == "wrong answer" else c
-                for c in cases
-            ]
+    cases = tuple(one.result for one in judged)
     points = score(question, [one.credit for one in judged])
-    curve = _curve(question, judged)
-    return QuestionResult(
-        question.name, points, tuple(cases), hint, failed_helpers, curve, fingerprint
+    result = QuestionResult(question.name, points, cases, curve=_curve(question, judged))
+    if result.passed:
+        return replace(result, failed_helpers=failed_helpers)
+    pairs = list(zip(question.cases, judged, strict=True))
+    hints, whole = hints_for(question, judged)
+    patterns = diagnose_together(
+        [
+            (case, one.difference)
+            for case, one in pairs
+            if one.difference and not one.difference.close
+        ]
     )
+    return replace(
+        result,
+        cases=tuple(
+            replace(one.result, diagnosis=patterns[case.key])
+            if patterns.get(case.key)
+            else one.result
+            for case, one in pairs
+        ),
+        hint="\n\n".join(hints or _case_hints(pairs)),
+        explains="all" if whole else "some" if hints else "",
+        failed_helpers=failed_helpers,
+        wrong_answer="" if hints else wrong_answer(judged),
+    )
+
+
+def _case_hints(pairs: Sequence[tuple[Case, Judged]]) -> list[str]:
+    if all(one.result.verdict in ("passed", "not implemented") for _, one in pairs):
+        return []
+    return list(dict.fromkeys(case.hint for case, one in pairs if case.hint and not one.passed))
 
 
 def _curve(question: Question, judged: Sequence[Judged]) -> tuple[float, ...] | None:

@@ -2,24 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
 from numgrade.errors import nearest
 from numgrade.judge import checks, targets
 from numgrade.judge.compare import compare
-from numgrade.judge.diagnose import diagnose
+from numgrade.judge.diagnose import diagnose, raised
 from numgrade.judge.difference import Difference
 from numgrade.judge.explain import exception_line, explain, traceback_text
-from numgrade.judge.numbers import unwrapped
 from numgrade.judge.show import shorten, show
 from numgrade.records.result import CaseResult, Verdict
 from numgrade.records.suite import Case, Check, Question, Rule
-from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.forms import misfit
 from numgrade.wire.messages import DRAWN, PRINTED, Failure, Outcome
 from numgrade.wire.values import WireError, unpack
@@ -64,7 +61,9 @@ def unanswered(case: Case, verdict: Verdict, message: str = "", diagnosis: str =
 
 def undefined(name: str, defined: tuple[str, ...], others: tuple[str, ...]) -> str:
     """`others` are the names that questions ask for, which are no misspelling of this one."""
-    close = nearest(name, (n for n in defined[:1000] if n not in others and len(n) < 100))
+    asked = {other.rpartition(".")[2] for other in others}
+    names = (n for n in defined[:1000] if n.rpartition(".")[2] not in asked and len(n) < 100)
+    close = nearest(name, names)
     return f"{name} is not defined." + (f' Is "{close}" a misspelling of it?' if close else "")
 
 
@@ -110,9 +109,7 @@ def judge_case(
         expected = unpack(case.expected)
         difference = (checks.wrong_form if case.check else compare)(got, expected, case.rule)
         if not difference.close:
-            diagnosis = _undone(case, got) or diagnose(
-                difference, got, expected, case.rule, lambda: set(_sizes(case))
-            )
+            diagnosis = _undone(case, got) or diagnose(difference, got, expected, case)
             shown = {
                 "message": explain(difference, case),
                 "returned": show_value(got, case.entries),
@@ -194,15 +191,6 @@ def show_value(value: Any, entries: tuple[str, ...]) -> str:
     return show(value)
 
 
-def _sizes(case: Case) -> Iterator[int]:
-    for value in unpack(case.inputs).values():
-        value = unwrapped(value)
-        if isinstance(value, Frame):
-            yield value.length
-        elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim):
-            yield len(value)
-
-
 def _failed(question: Question, case: Case, failure: Failure) -> tuple[Verdict, str]:
     """Exceptions that show the call never got going must not pass for an expected one."""
     kinds, wanted = failure.kinds, case.raises
@@ -221,4 +209,6 @@ def _failed(question: Question, case: Case, failure: Failure) -> tuple[Verdict, 
         return "error", "The object lacks an attribute or a method that the question asks for."
     if wanted and wanted in kinds:
         return "passed", ""
-    return "error", "It raised another kind of exception than it should." if wanted else ""
+    if wanted:
+        return "error", "It raised another kind of exception than it should."
+    return "error", raised(failure) if case.hidden else ""  # a public case shows the exception

@@ -60,6 +60,20 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     """The figure that the case's `measure` gave, if that was a finite number."""
 
 
+class Finding(Struct, frozen=True, omit_defaults=True):
+    """What experiments on public inputs have shown of a failing function."""
+
+    kind: Literal[
+        "altered", "ignores", "depends", "form", "special", "unsteady", "kind of input", "example"
+    ]
+    text: str
+    """The grader's own words, the same for every student of whom they are true."""
+    like: str = ""
+    """An expression that makes the same mistake, if there is one. Staff only."""
+    example: tuple[tuple[str, str, str], ...] = ()
+    """A small failing input, the right answer and the student's, as role, label and text."""
+
+
 class QuestionResult(Struct, frozen=True, omit_defaults=True):
     name: str
     score: float
@@ -67,13 +81,16 @@ class QuestionResult(Struct, frozen=True, omit_defaults=True):
     cases: tuple[CaseResult, ...]
     """In the order of `Question.cases`."""
     hint: str = ""
-    """The hint of the one known mistake that the values match."""
+    """That of each known mistake that the values match, or else those of the failed cases."""
     failed_helpers: tuple[str, ...] = ()
-    """Failed questions that this one builds on; given only if this one failed with them."""
+    """Failed questions that this one's code uses; given only if this one failed with them."""
     curve: tuple[float, ...] | None = None
     """The student's values at `Plot.x`. May hold NaN and infinities."""
     wrong_answer: str = ""
     """Equal for students who return the same wrong values that no hint explains. Staff only."""
+    explains: Literal["", "some", "all"] = ""
+    """How many of the failed cases known mistakes account for."""
+    findings: tuple[Finding, ...] = ()
 
     @property
     def passed(self) -> bool:

@@ -173,6 +173,8 @@ class Question(Struct, frozen=True):
     """In work of several files, the notebook or script that it is asked in, if any."""
     subjects: tuple[str, ...] = ()
     """What it is about, unless that is the function it is named after. A method is "Class:name"."""
+    experiments: bytes = b""
+    """An encoded `experiments.plan.Plan`, which is read only if the question fails."""
 
     @property
     def form_only(self) -> bool:

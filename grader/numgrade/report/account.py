@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from numgrade.judge.redact import redact
 from numgrade.judge.targets import figure_text, target
-from numgrade.records.result import CaseResult, QuestionResult, Result, Verdict
+from numgrade.records.result import CaseResult, Finding, QuestionResult, Result, Verdict
 from numgrade.records.suite import Case, Question
 from numgrade.report.wording import counted, listed, visible
 
@@ -39,6 +39,7 @@ class Account(Struct, frozen=True):
 
     form_only: bool = False
     """Whether the check of form is all that was run, so that there is no score to show."""
+    findings: tuple[Finding, ...] = ()
 
     def details(self, result: CaseResult) -> list[tuple[str, str, str]]:
         """What went into a failed case and what came out: the role, label and text of each."""
@@ -112,11 +113,17 @@ def _account(question: Question, result: QuestionResult, shown: list[Case]) -> A
             remarks = tuple(filter(None, (first.diagnosis, first.message)))
     points = points_at_stake(question, result)
     disclosed = {(case.hidden, case.name): case for case in shown}
+    findings = tuple(
+        replace(f, text=visible(f.text), example=tuple((*d[:2], visible(d[2])) for d in f.example))
+        for f in result.findings
+    )
     told = (headline, result.hint, remarks, cases, disclosed, aliases(shown))
-    return Account(result.name, state, result.score, points, *told, form_only)
+    return Account(result.name, state, result.score, points, *told, form_only, findings)
 
 
 def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
+    if result.explains == "some":
+        yield "The hint accounts for some of the failed cases, so look for a second slip too."
     if helpers := listed(result.failed_helpers):
         if any(case.followed_through for case in result.cases):
             yield (

@@ -2,7 +2,7 @@
 
 import json
 
-from numgrade.records.result import CaseResult, Result
+from numgrade.records.result import CaseResult, Finding, Result
 from numgrade.records.suite import Suite
 from numgrade.report.progress import progress
 
@@ -18,6 +18,7 @@ def result_json(suite: Suite, result: Result) -> str:
             "max_score": account.points,
             "form_only": account.form_only,
             "hint": question.hint,
+            "findings": [_finding(finding) for finding in question.findings],
             "failed_helpers": question.failed_helpers,
             "cases": [_case(case) for case in question.cases],
         }
@@ -40,6 +41,11 @@ def result_json(suite: Suite, result: Result) -> str:
             "warnings": run.warnings,
         }
     )
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    example = {label: text for _, label, text in finding.example}
+    return {"kind": finding.kind, "text": finding.text, "example": example}
 
 
 def _case(case: CaseResult) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Accounts as plain text. The terminal uses the same layout and adds colour."""
 
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from numgrade.records.result import CaseResult, Note, QuestionResult
 from numgrade.records.suite import Question
@@ -42,6 +42,11 @@ def account_lines(
     """With `brief`, passed cases are left out and only the first failure is given in full."""
     if account.hint:
         yield paint(wrapped(f"Hint: {account.hint}", width), "hint")
+    for finding in account.findings:
+        yield paint(wrapped(f"Found: {finding.text}", width), "hint")
+        yield from (
+            f"  {line}" for line in _detail_lines(finding.example, paint, width and width - 2)
+        )
     for remark in account.remarks:
         yield wrapped(remark, width)
     first = None
@@ -68,7 +73,12 @@ def _case_body(
 ) -> Iterator[str]:
     if case.message:
         yield wrapped(case.message, width)
-    details = account.details(case)
+    yield from _detail_lines(account.details(case), paint, width)
+
+
+def _detail_lines(
+    details: Sequence[tuple[str, str, str]], paint: Paint, width: int | None
+) -> Iterator[str]:
     labels = [f"  {label} =" if role == "input" else label for role, label, _ in details]
     margin = max([_LABEL_WIDTH, *(len(label) + 1 for label in labels)])
     for label, (role, _, value) in zip(labels, details, strict=True):

@@ -74,6 +74,11 @@ class Runner:
         if child:
             child.close()
 
+    @property
+    def loading_seconds(self) -> float:
+        """What the top-level statements that answers need took in the last process."""
+        return self._spent[True]
+
     def place_of(self, question: str) -> int:
         return self.places.get(question, self.end)
 

@@ -1,0 +1,117 @@
+"""Runs the experiments on a graded submission's failing questions, within a fixed budget.
+
+They have a process of their own, started once every score is settled. So nothing that they do can
+change a mark, and the code that they call has seen no hidden input.
+"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from numgrade.engine.cases import CaseRunner
+from numgrade.engine.student import student_runner
+from numgrade.judge.diagnose import names_the_slip
+from numgrade.judge.verdicts import Judged
+from numgrade.records.result import QuestionResult
+from numgrade.records.suite import Case, Question, Suite
+from numgrade.sandbox.meter import Meter, Stopped
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.runner import Runner
+from numgrade.wire.messages import Outcome
+
+if TYPE_CHECKING:
+    from numgrade.experiments.investigate import Investigator
+
+CALLS, SECONDS = 100, 0.5
+"""For one question."""
+TOLERATED: tuple[type[Exception], ...] = (Exception,)
+"""An experiment that goes wrong must cost no grade and hold up no assignment. Tests allow none."""
+_SLOW_LOAD = 1.0
+"""Seconds of top-level code, from which running it once more is not worth a finding."""
+
+
+class Calls:
+    """Makes a question's calls until its budget is spent, or one of them has to be stopped."""
+
+    def __init__(self, question: Question, runner: Runner, case_runner: CaseRunner) -> None:
+        self._question, self._runner, self._case_runner = question, runner, case_runner
+        self._meter = Meter(SECONDS)
+        self.left = CALLS
+        self.stopped = False
+
+    def __call__(self, case: Case, inputs: Sequence[bytes]) -> list[Outcome | None]:
+        call = replace(self._case_runner.call(self._question, case), seed=case.seed, output=0)
+        calls = [(replace(call, inputs=one), self._question.limits) for one in inputs[: self.left]]
+        self.left -= len(calls)
+        outcomes: list[Outcome | None] = []
+        if calls:
+            self._runner.go_to(self._question.name)
+            for outcome in self._runner.run(calls, self._meter):
+                if isinstance(outcome, Stopped):
+                    self.left, self.stopped = 0, True
+                else:
+                    outcomes.append(outcome)
+        return outcomes + [None] * (len(inputs) - len(outcomes))
+
+
+class Experimenter:
+    def __init__(self, suite: Suite, sandbox: Sandbox, case_runner: CaseRunner) -> None:
+        self._suite, self._sandbox, self._case_runner = suite, sandbox, case_runner
+        self._questions = {question.name: question for question in suite.questions}
+        self._investigators: dict[str, Investigator] = {}
+
+    def with_findings(
+        self,
+        results: Sequence[QuestionResult],
+        judged: Mapping[str, Sequence[Judged]],
+        runners: Mapping[str, Runner],
+    ) -> tuple[QuestionResult, ...]:
+        """`runners` are those that graded the work, by `Question.file`."""
+        found = {result.name: result for result in results}
+        for file, first in runners.items():
+            wanted = [r for r in results if self._questions[r.name].file == file and _is_open(r)]
+            if not wanted:
+                continue
+            with suppress(*TOLERATED), self._runner(first) as runner:
+                spare = 2 if first.loading_seconds < _SLOW_LOAD else 0
+                for result in sorted(wanted, key=lambda r: first.place_of(r.name)):
+                    calls = Calls(self._questions[result.name], runner, self._case_runner)
+                    # These values came of correct helpers, which this process does not have.
+                    if not spare or any(case.followed_through for case in result.cases):
+                        calls.left = 0
+                    findings = self._investigator(result.name).findings(
+                        judged[result.name], calls, _is_named(result)
+                    )
+                    found[result.name] = replace(result, findings=findings)
+                    spare -= calls.stopped
+        return tuple(found.values())
+
+    def _runner(self, first: Runner) -> Runner:
+        """Its process starts with the first call, if there is one."""
+        runner = student_runner(self._suite, self._sandbox, first.program)
+        runner.follow(first)
+        runner.unsaid |= {
+            i for i, step in enumerate(runner.steps) if step.script and not step.needed
+        }
+        return runner
+
+    def _investigator(self, name: str) -> "Investigator":
+        from numgrade.experiments.investigate import Investigator  # work that passes never needs it
+
+        if name not in self._investigators:
+            self._investigators[name] = Investigator(self._questions[name])
+        return self._investigators[name]
+
+
+def _is_open(result: QuestionResult) -> bool:
+    """Whether it failed by its values or an exception, and no known mistake accounts for that."""
+    verdicts = {case.verdict for case in result.cases} - {"passed"}
+    return bool(verdicts) and verdicts <= {"wrong answer", "error"} and result.explains != "all"
+
+
+def _is_named(result: QuestionResult) -> bool:
+    failed = [case for case in result.cases if case.verdict != "passed"]
+    shown = [case for case in failed if not case.hidden] or failed
+    return all(names_the_slip(case.diagnosis) for case in shown)

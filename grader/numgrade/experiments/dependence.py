@@ -1,0 +1,136 @@
+"""What a result depends on, beside what the right answer depends on."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from numgrade.experiments import sketch
+from numgrade.experiments.bench import Bench, Run, returned
+from numgrade.experiments.variations import Variation
+from numgrade.judge.numbers import as_array
+from numgrade.records.result import Finding
+from numgrade.wire.messages import Outcome
+
+MOVES, STAYS, UNCLEAR = "ms?"
+_UNMOVED = 1e-4
+"""Of the tolerance. A term that is merely small must not pass for one that is not there."""
+
+
+def movements(
+    bench: Bench, run: Run, probe: int, base: Any, variations: Sequence[Variation]
+) -> list[str]:
+    """For each variation, a letter for each part of the result. `base` is the unvaried one."""
+    outcomes = bench.samples[probe].outcomes(run, [variation.edit for variation in variations])
+    before = bench.sketches(base)
+
+    def letters(variation: Variation, outcome: Outcome | None) -> str:
+        if (value := returned(outcome)) is None:
+            return UNCLEAR * len(bench.keys)
+        theirs = _without_last_row(bench, base) if variation.kind == "others" else before
+        gaps = bench.gaps(bench.sketches(value), theirs)
+        if variation.kind == "others":  # a result with no row for each row shows nothing
+            gaps = np.where(np.isinf(gaps), np.nan, gaps)
+        return "".join(
+            MOVES if gap > sketch.CLEARLY else STAYS if gap <= _UNMOVED else UNCLEAR for gap in gaps
+        )
+
+    return list(map(letters, variations, outcomes))
+
+
+def _without_last_row(bench: Bench, value: Any) -> Any:
+    arrays = map(as_array, sketch.parts(value, bench.keys))
+    cut = (array[:-1] if array is not None and array.ndim else None for array in arrays)
+    return np.array([sketch.sketch(flat) for flat in map(sketch.flat, cut, bench.rules)])
+
+
+def of_inputs(bench: Bench, run: Run, values: Sequence[Any], part: int) -> list[Finding]:
+    """Whole inputs that this part of the student's `values` ignores, or should and does not."""
+    groups: dict[str, list[Variation]] = {}
+    for variation in _known(bench, part, "input"):
+        groups.setdefault(variation.target, []).append(variation)
+    # One call clears most inputs. Only the suspects are varied in every way, on both probes.
+    suspects = _contrary(bench, run, values, part, [g[0] for g in groups.values()], probes=(0,))
+    again = [variation for suspect in suspects for variation in groups[suspect.target]]
+    held = {v.edit.words for v in _contrary(bench, run, values, part, again)}
+    found: dict[str, list[str]] = {MOVES: [], STAYS: []}
+    for target in (suspect.target for suspect in suspects):
+        should = {bench.plan.moves[v.edit.words][part] for v in groups[target]}
+        if len(should) == 1 and all(v.edit.words in held for v in groups[target]):
+            found[should.pop()].append(target)
+
+    subject, findings = bench.subject(part), []
+    if len(found[MOVES]) == len(groups) > 2:
+        findings.append(Finding("ignores", f"{subject} does not depend on any of the inputs."))
+    elif found[MOVES] and _is_sensitive(bench, values, part):
+        text = (
+            f"{subject} does not depend on {' or '.join(found[MOVES])}, and the right answer does."
+        )
+        findings.append(Finding("ignores", text))
+    if found[STAYS] and _is_sensitive(bench, [sample.expected for sample in bench.samples], part):
+        text = f"{subject} depends on {' and '.join(found[STAYS])}, and the right answer does not."
+        findings.append(Finding("depends", text))
+    return findings
+
+
+def of_pieces(bench: Bench, run: Run, values: Sequence[Any], part: int) -> Iterator[Finding]:
+    """A row or column that alone is ignored or alone counts, and rows that affect each other."""
+    tried = _known(bench, part, "piece", "order", "others")
+    tried = [v for v in tried if v.kind == "piece" or _should(bench, v, part) == STAYS]
+    suspects = _contrary(bench, run, values, part, tried, probes=(0,))
+    held = _contrary(bench, run, values, part, suspects, probes=(1,))
+    subject = bench.subject(part)
+    for variation in held:
+        if variation.kind == "order":
+            yield Finding("depends", f"{subject} depends on {variation.target}, and should not.")
+        elif variation.kind == "others":
+            text = f"leaving out {variation.target} changes the rest of {subject}."
+            yield Finding("depends", f"{text} The rest of the right answer stays as it is.")
+        elif _stands_out(bench, variation, suspects, part):
+            if _should(bench, variation, part) == MOVES:
+                text = f"{variation.target} has no effect on {subject}, and should have."
+                yield Finding("ignores", text)
+            else:
+                text = f"{variation.target} has an effect on {subject}, and should have none."
+                yield Finding("depends", text)
+
+
+def _stands_out(bench: Bench, piece: Variation, suspects: list[Variation], part: int) -> bool:
+    """Where few rows count, as in a maximum, which of them do is a matter of chance."""
+    others = [v for v in bench.variations if v.family == piece.family and v is not piece]
+    dense = all(_should(bench, other, part) == MOVES for other in others)
+    sound = sum(other not in suspects for other in others)
+    return dense and sound >= (1 if "column" in piece.target else len(others)) > 0
+
+
+def _is_sensitive(bench: Bench, values: Sequence[Any], part: int) -> bool:
+    """A single choice or count often stays as it is under a change that does reach it."""
+    flats = [bench.flats(value)[part] for value in values]
+    return all(flat and (len(flat[0]) > 2 or sketch.is_telling(flat)) for flat in flats)
+
+
+def _should(bench: Bench, variation: Variation, part: int) -> str:
+    return bench.plan.moves.get(variation.edit.words, UNCLEAR * (part + 1))[part]
+
+
+def _known(bench: Bench, part: int, *kinds: str) -> list[Variation]:
+    return [v for v in bench.variations if v.kind in kinds and _should(bench, v, part) != UNCLEAR]
+
+
+def _contrary(
+    bench: Bench,
+    run: Run,
+    values: Sequence[Any],
+    part: int,
+    variations: list[Variation],
+    probes: Sequence[int] = (0, 1),
+) -> list[Variation]:
+    """Those under which the student's result does the opposite of the right one."""
+    for probe in probes:
+        seen = movements(bench, run, probe, values[probe], variations) if variations else []
+        variations = [
+            variation
+            for variation, letters in zip(variations, seen, strict=True)
+            if letters[part] not in (UNCLEAR, _should(bench, variation, part))
+        ]
+    return variations

@@ -1,0 +1,219 @@
+"""The changes that are made to inputs, each with the words that tell a student of it."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from numgrade.experiments.inputs import Dimension, Slot, Values, is_float, owner
+
+_MOST = 100
+
+# A formula, what it makes of an input, and what is then true of it if that is a simpler problem.
+_FLOATS = (
+    ("0.0", "`{v}` = 0", "`{v}` is 0"),
+    ("1.0", "`{v}` = 1", "`{v}` is 1"),
+    *(
+        (formula, "", "")
+        for formula in (
+            *("2 * {v}", "{v} / 2", "{v} ** 2", "{v} ** 0.5", "-{v}", "1 / {v}", "1 - {v}"),
+            *("{v} * {n}", "{v} / {n}", "{v} * 2 * {n}", "{v} / (2 * {n})", "{v} * 2 / {n}"),
+            *("{v} * 2 ** 0.5", "{v} / 2 ** 0.5", "({v} / 2) ** 0.5", "{v} // 1"),
+        )
+    ),
+)
+_INTEGERS = (
+    ("{v} - 1", "", ""),
+    ("{v} + 1", "", ""),
+    ("1", "`{v}` = 1", "`{v}` is 1"),
+    ("0", "`{v}` = 0", ""),
+    ("2 * {v}", "", ""),
+)
+_ARRAYS = (
+    ("-{v}", "", ""),
+    ("{v} ** 2", "", ""),
+    ("abs({v})", "", "`{v}` has no negative values"),
+    ("{v} - {v}.mean(0)", "`{v}` less its mean", "`{v}` has mean 0"),
+    ("({v} - {v}.mean(0)) / {v}.std(0)", "`{v}` standardised", "`{v}` is standardised"),
+    ("np.trunc({v})", "`{v}` cut to whole numbers", "`{v}` holds whole numbers"),
+    ("2 * {v}", "", ""),
+    ("{v} / 2", "", ""),
+)
+_POSITIVE = (
+    ("{v} ** 0.5", "", ""),
+    ("1 / {v}", "", ""),
+    ("{v} / {v}.sum()", "`{v}` scaled to sum to 1", "`{v}` sums to 1"),
+)
+_LABELS = (("1 - {v}", "", ""), ("2 * {v} - 1", "`{v}` as -1 and 1", ""))
+_MATRICES = (
+    ("np.c_[np.ones(len({v})), {v}]", "`{v}` with a column of ones in front", ""),
+    ("{v}.T", "`{v}` transposed", ""),
+)
+_ZEROS = ("0 * {v}", "`{v}` all zeros", "`{v}` is all zeros")
+_ONES = ("0 * {v} + 1", "`{v}` all ones", "`{v}` is all ones")
+_SLICES = (
+    (slice(-1), ":-1", "all but the last {unit} of {names}", ""),
+    (slice(1, None), "1:", "all but the first {unit} of {names}", ""),
+    (slice(1), ":1", "only the first {unit} of {names}", "`{name}` has one {unit}"),
+    (slice(-1, None), "-1:", "only the last {unit} of {names}", ""),
+    (slice(2), ":2", "only the first two {unit}s of {names}", ""),
+    (slice(None, None, -1), "::-1", "the {unit}s of {names} in reverse order", ""),
+)
+# A step on a mean where a sum was meant, and the like, shows in two numbers at once.
+_TOGETHER = (("{v} / {n}", "{v} * {n}"), ("2 * {v}", "{v} / 2"))
+
+
+@dataclass(frozen=True)
+class Edit:
+    words: str
+    """To follow "the right answer for". No two edits of one question have the same."""
+    make: Callable[[Values], Values]
+    """The values that change."""
+    when: str = ""
+    """What is true of the new inputs, if they are a special case of the problem."""
+    expressions: Mapping[str, str] = field(default_factory=dict)
+    """The same change in an instructor's terms, by input. Empty if it has no short form."""
+    fixes: bool = False
+    """Whether it puts a constant in an input's place."""
+    raw: bool = False
+    """Whether `make` gives whole inputs, which are not to be put back in their containers."""
+
+
+def alterations(example: Mapping[str, Slot], dimensions: Sequence[Dimension]) -> list[Edit]:
+    """The inputs that a slip may in effect be working with, likeliest first."""
+    rows = dimensions[0] if dimensions else None
+    arrays = {name: s for name, s in example.items() if s.holder not in ("", "index")}
+    edits = itertools.chain(
+        _of_numbers(example, rows),
+        (edit for dimension in dimensions[:4] for edit in _of_slices(example, dimension)),
+        _of_pairs(example, dimensions),
+        *(_of_array(name, slot, alone=len(arrays) == 1) for name, slot in arrays.items()),
+    )
+    return list(itertools.islice(edits, _MOST))
+
+
+def by_formula(
+    name: str, slot: Slot, formula: str, words: str = "", when: str = "", n: Dimension | None = None
+) -> Edit:
+    """`formula` is in `{v}`, the input, and `{n}`, the size of that dimension."""
+    text = formula.format(v=name, n=n and n.length)
+    portable = slot.holder in ("", "array") or (slot.holder == "tensor" and "np." not in formula)
+    return Edit(
+        words.format(v=name) or f"`{text}` in place of `{name}`",
+        lambda values: {name: _function(formula)(values[name], n and n.size(values))},
+        when.format(v=name),
+        {name: text} if portable and name.isidentifier() else {},
+        fixes="{v}" not in formula or formula.startswith("0 *"),
+    )
+
+
+def swapped(a: str, b: str) -> Edit:
+    return Edit(
+        f"`{a}` and `{b}` swapped",
+        lambda values: {a: values[b], b: values[a]},
+        f"`{a}` and `{b}` are passed in each other's place",
+        {a: b, b: a} if a.isidentifier() and b.isidentifier() else {},
+    )
+
+
+def named(dimension: Dimension) -> str:
+    return in_words(owner(axis.slot) for axis in dimension.axes)
+
+
+def in_words(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+@cache
+def _function(formula: str) -> Any:
+    """Formulas are this package's own text, so what is said of one is what was done."""
+    return eval(f"lambda v, n: {formula.format(v='v', n='n')}", {"np": np})
+
+
+def _of_numbers(example: Mapping[str, Slot], rows: Dimension | None) -> Iterator[Edit]:
+    table = {float: _FLOATS, int: _INTEGERS, bool: (("not {v}", "", ""),)}
+    for name, slot in example.items():
+        for formula, words, when in table.get(type(slot.value), ()):
+            if rows or "{n}" not in formula:
+                yield by_formula(name, slot, formula, words, when, rows)
+    floats = [name for name, slot in example.items() if type(slot.value) is float]
+    for names in itertools.permutations(floats, 2) if rows and len(floats) == 2 else ():
+        for formulas in _TOGETHER:
+            pairs = zip(names, formulas, strict=True)
+            yield _both(*(by_formula(name, example[name], f, n=rows) for name, f in pairs))
+
+
+def _both(first: Edit, second: Edit) -> Edit:
+    whole = first.expressions and second.expressions
+    return Edit(
+        f"{first.words}, and {second.words}",
+        lambda values: first.make(values) | second.make(values),
+        expressions={**first.expressions, **second.expressions} if whole else {},
+    )
+
+
+def _of_array(name: str, slot: Slot, alone: bool) -> Iterator[Edit]:
+    """An only array is never made constant: the answer could then be a hidden case's."""
+    array = slot.value
+    if array.dtype.kind not in "iuf" or not array.size:
+        return
+    formulas: list[tuple[str, str, str]] = []
+    if np.isin(array, (0, 1)).all():
+        formulas += _LABELS
+    elif is_float(array):
+        positive = (array >= 0).all()
+        formulas += [_ZEROS] if array.ndim == 1 and not alone else []
+        formulas += [_ONES] if array.ndim == 1 and positive and not alone else []
+        formulas += (*_ARRAYS, *(_POSITIVE if positive else ()))
+        formulas += _MATRICES if array.ndim == 2 else ()
+    yield from (by_formula(name, slot, *entry) for entry in formulas)
+
+
+def _of_slices(example: Mapping[str, Slot], dimension: Dimension) -> Iterator[Edit]:
+    terms = {"names": named(dimension), "name": dimension.name, "unit": dimension.unit}
+    plain = all(
+        axis.slot.isidentifier() and not axis.leading and example[axis.slot].holder != "list"
+        for axis in dimension.axes
+    )
+
+    def edit(which: slice, text: str, words: str, when: str) -> Edit:
+        expressions: dict[str, str] = {}
+        for slot, number, _ in dimension.axes if plain else ():
+            expressions[slot] = f"{expressions.get(slot, slot)}[{':, ' * number}{text}]"
+        return Edit(
+            words.format(**terms),
+            lambda values: dimension.taken(values, which),
+            when.format(**terms),
+            expressions,
+        )
+
+    return (edit(*entry) for entry in _SLICES)
+
+
+def _of_pairs(example: Mapping[str, Slot], dimensions: Sequence[Dimension]) -> Iterator[Edit]:
+    """Two inputs that are alike enough to be mixed up."""
+
+    def form(name: str) -> tuple[Any, ...]:
+        value = example[name].value
+        return (value.dtype.kind, value.shape[1:]) if example[name].holder else (type(value),)
+
+    def used_for(pairs: list[tuple[str, str]]) -> Edit:
+        simple = all(name.isidentifier() for pair in pairs for name in pair)
+        return Edit(
+            ", and ".join(f"`{b}` in place of `{a}`" for a, b in pairs),
+            lambda values: {a: values[b] for a, b in pairs},
+            expressions=dict(pairs) if simple else {},
+        )
+
+    names = [name for name, slot in example.items() if slot.holder not in ("index", "column")]
+    for a, b in itertools.combinations(names[:8], 2):
+        if form(a) == form(b):
+            yield from (used_for([(b, a)]), used_for([(a, b)]), swapped(a, b))
+    rows = [[a.slot for a in d.axes] for d in dimensions if not any(a.number for a in d.axes)]
+    for ours, theirs in itertools.permutations(rows, 2):
+        if len(ours) > 1 and list(map(form, ours)) == list(map(form, theirs)):
+            yield used_for(list(zip(ours, theirs, strict=True)))

@@ -1,0 +1,137 @@
+"""Whether a function works when an input comes in another shape, type or place."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from numgrade.experiments.bench import Run, Sample, returned
+from numgrade.experiments.edits import Edit, in_words, swapped
+from numgrade.experiments.inputs import is_float
+from numgrade.judge.compare import compare
+from numgrade.judge.numbers import as_array
+from numgrade.records.result import Finding
+from numgrade.wire.codecs.frames import Frame
+from numgrade.wire.codecs.tensors import Tensor
+from numgrade.wire.messages import Outcome
+
+_MOST = 24
+Change = Callable[[Any], Any]
+
+
+def other_forms(sample: Sample, raised: bool) -> list[Edit]:
+    """The same numbers, passed otherwise. Most of them can mend only an exception."""
+    arrays = {
+        name: slot.value
+        for name, slot in sample.slots.items()
+        if slot.holder in ("array", "tensor") and slot.value.dtype.kind in "biuf"
+    }
+    vectors = [name for name, array in arrays.items() if array.ndim == 1]
+    matrices = [name for name, array in arrays.items() if array.ndim == 2]
+    columns = [name for name in matrices if arrays[name].shape[1] == 1]
+    whole = [name for name, array in arrays.items() if not is_float(array)]
+    counts = [name for name in vectors if is_float(arrays[name]) and not (arrays[name] % 1).any()]
+    lists = [name for name, slot in sample.slots.items() if slot.holder == "list"]
+    edits = [
+        *_each(vectors, lambda v: v[:, None], "a column", "is flat"),
+        *_each(columns, np.ravel, "flat", "is a column"),
+        *_each(matrices, lambda v: v.T, "transposed", "is the other way round"),
+        *_each(whole, lambda v: v.astype(float), "made of floats", "holds integers"),
+        *_each(vectors, np.diag, "a diagonal matrix", "is flat", together=False),
+        *_each(matrices, _with_ones, "given a column of ones in front", "has none"),
+        *(swapped(*pair) for pair in itertools.combinations(list(sample.inputs)[:4], 2)),
+    ]
+    if raised:
+        edits += (
+            *_each(vectors, lambda v: v[None], "a row of shape (1, n)", "is flat", together=False),
+            *_each(counts, lambda v: v.astype(int), "made of integers", "holds floats"),
+            *_each(lists, np.array, "an array", "is a list", raw=True),
+            *_each(list(arrays), np.ndarray.tolist, "a list", "is not", raw=True),
+            *_unwrapped(sample),
+        )
+    return [_raw_swap(sample, edit) for edit in edits][:_MOST]
+
+
+def _each(
+    names: list[str],
+    change: Change,
+    form: str,
+    actual: str,
+    together: bool = True,
+    raw: bool = False,
+) -> Iterator[Edit]:
+    """Each of the inputs alone, and then all at once."""
+
+    def edit(group: list[str]) -> Edit:
+        listed = in_words(group)
+        text = f"{listed} is {form}" if len(group) == 1 else f"each of {listed} is {form}"
+        when = f"{text}. In this question {'it' if len(group) == 1 else 'each'} {actual}"
+        return Edit(text, lambda values: {n: change(values[n]) for n in group}, when, raw=raw)
+
+    names = [name for name in names if name.isidentifier() or not raw]
+    yield from (edit([name]) for name in names[:3])
+    if together and len(names) > 1:
+        yield edit(names)
+
+
+def _with_ones(matrix: Any) -> Any:
+    return np.c_[np.ones(len(matrix), matrix.dtype), matrix]
+
+
+def _unwrapped(sample: Sample) -> Iterator[Edit]:
+    held = {n: as_array(v) for n, v in sample.inputs.items() if isinstance(v, Frame | Tensor)}
+    if arrays := {name: array for name, array in held.items() if array is not None}:
+        text = f"{in_words(arrays)} comes as a NumPy array"
+        yield Edit(text, lambda values: arrays, f"{text}. In this question it does not", raw=True)
+
+
+def _raw_swap(sample: Sample, edit: Edit) -> Edit:
+    """Two arguments change places containers and all."""
+    if not edit.expressions:
+        return edit
+    inputs = {name: sample.inputs[other] for name, other in edit.expressions.items()}
+    return Edit(edit.words, lambda values: inputs, f"{edit.when}. Check their order", raw=True)
+
+
+def counts_off(sample: Sample) -> list[Edit]:
+    """For whole-number inputs, whose altered answers are not computed ahead."""
+
+    def edit(name: str, step: int) -> Edit:
+        text = f"`{name} {'+' if step > 0 else '-'} 1` is passed for `{name}`"
+        return Edit(text, lambda values: {name: values[name] + step}, text)
+
+    names = [name for name, value in sample.values.items() if type(value) is int]
+    return [edit(name, step) for name in names[:4] for step in (1, -1)]
+
+
+def retried(
+    run: Run, samples: Sequence[Sample], forms: Callable[[Sample], list[Edit]], raised: bool
+) -> Iterator[Finding]:
+    """The first form in which the function gives the expected answer for every sample.
+
+    Failing that, one in which it at least raises nothing and gives an answer of the right shape.
+    """
+    grades: dict[str, int] = {}
+    edits: dict[str, Edit] = {}
+    for number, sample in enumerate(samples):
+        edits = {e.words: e for e in forms(sample) if not number or e.words in grades}
+        outcomes = sample.outcomes(run, list(edits.values())) if edits else []
+        found = ((words, _grade(sample, o)) for words, o in zip(edits, outcomes, strict=True))
+        grades = {words: min(grade, grades.get(words, 2)) for words, grade in found}
+        grades = {words: grade for words, grade in grades.items() if grade > (not raised)}
+    if grades:
+        best = max(grades, key=grades.__getitem__)
+        if grades[best] == 2:
+            yield Finding("form", f"It works when {edits[best].when}.")
+        elif "a column" in best or "flat" in best or "transposed" in best:
+            text = f"It raises nothing, though the answer is still wrong, when {edits[best].when}."
+            yield Finding("form", text)
+
+
+def _grade(sample: Sample, outcome: Outcome | None) -> int:
+    """2 for the right answer, 1 for a wrong one of the right shape."""
+    if (value := returned(outcome)) is None:
+        return 0
+    difference = compare(value, sample.expected, sample.case.rule)
+    return 2 if difference.close else int(difference.kind == "value")

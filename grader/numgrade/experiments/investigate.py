@@ -1,0 +1,228 @@
+"""The experiments on one failing question, cheapest first, until one says what is wrong."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from numgrade.experiments import dependence, forms, kinds, matching, probes, sketch, smaller
+from numgrade.experiments.bench import Bench, Run, Sample, returned
+from numgrade.experiments.edits import Edit
+from numgrade.experiments.plan import Plan
+from numgrade.judge.compare import compare
+from numgrade.judge.verdicts import Judged
+from numgrade.records.result import Finding
+from numgrade.records.suite import Case, Question
+from numgrade.wire.messages import Outcome
+
+_MOST_FINDINGS = 3
+# These say what is wrong already, and no other input would help.
+_PLAIN_ERRORS = (
+    *("NameError", "UnboundLocalError", "ModuleNotFoundError", "ImportError"),
+    "NotImplementedError",
+)
+
+
+class Investigator:
+    """Looks into one question, for any number of students."""
+
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self._samples: dict[str, Sample] = {}
+
+    @cached_property
+    def _bench(self) -> Bench | None:
+        data = self._question.experiments
+        return Bench(self._question, msgpack.decode(data, type=Plan)) if data else None
+
+    def findings(self, judged: Sequence[Judged], run: Run, named: bool) -> tuple[Finding, ...]:
+        """`named` says that the cases' diagnoses name the slip, so that no call is worth making."""
+        if run_nothing := named or any(one.exception in _PLAIN_ERRORS for one in judged):
+            run = _no_calls
+        pairs = zip(self._question.cases, judged, strict=True)
+        public = {case.key: (case, one) for case, one in pairs if probes.can_be_varied(case)}
+        failed = [(c, one) for c, one in public.values() if _is_wrong(one)]
+        with np.errstate(all="ignore"):
+            found = list(self._explanations(public, failed, run))
+            if not found and not run_nothing:
+                passed = [case for case, one in public.values() if one.passed]
+                if len(failed) + len(passed) == len(public) and all(
+                    len(case.inputs) <= probes.MOST_BYTES for case, _ in public.values()
+                ):
+                    found += kinds.dividing_line([case for case, _ in failed], passed)
+            if self._bench and all(f.kind in ("special", "kind of input") for f in found):
+                failures = {one.exception for one in judged if _is_wrong(one)}
+                found += smaller.smallest_failure(self._bench, run, failures)
+        told = (replace(f, text=f.text[0].upper() + f.text[1:]) for f in found[:_MOST_FINDINGS])
+        return tuple(told)
+
+    def _explanations(
+        self, public: dict[str, tuple[Case, Judged]], failed: list[tuple[Case, Judged]], run: Run
+    ) -> Iterator[Finding]:
+        if not failed:
+            return
+        bench = self._bench
+        graded = (
+            [None if p.inputs else public[p.case][1] for p in bench.plan.probes] if bench else []
+        )
+        if bench and not any(one and not _is_wrong(one) for one in graded):
+            yield from _Inquiry(bench, run, graded).findings()
+            return
+        # The probes pass, so only the failing cases themselves can show anything.
+        raised = bool(failed[0][1].exception)
+        cases = [c for c, one in failed if bool(one.exception) == raised]
+        cases = [case for case in cases if len(case.inputs) <= probes.MOST_BYTES][:2]
+        if len(cases) == 2:
+            samples = [self._sample(case) for case in cases]
+            yield from forms.retried(
+                run, samples, partial(forms.other_forms, raised=raised), raised
+            )
+
+    def _sample(self, case: Case) -> Sample:
+        if case.key not in self._samples:
+            self._samples[case.key] = Sample(case)
+        return self._samples[case.key]
+
+
+def _is_wrong(judged: Judged) -> bool:
+    return judged.result.verdict in ("wrong answer", "error")
+
+
+def _no_calls(case: Case, inputs: Sequence[bytes]) -> list[Outcome | None]:
+    return [None] * len(inputs)
+
+
+def _remembering(run: Run) -> Run:
+    """One call shows what every part of a result depends on."""
+    known: dict[bytes, Outcome | None] = {}
+
+    def remembering(case: Case, inputs: Sequence[bytes]) -> list[Outcome | None]:
+        new = [one for one in inputs if one not in known]
+        known.update(zip(new, run(case, new), strict=True))
+        return [known[one] for one in inputs]
+
+    return remembering
+
+
+class _Inquiry:
+    """One student's function on the two probes, where it has not been seen to pass."""
+
+    def __init__(self, bench: Bench, run: Run, graded: list[Judged | None]) -> None:
+        self._bench, self._run, self._graded = bench, run, graded
+
+    def findings(self) -> list[Finding]:
+        bench = self._bench
+        # Where both probes are public cases, their values are known without a call.
+        known = [returned(Outcome(one.value)) if one else None for one in self._graded]
+        found, settled = self._matched(known) if all(self._graded) else ([], [])
+        if settled and settled == self._wrong_parts(known):
+            return found
+        outcomes = self._baseline()
+        if isinstance(outcomes, Finding):
+            return [outcomes]
+        if not outcomes:
+            return found
+        values = list(map(returned, outcomes))
+        if any(outcome.failure for outcome in outcomes):
+            if not all(outcome.failure for outcome in outcomes):
+                return []
+            return self._retried(raised=True) or self._special(range(len(bench.keys)))
+        found, settled = self._matched(values)
+        left = [part for part in self._wrong_parts(values) if part not in settled]
+        if not left:
+            return found
+        return self._unmatched(values, left, found) + found
+
+    def _unmatched(self, values: list[Any], left: list[int], found: list[Finding]) -> list[Finding]:
+        bench, run, part = self._bench, self._run, left[0]
+        if not all(bench.flats(value)[part] for value in values):
+            return self._retried(raised=False)
+        varied = _remembering(run)
+        for some in left:
+            if ignored := dependence.of_inputs(bench, varied, values, some):
+                return ignored
+        if bench.plan.slow:
+            return []
+        clear = all(
+            bench.gaps(bench.sketches(value), right)[part] > sketch.CLEARLY
+            for value, right in zip(values, bench.right, strict=True)
+        )
+        return (
+            ([] if found else self._retried(raised=False))
+            or list(dependence.of_pieces(bench, run, values, part))
+            or (self._special([part]) if clear and not found else [])
+        )
+
+    def _wrong_parts(self, values: Sequence[Any]) -> list[int]:
+        """Those that are wrong on both probes."""
+        bench, wrong = self._bench, set(range(len(self._bench.keys)))
+        for value, sample in zip(values, bench.samples, strict=True):
+            sides = (sketch.parts(side, bench.keys) for side in (value, sample.expected))
+            rules = (sketch.part_rule(sample.case.rule, key) for key in bench.keys)
+            wrong -= {n for n, d in enumerate(map(compare, *sides, rules)) if d.close}
+        return sorted(wrong)
+
+    def _matched(self, values: Sequence[Any]) -> tuple[list[Finding], list[int]]:
+        """What the wrong parts are the right answer for, and the parts that need no more said."""
+        wrong = self._wrong_parts(values)
+        matches = {part: m for part in wrong if (m := matching.match(self._bench, values, part))}
+        if not matches:
+            return [], []
+        # The answer for a constant may mean that the input is ignored, which is more to the point.
+        settled = [p for p, (first, *_) in matches.items() if not (first.edit and first.edit.fixes)]
+        return matching.explained(self._bench, matches, wrong), settled
+
+    def _baseline(self) -> list[Outcome] | Finding:
+        """The unedited outcomes; none if they cannot be had again, or why they keep changing."""
+        first: list[Outcome] = []
+        unsteady = set()
+        for sample, graded in zip(self._bench.samples, self._graded, strict=True):
+            case = sample.case
+            once, twice = self._run(case, [case.inputs] * 2)
+            [reseeded] = self._run(replace(case, seed=case.seed + 1), [case.inputs])
+            if once is None or twice is None or reseeded is None:
+                return []
+            if not _same(once, twice, case):
+                unsteady.add((case.inputs, _REMEMBERS))
+            elif not _same(once, reseeded, case):
+                unsteady.add((case.inputs, _RANDOM))
+            elif graded and not _same(once, Outcome(graded.value), case):
+                return []
+            first.append(once)
+        causes = {cause for _, cause in unsteady}
+        if len(unsteady) == len(first) and len(causes) == 1:
+            return causes.pop()
+        return [] if unsteady else first
+
+    def _retried(self, raised: bool) -> list[Finding]:
+        bench = self._bench
+
+        def edits(sample: Sample) -> list[Edit]:
+            counts = [] if bench.plan.altered or raised else forms.counts_off(sample)
+            return [*forms.other_forms(sample, raised), *counts]
+
+        telling = raised or any(
+            sketch.is_telling(sketch.flat(s.expected, sketch.PLAIN)) for s in bench.samples
+        )
+        return list(forms.retried(self._run, bench.samples, edits, raised)) if telling else []
+
+    def _special(self, parts: Sequence[int]) -> list[Finding]:
+        return list(matching.special_cases(self._bench, self._run, list(parts)))
+
+
+_REMEMBERS = Finding(
+    "unsteady",
+    "Two calls with the same inputs give different results. Is something kept from call to call?",
+)
+_RANDOM = Finding(
+    "unsteady", "Your result depends on random numbers, and the right answer does not."
+)
+
+
+def _same(first: Outcome, second: Outcome, case: Case) -> bool:
+    if first.value == second.value or first.value is None or second.value is None:
+        return first.value == second.value
+    return compare(returned(first), returned(second), case.rule).close

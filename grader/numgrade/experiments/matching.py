@@ -1,0 +1,180 @@
+"""Which altered input a wrong result is the right answer for, and in which special case it is."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from numgrade.experiments import sketch
+from numgrade.experiments.bench import Bench, Run, returned
+from numgrade.experiments.edits import Edit
+from numgrade.judge.numbers import Array
+from numgrade.records.result import Finding
+
+_MOST_SPECIAL = 12
+
+
+class Factor(NamedTuple):
+    words: str
+    """Of `{}`, the answer."""
+    formula: str
+    amounts: Sequence[float]
+    """For each probe."""
+
+
+class Power(NamedTuple):
+    words: str
+    formula: str
+    undo: Callable[[Array], Array]
+
+
+_POWERS = (
+    Power("{}", "{}", lambda numbers: numbers),
+    Power("the square root of {}", "({}) ** 0.5", lambda numbers: numbers * np.abs(numbers)),
+    Power("the square of {}", "({}) ** 2", lambda numbers: np.sqrt(numbers)),
+)
+
+
+class Match(NamedTuple):
+    """How a part of the student's result comes of the right answer."""
+
+    edit: Edit | None
+    factor: Factor
+    power: Power
+
+    def words(self) -> str:
+        answer = f"the right answer for {self.edit.words}" if self.edit else "the right answer"
+        return self.power.words.format(self.factor.words.format(answer))
+
+
+def factors(bench: Bench) -> list[Factor]:
+    found = [
+        Factor(words, formula, [amount] * len(bench.samples))
+        for words, formula, amount in (
+            ("{}", "{}", 1),
+            ("minus {}", "-{}", -1),
+            ("twice {}", "2 * {}", 2),
+            ("half {}", "{} / 2", 0.5),
+        )
+    ]
+    sizes = [(d.length, [d.size(s.values) for s in bench.samples]) for d in bench.dimensions[:3]]
+    numbers = [
+        (name, [sample.values[name] for sample in bench.samples])
+        for name, value in bench.samples[0].values.items()
+        if type(value) in (int, float)
+    ]
+    for name, amounts in (*sizes, *numbers[:4]):
+        n = np.array(amounts, dtype=float)
+        forms = [(name, n)]
+        if name in dict(sizes):
+            forms += [(f"(2 * {name})", 2 * n), (f"({name} / 2)", n / 2)]
+            forms += [(f"({name} / ({name} - 1))", n / (n - 1))]
+        for text, amount in forms:
+            bare = text[1:-1] if text[0] == "(" else text
+            found += [
+                Factor(f"{{}}, divided by `{bare}`", f"{{}} / {text}", (1 / amount).tolist()),
+                Factor(f"{{}}, times `{bare}`", f"{{}} * {text}", amount.tolist()),
+            ]
+    return found
+
+
+def match(bench: Bench, values: Sequence[Any], part: int) -> list[Match]:
+    """The simplest accounts of this part of the student's values, on as many probes as given."""
+    flats = [bench.flats(value)[part] for value in values]
+    if not all(map(sketch.is_telling, flats)):
+        return []
+    precise = all(flat and sketch.is_fractional(flat[0]) for flat in flats)
+    probes, rule = len(values), bench.rules[part]
+    known = np.concatenate([bench.right[:, None, part], bench.table[:, :, part]], axis=1)[:probes]
+    scales = factors(bench)[: None if precise else 1]
+    amounts = np.ones((probes, len(scales), 1, 3))
+    amounts[..., 0, sketch.MIX] = np.array([scale.amounts[:probes] for scale in scales]).T
+    amounts[..., sketch.MAGNITUDE] = np.abs(amounts[..., sketch.MIX])
+    candidates = known[:, None] * amounts
+    # An alteration that leaves the answer as it was would fit whatever the answer itself fits.
+    real: Any = (sketch.gap(known, known[:, :1], rule) > sketch.CLEARLY).all(axis=0)
+    real[0] = True
+    for power in _POWERS[: None if precise else 1]:
+        ours = np.array([sketch.sketch(f and (power.undo(f[0]), f[1])) for f in flats])
+        fits: Any = (sketch.gap(ours[:, None, None], candidates, rule) <= 1).all(axis=0) & real
+        fits[0, 0] &= power is not _POWERS[0]
+        for scale, columns in ((None, fits[:, :1]), (0, fits[:1]), (None, fits)):
+            hits = np.argwhere(columns)
+            if len(hits) == 1 or (len(hits) and precise):
+                first = hits[0][0] if scale is None else scale
+                edits = [None, *map(bench.alterations.get, bench.plan.altered)]
+                return [Match(edits[e], scales[first], power) for s, e in hits if s == first]
+    return []
+
+
+def explained(bench: Bench, matches: dict[int, list[Match]], wrong: Sequence[int]) -> list[Finding]:
+    """One finding for all the wrong parts if one account fits them, and else one for each."""
+    options = [[one.words() for one in matches[part]] for part in matches]
+    shared = next((w for w in options[0] if all(w in others for others in options)), None)
+    chosen = {
+        part: next((one for one in found if one.words() == shared), found[0])
+        for part, found in matches.items()
+    }
+    like = _like(bench, chosen) if len(chosen) == len(wrong) else ""
+    if shared and len(chosen) == len(bench.keys):
+        return [Finding("altered", f"{bench.subject(None)} is {shared}.", like)]
+    return [
+        Finding("altered", f"{bench.subject(part)} is {one.words()}.", like)
+        for part, one in chosen.items()
+    ]
+
+
+def _like(bench: Bench, chosen: dict[int, Match]) -> str:
+    """An expression that makes this mistake, for an instructor's `mistakes`; empty if none does."""
+    case, matches = bench.case, list(chosen.values())
+    if case.effects or any(one.edit and not one.edit.expressions for one in matches):
+        return ""
+
+    def value(one: Match | None, key: sketch.Key = None) -> str:
+        call = _substituted(case.call, one.edit) if one and one.edit else case.call
+        call = call if call.endswith((")", "]")) and " " not in call.split("(")[0] else f"({call})"
+        call += "" if key is None else f"[{key!r}]"
+        return one.power.formula.format(one.factor.formula.format(call)) if one else call
+
+    first = matches[0]
+    alike = len(matches) == len(bench.keys) and len({one.words() for one in matches}) == 1
+    only_inputs = first.factor.formula == first.power.formula == "{}"
+    if alike and (only_inputs or bench.keys == (None,)):
+        beyond = first.edit and any(n in " ".join(case.compare) for n in first.edit.expressions)
+        return "" if beyond else value(first)
+    if isinstance(bench.keys[0], int):
+        return f"({', '.join(value(chosen.get(i), key) for i, key in enumerate(bench.keys))},)"
+    return ""
+
+
+def _substituted(call: str, edit: Edit) -> str:
+    class Substitution(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            text = edit.expressions.get(node.id)
+            return ast.parse(text, mode="eval").body if text else node
+
+    return ast.unparse(Substitution().visit(ast.parse(call, mode="eval")))
+
+
+def special_cases(bench: Bench, run: Run, parts: Sequence[int]) -> Iterator[Finding]:
+    """Simpler problems, such as one with no penalty, for which these wrong parts come right."""
+    edits = [(n, bench.alterations.get(words)) for n, words in enumerate(bench.plan.altered)]
+    left = [
+        (number, edit)
+        for number, edit in edits
+        if edit and edit.when and not np.isnan(bench.table[:, number, parts]).any()
+    ][:_MOST_SPECIAL]
+    for sample, table in zip(bench.samples, bench.table, strict=True):
+        outcomes = sample.outcomes(run, [edit for _, edit in left]) if left else []
+        left = [
+            (number, edit)
+            for (number, edit), outcome in zip(left, outcomes, strict=True)
+            if (bench.gaps(bench.sketches(returned(outcome)), table[number])[parts] <= 1).all()
+        ]
+    if left:
+        subject = bench.subject(parts[0] if len(parts) == 1 else None)
+        when = ", and when ".join(edit.when for _, edit in left[:2])
+        yield Finding(
+            "special", f"{subject} is right when {when}. What changes when that is not so?"
+        )

@@ -1,0 +1,202 @@
+"""How wrong numbers relate to the right ones. Each pattern is a sentence about `{}`, the part."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+import numpy as np
+
+from numgrade.judge.numbers import Array, excess
+from numgrade.records.suite import Rule
+
+Sizes = Callable[[], Collection[int]]
+"""The inputs' numbers of rows."""
+REORDERED = "{} has the right values, in another order."
+_SAMPLE = 4096
+# What gives the wrong value from the right one.
+_FORMULAS: dict[str, Callable[[Any], Any]] = {
+    "{} is minus what it should be: the sign is flipped.": lambda right: -right,
+    "{} is twice what it should be.": lambda right: 2 * right,
+    "{} is half what it should be.": lambda right: right / 2,
+    "{} is the square of what it should be. Is a square root missing?": np.square,
+    "{} is the square root of what it should be.": np.sqrt,
+    "{} has lost its minus signs.": np.abs,
+    "{} is the reciprocal of what it should be.": lambda right: 1 / right,
+    "{} is one minus what it should be.": lambda right: 1 - right,
+    "{} is the exponential of what it should be.": np.exp,
+    "{} is the logarithm of what it should be.": np.log,
+    "{} is a hundred times what it should be, as a percentage is.": lambda right: 100 * right,
+    "{} is a hundredth of what it should be.": lambda right: right / 100,
+}
+_BY_ROWS: dict[str, Callable[[Any, int], Any]] = {
+    "{} is n times too large, where n is the number of rows. A sum or a mean?": np.multiply,
+    "{} is n times too small, where n is the number of rows. A mean or a sum?": np.divide,
+    "{} is off by the factor (n - 1) / n, where n is the number of rows.": (
+        lambda right, n: right * (n - 1) / n
+    ),
+    "{} is off by the factor n / (n - 1), where n is the number of rows.": (
+        lambda right, n: right * n / (n - 1)
+    ),
+}
+_ENDS = {"first": 0, "last": -1}
+
+
+def agrees(got: Any, expected: Array, rule: Rule) -> bool:
+    return bool(excess(np.asarray(got), np.asarray(expected), rule).max() <= 1)
+
+
+def evidence(expected: Array, rule: Rule) -> int:
+    """How many different numbers there are, with whole ones counting for less, up to a few."""
+    numbers = np.abs(expected.ravel()[:_SAMPLE] + 0.0)
+    distinct = set(numbers[(numbers > 100 * rule.atol) & (numbers < np.inf)][:50].tolist())
+    return len(distinct) - all(number.is_integer() for number in distinct)
+
+
+def formulas(got: Array, expected: Array, rule: Rule, sizes: Sizes) -> Iterator[str]:
+    """Those that give every element. With few elements, some will do so by chance."""
+    got, expected = got.ravel(), expected.ravel() + 0.0
+    worst = np.abs(got - expected).argmax()
+    tight = Rule(min(rule.rtol, 1e-4), min(rule.atol, 1e-9))
+
+    def gives(formula: Callable[..., Any], *more: int) -> bool:
+        # One element rules out nearly all of them, at a fraction of the cost.
+        near = abs(formula(expected[worst], *more) - got[worst]) <= 1e-4 * abs(got[worst])
+        return bool(near) and agrees(got, formula(expected, *more), tight)
+
+    yield from (text for text, formula in _FORMULAS.items() if gives(formula))
+    rows = [n for n in sizes() if n > 1]
+    yield from (text for text, formula in _BY_ROWS.items() if any(gives(formula, n) for n in rows))
+
+
+def constant(got: Array, expected: Array, rule: Rule) -> str:
+    """A factor or an offset. Any one number fits both, so it takes at least two."""
+    if evidence(expected, rule) < 2:
+        return ""
+    got, expected = got.ravel(), expected.ravel() + 0.0
+    largest, tight = np.abs(expected).argmax(), Rule(min(rule.rtol, 1e-5), min(rule.atol, 1e-9))
+    if not (excess(got, expected, rule) > 100).any():  # any factor near 1 would fit
+        return ""
+    offset = agrees(got - (got[largest] - expected[largest]), expected, tight)
+    factor = agrees(got / (got[largest] / expected[largest]), expected, tight)
+    if offset == factor:
+        return ""
+    return f"{{}} is off by a constant {'offset' if offset else 'factor'}."
+
+
+def of_values(got: Array, expected: Array, rule: Rule, sizes: Sizes, integers: bool) -> str:
+    """For arrays of one shape. `integers` says that the answer came in an array of them."""
+    if (np.isnan(got) & ~np.isnan(expected)).any():
+        return "{} contains NaN."
+    if (np.isinf(got) & ~np.isinf(expected)).any():
+        return "{} contains an infinity."
+    if not got.any() and evidence(expected, rule) > 1:
+        return "{} is all zeros."
+    if got.ndim == 2 and got.shape[0] == got.shape[1] and agrees(got.T, expected, rule):
+        return "{} is transposed."
+    ratios = np.asarray(excess(got, expected, rule))
+    where = _where(ratios > 1)
+    if got.size > _SAMPLE:  # a pattern in this many elements, the worst among them, is no accident
+        sample = np.append(np.linspace(0, got.size - 1, _SAMPLE, dtype=int), ratios.argmax())
+        got, expected = got.ravel()[sample], expected.ravel()[sample]
+    if evidence(expected, rule) < 2:
+        return _rounding(got, expected, integers) or where
+    several = (ratios > 1).sum() > 1
+    return (
+        (several and next(formulas(got, expected, rule, sizes), ""))
+        or _rounding(got, expected, integers)
+        or (several and (constant(got, expected, rule) or _order(got, expected, rule)))
+        or where
+    )
+
+
+def _where(wrong: Array) -> str:
+    count = wrong.sum()
+    if wrong.ndim == 2 and min(wrong.shape) > 1:
+        for axis, unit in enumerate(("row", "column")):
+            lines = np.asarray(wrong.any(axis=1 - axis))
+            if lines.sum() == 1 and count > 1:
+                end = next((end for end, at in _ENDS.items() if lines[at]), "")
+                return f"{{}} is wrong only in {f'its {end}' if end else 'one'} {unit}."
+        if count > 1 and count == np.trace(wrong) and len(set(wrong.shape)) == 1:
+            return "{} is wrong only on its diagonal."
+    if count == 1 and wrong.size > 1:
+        end = next((end for end, at in _ENDS.items() if wrong.ndim == 1 and wrong[at]), "")
+        return f"{{}} is wrong only in {f'its {end}' if end else 'one'} element."
+    return ""
+
+
+def _order(got: Array, expected: Array, rule: Rule) -> str:
+    # Few distinct values, such as labels, are in another order by mere chance.
+    if got.size > _SAMPLE or got.dtype.kind == "c":
+        return ""
+    if not agrees(np.sort(got, axis=None), np.sort(expected + 0.0, axis=None), rule):
+        return ""
+    for axis in range(got.ndim):
+        if got.shape[axis] > 2 and agrees(np.flip(got, axis), expected, rule):
+            return "{} has the right values, in reverse order."
+    return REORDERED
+
+
+def _rounding(got: Array, expected: Array, integers: bool) -> str:
+    if "c" in (got.dtype.kind, expected.dtype.kind):
+        return ""
+    expected = expected.astype(float)
+    for digits in range(9):
+        scale = 10.0**digits
+        if np.abs(got * scale - np.round(got * scale)).max() > 1e-6:
+            continue
+        # Few digits can agree by chance, and what rounds to zero shows nothing.
+        kept = np.abs(np.round(got * scale))
+        if np.log10(kept[kept > 0] + 1).sum() < 1.5 + (got.size == 1):
+            return ""
+        for cut in (np.trunc, np.round, np.floor):
+            if np.abs(got * scale - cut(expected * scale)).max() < 1e-6:
+                if integers and cut is np.trunc:
+                    return "{} is an array of integers, with the fractions truncated."
+                return "{} is rounded or truncated. Return it in full."
+        return ""
+    return ""
+
+
+def of_shape(got: Array, expected: Array, rule: Rule) -> str:
+    """What the answer has too much or too little of, where the rest of it is right."""
+    if expected.size and got.T.shape == expected.shape and agrees(got.T, expected, rule):
+        return "{} is transposed."
+    for text, ours, theirs in _reshaped(got, expected) if got.size and expected.size else ():
+        alike = np.shape(ours) == np.shape(theirs)
+        if alike and evidence(np.asarray(theirs), rule) and agrees(ours, theirs, rule):
+            return text
+    if expected.ndim == 0:
+        return "{} has the wrong shape: a single number is expected."
+    if got.ndim == expected.ndim:
+        gaps = [a - b for a, b in zip(got.shape, expected.shape, strict=True)]
+        if sum(map(abs, gaps)) == 1 and got.ndim <= 2:
+            what = "element" if got.ndim == 1 else "row" if gaps[0] else "column"
+            return f"{{}} has the wrong shape: one {what} too {'many' if sum(gaps) > 0 else 'few'}."
+    if expected.ndim == 1 and got.shape == expected.shape * 2:
+        return "{} has the wrong shape: a square. Did a column meet a flat vector?"
+    return "{} has the wrong shape."
+
+
+def _reshaped(got: Array, expected: Array) -> Iterator[tuple[str, Any, Any]]:
+    """Sentences, each with the two arrays that must agree for it to be true."""
+    if got.size == expected.size:
+        yield "{} has the right values in the wrong shape.", got.ravel(), expected.ravel()
+    if got.ndim == expected.ndim <= 2:
+        for axis, unit in enumerate(("row", "column") if got.ndim == 2 else ("element",)):
+            for end, at in _ENDS.items():
+                if got.shape[axis] + 1 == expected.shape[axis]:
+                    text = f"{{}} lacks its {end} {unit}; the rest is right."
+                    yield text, got, np.delete(expected, at, axis)
+                if got.shape[axis] == expected.shape[axis] + 1:
+                    text = f"{{}} has an extra {end} {unit}; the rest is right."
+                    yield text, np.delete(got, at, axis), expected
+    if got.ndim > expected.ndim:
+        yield "{} is a whole sequence, of which only the last item is asked for.", got[-1], expected
+    for name, reduce in (("sum", np.sum), ("mean", np.mean)):
+        for along in (None, 0, -1):
+            if got.ndim > expected.ndim:
+                text = f"{{}} has an axis too many: its {name} along that axis is the answer."
+                yield text, reduce(got, along), expected
+            elif got.ndim < expected.ndim:
+                text = f"{{}} is the {name} of values that are each asked for."
+                yield text, got, reduce(expected, along)
