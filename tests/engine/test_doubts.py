@@ -128,13 +128,16 @@ def test_doubts_are_in_the_gradebook_and_a_full_disk_is_no_zero(write, gradebook
         pytest.skip("needs to mount a small disk")
     saves = with_centre("np.save('big', np.ones(10**6))\nreturn x - x.mean()")
     work = {"class/saves.py": saves, "class/reads.py": with_centre("open('scale.txt')")}
+    work |= {"class/big/moments.py": RIGHT, "class/big/data.txt": "1" * 5 * 2**20}
     write(tmp_path, {f"a/{name}": text for name, text in FILES.items()} | work | {"disk/x": ""})
     batch = f"{sys.executable} -m numgrade batch a class --out out --jobs 1"
     script = f"mount -t tmpfs -o size=4m none disk && TMPDIR=$PWD/disk {batch}"
     subprocess.run([*own_mounts, script], cwd=tmp_path, capture_output=True, timeout=60)
     rows = gradebook(tmp_path / "out")
     assert (rows["saves"]["status"], rows["reads"]["score"]) == ("grader-error", "6")
-    assert "disk is full" in rows["saves"]["attention"]
+    assert (
+        "disk is full" in rows["saves"]["attention"] and "disk is full" in rows["big"]["attention"]
+    )
     assert "scale.txt" in rows["reads"]["attention"]
 
 

@@ -132,3 +132,13 @@ def test_a_figure_is_found_in_a_zip_that_was_left_closed(take, zipped):
     work = take({"ridge.py": FIT, "plots.zip": zipped({"out/curve.png": PNG})}, written=WRITTEN)
     answer = work.answers["curve"]
     assert (answer.image, answer.source) == (PNG, "plots.zip/out/curve.png")
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [("# It\n# shifts.", "It\nshifts."), ("print('It shifts.')", "It shifts."), ("x = 'a'", None)],
+)
+def test_a_blank_answer_may_have_been_typed_in_the_code_cell_below(take, notebook, code, text):
+    cells = (FIT, markdown("**Answer (why_free):**"), code)
+    answer = take({"ridge.ipynb": notebook(*cells)}, written=WRITTEN).answers.get("why_free")
+    assert (answer and answer.text) == text

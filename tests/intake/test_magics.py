@@ -46,6 +46,8 @@ label = ("%d"
         "v = []\n%timeit -n 10 -r2 -q w = v.append(3)\n[w] = v",
         "for i in [3]:\n    %time w = i",
         "  w = 1\n  if w:\n      w = 3",
+        "    # Write your code here.\n    w = 3",
+        "    # A stray comment.\nif True:\n    w = 3",
         ">>> if True:\n...     w = 3",
     ],
 )

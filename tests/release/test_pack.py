@@ -99,3 +99,11 @@ def test_a_zip_of_data_is_packed_and_an_old_attempt_is_not(folder, grade, write,
     write(folder, {"scaling.py": right, **archives})
     grade("pack", cwd=folder)
     assert packed(folder).keys() == {"scaling.py", "data.zip"}
+
+
+def test_a_script_that_is_reached_without_an_import_is_packed_too(folder, grade, write, packed):
+    work = "exec(open('tools.py').read())\ndef spread(x): return max(abs(centre(x))) * ONE\n"
+    work += "def centre(x): return x - x.mean()"
+    write(folder, {"scaling.py": work, "tools.py": "ONE = 1"})
+    assert "3 of 3 public cases passed" in grade("pack", cwd=folder).stdout
+    assert packed(folder).keys() == {"scaling.py", "tools.py"}

@@ -21,7 +21,7 @@ def pack(file: Path | None) -> None:
     from numgrade.report.terminal import print_result
     from numgrade.report.wording import one_line
     from numgrade.student.check import PACKED
-    from numgrade.student.pack import checked_zip, work_files
+    from numgrade.student.pack import packed
 
     with checker_for(file) as checker:
         result = checker.check(file)
@@ -30,8 +30,7 @@ def pack(file: Path | None) -> None:
             advice = f" For example: grade pack {result.candidates[0]}" if result.candidates else ""
             raise refusal(one_line(f"Nothing was packed. {result.reason}{advice}"))
         print_result(checker.suite, result)
-    files = work_files(checker.folder, checker.suite, result.main)
-    content = checked_zip(checker.suite, files, result)
+    files, content = packed(checker.folder, checker.suite, result)
     target = checker.folder / f"{checker.suite.name}{PACKED}"
     with replacing(target, SHARED) as stream:
         stream.write(content)

@@ -12,10 +12,11 @@ from numgrade.records.result import CaseResult, Note, Result
 from numgrade.sandbox.child import Incidents
 from numgrade.sandbox.meter import TOO_MANY_CALLS
 from numgrade.sandbox.runner import Runner
+from numgrade.sandbox.scratch import DISK_FULL
 from numgrade.wire.program import Step
 
 _MAX_DOUBTS = 4
-_DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded|disk is full")
+_NO_SPACE = re.compile(r"No space left on device|Disk quota exceeded|disk is full")
 # An exception that tells of a file, a library, a device or a call that the sandbox does not give.
 _SURROUNDINGS = re.compile(
     r"(?:OS|FileNotFound|Permission|NotADirectory|Import|ModuleNotFound|URL|Connection|EOF"
@@ -37,10 +38,8 @@ def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, .
     messages = [case.message for _, case in failed]
     skipped = _skipped(runner, messages)
     causes = [*(text for _, text in skipped), *messages]
-    if incidents.disk_full or any(map(_DISK_FULL.search, causes)):
-        raise GraderError(
-            "The temporary disk is full. Free some space, or set TMPDIR to another disk."
-        )
+    if incidents.disk_full or any(map(_NO_SPACE.search, causes)):
+        raise GraderError(DISK_FULL)
     # Work that was never written lost nothing to its surroundings.
     if all(case.verdict in ("not implemented", "forbidden") for _, case in failed):
         return ()

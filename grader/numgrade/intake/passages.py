@@ -12,6 +12,7 @@ from numgrade.parsing.syntax import assigned_names
 
 _HEADING = r'''^(?:"""|[ #>]*)\*{{0,2}}Answer ?\({name}\)[:*]{{0,3}}'''
 _COMMENTS = re.compile(r".*(?:\n#.*)*")
+_ONLY_STRING = re.compile(r"""(?:print\()?[rf]?(\"\"\"|'''|["'])((?:(?!\1).)*)\1\)?""", re.DOTALL)
 _MARKDOWN_MARKER = re.compile(r"\n+# ?%% \[(?:markdown|md)\].*")
 
 
@@ -60,6 +61,8 @@ class Finder:
                 parts.append((cell.text, cell))
         else:
             parts = parts[:before_code]
+        if below and not ended and not any(text.strip() or cell.images for text, cell in parts):
+            return Passage(_prose_in(below[0]), first.label)
         return Passage(
             "\n\n".join(text for text, _ in parts),
             first.label,
@@ -76,6 +79,15 @@ class Finder:
         else:
             rest = rest.partition('"""')[0]
         return self._end.split(rest, maxsplit=1)[0]
+
+
+def _prose_in(cell: Cell) -> str:
+    """What a code cell says, if it holds nothing but comments or one string."""
+    if cell.kind == "code" and (found := _ONLY_STRING.fullmatch(cell.text.strip())):
+        return found[2]
+    lines = cell.text.strip().split("\n")
+    only_comments = cell.kind == "code" and all(line[:1] in ("#", "") for line in lines)
+    return "\n".join(line.lstrip("# ") for line in lines) if only_comments else ""
 
 
 def _spelt(name: str) -> str:

@@ -26,7 +26,7 @@ WRAPPED = re.compile(rf"{_TARGET}%(?:{WRAPPERS}){_OPTIONS}[ \t]+(?=[^\s#])")
 _WRAPPED_CELL = re.compile(rf"%%(?:{WRAPPERS})\b|%(?:{WRAPPERS})[ \t]*$", re.MULTILINE)
 _SAVED_MODULE = re.compile(r"%%(?:writefile|file)\b.*\.py\b")
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%[A-Za-z].*)")
-_FIRST_INDENT = re.compile(r"(?:[ \t]*\n)*([ \t]*)(>>> )?")
+_FIRST_INDENT = re.compile(r"(?:[ \t]*(?:#.*)?\n)*([ \t]*)(>>> )?")
 _SKIPPED = re.compile(r"The (?:notebook command [%!]*(\S+)|%%(\w+) cell) was skipped")
 _COSMETIC = frozenset(
     "pip pip3 conda matplotlib load_ext reload_ext autoreload config html markdown latex ? ls pwd "  # noqa: SIM905
@@ -116,7 +116,7 @@ def without_foreign_body(cell: str) -> str:
 def tidy_cell(cell: str) -> str:
     """Like IPython, forgives a cell that is indented as a whole or pasted with its prompts."""
     first = _FIRST_INDENT.match(cell)
-    if first and first[1] and not cell.startswith("#", first.end()):
+    if first and first[1]:
         cell = "\n".join(line.removeprefix(first[1]) for line in cell.split("\n"))
     if first and first[2]:
         cell = _PROMPT.sub("", cell)

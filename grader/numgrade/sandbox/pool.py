@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from errno import ENOSPC
 
 from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
@@ -85,7 +86,11 @@ class Sandbox:
         folder = os.path.join(self.folder, str(next(self._numbers)))
         uid = _unused_uid() if self.mode == "uid" and not trusted else None
         # Every child can read the shared folder, so only what students may see can go there.
-        scratch.lay_out(folder, program.files, provided, None if trusted else self._shared)
+        try:
+            scratch.lay_out(folder, program.files, provided, None if trusted else self._shared)
+        except OSError as error:
+            shutil.rmtree(folder, ignore_errors=True)  # or it would fill the disk for everyone
+            raise GraderError(scratch.DISK_FULL if error.errno == ENOSPC else str(error)) from None
         if program.home:  # it may hold only the notebook, which is not laid out
             os.makedirs(os.path.join(folder, program.home), exist_ok=True)
         if uid is not None:

@@ -9,6 +9,7 @@ import time
 
 MAX_BYTES = 256 * 2**20
 MAX_ENTRIES = 5000
+DISK_FULL = "The temporary disk is full. Free some space, or set TMPDIR to another disk."
 _FULL_BELOW = 2**20
 _LINK_ABOVE = 256 * 2**10
 _WORLD_WRITABLE = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock", "/dev/mqueue")

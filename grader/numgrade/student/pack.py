@@ -3,10 +3,12 @@
 import tempfile
 from pathlib import Path
 
+from numgrade.analysis.library import Library
 from numgrade.engine.grader import Grader
 from numgrade.engine.versions import PACK_RECORD, pack_record
 from numgrade.errors import InputError
 from numgrade.filenames import folders_of, is_archive, is_code
+from numgrade.intake.choice import own_paths
 from numgrade.intake.files import read_files
 from numgrade.intake.work import take_in
 from numgrade.records.result import Result
@@ -20,8 +22,26 @@ from numgrade.zips import zipped
 _PAGES = (".html", ".md")
 
 
-def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
-    """`main`, the modules it imports, written answers and the student's own data."""
+def packed(folder: Path, suite: Suite, result: Result) -> tuple[list[str], bytes]:
+    """The names in the zip, and the zip. Raises `InputError` if it earns less than the folder."""
+    needed, scripts = _work_files(folder, suite, result.main)
+    # The work may reach a script without an import, as by `exec` or through a pickle.
+    for files in (needed, needed | scripts) if scripts else (needed,):
+        content = zipped(files | {PACK_RECORD: pack_record(suite, result)})
+        again = _graded(suite, content)
+        if again.status != "graded" and files is needed:
+            raise InputError(f"Nothing was packed. {again.reason}")
+        same_answers = again.answers.keys() == result.answers.keys()
+        if again.status == "graded" and again.score == result.score and same_answers:
+            return list(files), content
+    raise InputError(
+        "Nothing was packed: away from this folder, your work gives different results. "
+        f"It may use random numbers, or need a file other than {', '.join(needed)}."
+    )
+
+
+def _work_files(folder: Path, suite: Suite, main: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """`main`, the modules it imports, written answers and data; then any other scripts."""
     entries = {path.name: path for path in folder.iterdir() if not path.name.endswith(PACKED)}
     files, _ = read_files(Submission("", entries))
     work = take_in(files, suite, main)
@@ -32,31 +52,29 @@ def work_files(folder: Path, suite: Suite, main: str) -> dict[str, bytes]:
     used = {label.partition(", cell ")[0] for label in labels}
     handout = files.get("handout.md", b"").decode(errors="replace")
     given = {*suite.files, *image_paths(handout)}
-    return {
-        name: data
-        for name, data in files.items()
-        if name in used or (name not in given and _is_data(name, data))
-    }
+    own = set(own_paths(Library(files), suite)) - given
+    return (
+        {n: d for n, d in files.items() if n in used or (n not in given and _is_data(n, d))},
+        {
+            n: d
+            for n, d in files.items()
+            if n in own - used and n.endswith(".py") and not _is_opened(n)
+        },
+    )
 
 
 def _is_data(name: str, content: bytes) -> bool:
     """An archive that intake opened holds other attempts; one that it kept whole is data."""
-    opened = any(map(is_archive, folders_of(name))) or (is_archive(name) and not content)
+    opened = _is_opened(name) or (is_archive(name) and not content)
     return not (opened or is_code(name) or name.endswith(_PAGES))
 
 
-def checked_zip(suite: Suite, files: dict[str, bytes], result: Result) -> bytes:
-    """Raises `InputError` unless the zip, by itself, earns what the folder did."""
-    content = zipped(files | {PACK_RECORD: pack_record(suite, result)})
+def _is_opened(name: str) -> bool:
+    return any(map(is_archive, folders_of(name)))
+
+
+def _graded(suite: Suite, content: bytes) -> Result:
     with tempfile.TemporaryDirectory() as scratch, students_own() as sandbox:
         trial = Path(scratch, "work.zip")
         trial.write_bytes(content)
-        again = Grader(suite, sandbox).grade(Submission("", {trial.name: trial}))
-    if again.status != "graded":
-        raise InputError(f"Nothing was packed. {again.reason}")
-    if again.score != result.score or again.answers.keys() != result.answers.keys():
-        raise InputError(
-            "Nothing was packed: away from this folder, your work gives different results. "
-            f"It may use random numbers, or need a file other than {', '.join(files)}."
-        )
-    return content
+        return Grader(suite, sandbox).grade(Submission("", {trial.name: trial}))
