@@ -4,14 +4,25 @@ They stand in for what a test could do in the student's own notebook, and cannot
 """
 
 import contextlib
+import hashlib
 import io
+import numbers
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from numgrade.confined.proxies import Proxy, StudentModule, link_of
+
+_OLD_NAMES = {
+    "ok_": "assert_true",
+    "eq_": "assert_equal",
+    "assert_items_equal": "assert_count_equal",
+}
 
 
 def type_of(value: object) -> Any:
@@ -61,3 +72,64 @@ def shown(expression: Callable[[], object]) -> str:
         if (value := expression()) is not None:
             sys.stdout.write(repr(value))
     return "\n".join(line.rstrip() for line in text.getvalue().strip("\n").split("\n"))
+
+
+def described(value: object, hashed: bool = False) -> str:
+    """A value's type and text, with a float rounded to two decimals and a set or dict in order."""
+
+    def text(part: Any) -> str:
+        if isinstance(part, dict):
+            return str(sorted((text(key), text(item)) for key, item in part.items()))
+        return str(sorted(map(text, part)) if type(part) is set else shown(lambda: part))
+
+    rounded = round(value, 2) + 0.0 if isinstance(value, float) else value
+    whole = f"{type_of(value).__name__} {text(rounded)}"
+    return hashlib.sha256(whole.encode()).hexdigest() if hashed else whole
+
+
+def give_credit(
+    record_property: Callable[[str, object], None], value: object, points: float
+) -> None:
+    """Gives the test `value` of its `points`. Anything but a number from 0 up gives them all."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool) and float(value) >= 0:
+        assert float(value) <= points, f"The test gave {value} points, and has only {points:g}."
+        record_property("credit", float(value) / points if points else 1)
+
+
+@contextlib.contextmanager
+def patched(student: StudentModule, name: str, *new: Any, **options: Any) -> Iterator[Any]:
+    """`unittest.mock.patch` for one of the student's names, or for a built-in such as `input`."""
+    from unittest import mock
+
+    before = [Variables(student)[name]] if name in Variables(student) else []
+    with mock.patch.object(SimpleNamespace(), name, *new, create=True, **options) as replacement:
+        setattr(student, name, replacement)
+        try:
+            yield replacement
+        finally:
+            link_of(student).write(name, *before)
+
+
+def copy_file(student: StudentModule, path: str) -> None:
+    """Puts a file that the student's code saved in the test's folder. Never unpickle it."""
+    Path(path).unlink(missing_ok=True)
+    with contextlib.suppress(FileNotFoundError):  # the test will say so itself
+        content = link_of(student).use("read_file", path, action="aside")
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(content)
+
+
+def __getattr__(name: str) -> Any:
+    """The assertions of `nose.tools`, which are unittest's under names such as `assert_equal`."""
+    import unittest
+
+    words = _OLD_NAMES.get(name, name).replace("equals", "equal").replace("regexp", "regex")
+    first, *rest = words.split("_")
+    if name == "__all__":
+        methods = (
+            method for method in dir(unittest.TestCase) if re.fullmatch("assert[A-Za-z]+", method)
+        )
+        return [*_OLD_NAMES, *(re.sub("([A-Z])", r"_\1", method).lower() for method in methods)]
+    if first != "assert":
+        raise AttributeError(f"numgrade.testing has no {name}")
+    return getattr(unittest.TestCase(), first + "".join(map(str.title, rest)))

@@ -1,6 +1,7 @@
 """The code that the starter gave a student, which is not their work."""
 
 import ast
+import re
 from functools import cached_property, lru_cache
 
 from numgrade.analysis.flow import bound
@@ -8,6 +9,8 @@ from numgrade.analysis.library import Library
 from numgrade.parsing.source import Source
 from numgrade.parsing.syntax import DEFINITIONS, is_placeholder, is_stub, statements
 from numgrade.records.suite import Suite
+
+_FILLER = re.compile(r"(?m)^[ \t]*#.*|\.\.\.|raise NotImplementedError(?:\(\))?|\s")
 
 
 class GivenCode:
@@ -41,6 +44,12 @@ class GivenCode:
         return {c.text for source in self._sources for c in source.cells if c.kind != "code"}
 
     @cached_property
+    def cells(self) -> set[str]:
+        """`prose`, and the `bare_code` of each code cell."""
+        code = (c.text for source in self._sources for c in source.cells if c.kind == "code")
+        return {bare_code(""), *self.prose, *map(bare_code, code)}
+
+    @cached_property
     def _sources(self) -> list[Source]:
         return list(filter(None, map(self._library.parsed, self._library.files)))
 
@@ -60,6 +69,11 @@ class GivenCode:
                     for line in lines[label][node.lineno - 1 : node.end_lineno]:
                         owners.setdefault(line.strip(), set()).add(getattr(node, "name", ""))
         return owners
+
+
+def bare_code(cell: str) -> str:
+    """A code cell without comments, spacing and blanks to fill in. No prose is equal to it."""
+    return "\0" + _FILLER.sub("", cell)
 
 
 def given_in(suite: Suite) -> GivenCode:

@@ -5,6 +5,7 @@ import contextlib
 import gc
 import importlib
 import io
+import keyword
 import os
 import sys
 
@@ -16,6 +17,7 @@ from numgrade.errors import NumgradeError, did_you_mean
 COMMANDS = (
     "demo",
     "new",
+    "import",
     "schema",
     "verify",
     "build",
@@ -46,9 +48,8 @@ class _Commands(click.Group):
             if not ctx.resilient_parsing and (advice := did_you_mean(cmd_name, COMMANDS)):
                 ctx.fail(f'There is no command "{cmd_name}"{advice}.')
             return None
-        command: click.Command = getattr(
-            importlib.import_module(f"numgrade.cli.{cmd_name}"), cmd_name
-        )
+        name = cmd_name + "_" * keyword.iskeyword(cmd_name)
+        command: click.Command = getattr(importlib.import_module(f"numgrade.cli.{name}"), name)
         return command
 
 

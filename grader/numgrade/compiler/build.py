@@ -86,6 +86,7 @@ def bare_suite(assignment: Assignment) -> Suite:
         forbid=full_names(spec.forbid),
         limits=limits,
         stdin=as_typed(spec.stdin),
+        before_each_cell=spec.before_each_cell,
     )
     return with_interface(suite, assignment, {n: asking(assignment, n) for n in spec.questions})
 
@@ -166,7 +167,7 @@ def _with_cases(
                     if result.verdict != "passed":
                         text = f"the reference fails {case.test}: {result.message}"
                         raise Fault((*plan.address, "test"), text)
-                    cases.append(_scored(replace(case, plain=host.plain), plan.spec))
+                    cases.append(_scored(replace(case, object_uses=host.object_uses), plan.spec))
                 looked_up[question.name] += sorted(host.looked_up)
             else:
                 cases.append(_scored(maker.case(plan), plan.spec))

@@ -20,6 +20,7 @@ from numgrade.spec.expressions import free_names
 from numgrade.spec.packages import named_in
 from numgrade.spec.plan import as_typed
 from numgrade.spec.problems import Address
+from numgrade.starter.cells import raising_cells
 from numgrade.wire.messages import Call, Failure, Load, Outcome, Variation, full_name
 from numgrade.wire.values import Code, Opaque, holds_opaque, pack, parts_of
 
@@ -69,6 +70,8 @@ class ReferenceEvaluator:
             program = replace(program, imports=(*program.imports, *map(full_name, libraries)))
             self._runners[file] = Runner(sandbox, program, files, self.limits, options, True)
         self._file, self.runner = next(iter(self._runners.items()))
+        notebooks = (p for p in assignment.outline.reference.files.items() if is_notebook(p[0]))
+        self._raising = {cell for path, data in notebooks for cell in raising_cells(data, path)}
         self._twins: dict[tuple[str, Variation], Runner] = {}
         self._files = {question.name: question.file for question in suite.questions}
 
@@ -93,7 +96,7 @@ class ReferenceEvaluator:
         lenient = any(is_notebook(module.path) for module in runner.program.modules[:1])
         for index, cause in sorted((causes | runner.stopped_steps).items()):
             step = runner.steps[index]
-            if step.needed or not lenient:
+            if (step.needed and step.source not in self._raising) or not lenient:
                 if isinstance(cause, Failure):
                     _check_imports(cause)
                 text = exception_line(cause) if isinstance(cause, Failure) else cause.text

@@ -74,6 +74,7 @@ class _Maker:
             each,
             spec.returns or "",
             tuple(spec.choices or ()),
+            same_shape=bool(spec.same_shape),
         )
         if rule.choices and not isinstance(value, dict):
             if chosen(value, rule.choices) is None:

@@ -7,6 +7,7 @@ yes to anything.
 import contextlib
 import operator
 import sys
+import types
 from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from typing import Any
@@ -21,6 +22,10 @@ from numgrade.wire.messages import Action
 from numgrade.wire.values import Opaque, native, pack, unpack
 
 _SEEDERS = {"random": "seed", "numpy.random": "seed", "torch": "manual_seed"}
+_SEALED: dict[tuple[str, str], type] = {
+    ("builtins", kind.__name__): kind for kind in (types.FunctionType, types.GeneratorType)
+}
+"""Classes that have no subclasses, and that cannot be made from data."""
 _LEFT_ALONE = ("__array", "__wrapped__", "__signature__", "__dataclass", "__attrs", "_pytest")
 """Attributes that libraries look for in whatever they are given."""
 
@@ -28,11 +33,11 @@ _LEFT_ALONE = ("__array", "__wrapped__", "__signature__", "__dataclass", "__attr
 class Link:
     """One test's dealings with the student's process."""
 
-    def __init__(self, server: Server, exact_types: bool, plain: bool) -> None:
-        """With `plain`, the reference gave this test only data and functions."""
+    def __init__(self, server: Server, exact_types: bool, allowed: tuple[str, ...] | None) -> None:
+        """`allowed` is what `object_uses` came to on the reference, or None to allow anything."""
         self.exact = exact_types
-        self.plain = plain
-        self.used_objects = False
+        self.allowed = allowed
+        self.object_uses: set[str] = set()
         self.met_blank = False
         self.seeded: set[str] = set()
         """The global generators that the test has seeded. The student's follow them."""
@@ -213,7 +218,7 @@ def _arithmetic(operation: str, reflected: bool) -> Callable[..., Any]:
 def _comparison(operation: str) -> Callable[..., Any]:
     def compare(self: Proxy, other: Any) -> Any:
         if type(other) is Proxy:
-            return link_of(self).use(operation, self, other)
+            return _trusting(operation, getattr(operator, operation), self, other)
         if isinstance(other, type) and operation in ("eq", "ne"):
             same = _bases(self, False)[:1] == [(other.__module__, other.__qualname__)]
             return same == (operation == "eq")
@@ -238,8 +243,8 @@ def _trusting(operation: str, local: Callable[..., Any], *operands: Any) -> Any:
     So where the reference gave data, it is done here, on the data that the object holds.
     """
     link = next(link_of(operand) for operand in operands if type(operand) is Proxy)
-    if not link.plain:
-        link.used_objects = True
+    if link.allowed is None or operation in link.allowed:
+        link.object_uses.add(operation)
         return link.use(operation, *operands)
     copies = []
     for operand in operands:
@@ -270,6 +275,8 @@ def _bases(proxy: Proxy, of_its_class: bool) -> list[tuple[str, str]]:
 @cache
 def _inert(name: tuple[str, str]) -> type | None:
     """A subclass that cannot be called, since the student's process chose the class."""
+    if name in _SEALED:
+        return _SEALED[name]
     kind = getattr(sys.modules.get(name[0]), "__dict__", {}).get(name[1])
     if isinstance(kind, type) and kind is not object:
         with contextlib.suppress(Exception):

@@ -7,7 +7,7 @@ each submission is tested in a fork of the process as collection left it.
 import gc
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -42,6 +42,11 @@ class _Host:
     def student(self) -> StudentModule:
         assert self._link
         return StudentModule(self._link)
+
+    @pytest.fixture
+    def record_property(self, request: pytest.FixtureRequest) -> Callable[[str, object], None]:
+        """pytest's own comes with a plugin that is left out."""
+        return lambda name, value: request.node.user_properties.append((name, value))
 
     def pytest_sessionstart(self) -> None:
         watch_seeding(lambda: self._link)
@@ -78,20 +83,20 @@ class _Host:
             os._exit(_RENEW)
         return False
 
-    def _run_test(self, node: str, plain: bool) -> dict[str, object]:
+    def _run_test(self, node: str, uses: tuple[str, ...] | None) -> dict[str, object]:
         """What `engine.tests` needs to judge it. A skip is no pass."""
         item, self._link = self._items[node], None
         seeds.seed()
         item.user_properties.clear()
-        link = self._link = Link(self._server, bool(item.get_closest_marker("exact")), plain)
+        link = self._link = Link(self._server, bool(item.get_closest_marker("exact")), uses)
         failed = [report for report in runtestprotocol(item, log=False) if not report.passed]
         link.finish()
         return {
             "problem": (_explain(failed[0].longreprtext) or "the test was skipped")
             if failed
             else "",
-            "credit": dict(item.user_properties).get("credit", 1),
-            "plain": link.exact and not link.used_objects,
+            "properties": dict(item.user_properties),
+            "uses": tuple(sorted(link.object_uses)) if link.exact else None,
             "blank": link.met_blank,
         }
 

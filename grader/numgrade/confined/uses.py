@@ -97,6 +97,10 @@ class User:
         """As in a notebook, whose classes belong to `__main__`."""
         return repr(value).replace(f"<class '{self._names['__name__']}.", "<class '__main__.")
 
+    def read_file(self, path: Any) -> bytes:
+        with open(path, "rb") as file:
+            return file.read()
+
     def bases(self, kind: type) -> list[tuple[str, str]]:
         return [(str(base.__module__), base.__qualname__) for base in kind.__mro__]
 

@@ -2,6 +2,7 @@
 
 import weakref
 from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -38,8 +39,10 @@ class TestHost:
         weakref.finalize(self, _close, self._runner)
         self.looked_up: set[str] = set()
         """The names that tests have taken from `student`."""
-        self.plain = False
-        """Whether the last test was exact, and met only data and functions."""
+        self.object_uses: tuple[str, ...] | None = None
+        """The operations that the last test, if it was exact, left to the student's objects."""
+        self.properties: dict[str, Any] = {}
+        """What the last test gave to pytest's `record_property`."""
 
     def close(self) -> None:
         """Ends one submission's use of it. The next test runs in a new process."""
@@ -85,8 +88,8 @@ class TestHost:
         helpers, student.answer, self._runner.answer = student.answer, call_back, forward
         limits = replace(_HOST_LIMITS, time=_HOST_LIMITS.time + question.limits.time)
         run = Call(
-            compile_call("run_test(node, plain)"),
-            pack({"node": case.test, "plain": case.plain}),
+            compile_call("run_test(node, uses)"),
+            pack({"node": case.test, "uses": case.object_uses}),
             ("run_test",),
             relay.MAX_VALUE_BYTES,
         )
@@ -105,14 +108,15 @@ class TestHost:
                 f"The test {case.test} did not finish, apart from the student's code."
             )
         report = unpack(outcome.value)
-        problem, self.plain = report["problem"], report["plain"]
+        problem, self.object_uses = report["problem"], report["uses"]
+        self.properties = report["properties"]
         if problem and report["blank"]:
             return unanswered(case, "not implemented", diagnosis="It is not implemented yet.")
         if problem and latest.failure:
             return judge_case(question, case, latest, student.program.sources)
         if problem:
             return Judged(CaseResult(case.name, case.hidden, "wrong answer", message=problem))
-        if (credit := float(report["credit"])) < 1:
+        if (credit := float(self.properties.get("credit", 1))) < 1:
             text, credit = "The test gave part of its points.", max(credit, 0)
             return Judged(
                 CaseResult(case.name, case.hidden, "missed the target", text, credit=credit)

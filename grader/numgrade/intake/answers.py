@@ -33,7 +33,7 @@ def collect(
 ) -> tuple[dict[str, Answer], list[Note]]:
     """The answers that are not blank. `sources` starts with the main file, which is preferred.
 
-    `given` is the text of each of the starter's own Markdown cells, which no answer runs on into.
+    `given` holds the starter's own cells, which are no answer and which no answer runs on into.
     """
     answers = {}
     notes = []

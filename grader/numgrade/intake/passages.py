@@ -5,12 +5,14 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from numgrade.analysis.given import bare_code
 from numgrade.parsing.exports import CELL_MARKER
 from numgrade.parsing.notebook import Cell
 from numgrade.parsing.source import Source
 from numgrade.parsing.syntax import assigned_names
 
 _HEADING = r'''^(?:"""|[ #>]*)\*{{0,2}}Answer ?\({name}\)[:*]{{0,3}}'''
+_CODE_HEADING = re.compile(r"(?m)^# Answer \(.*\):\n?")
 _COMMENTS = re.compile(r".*(?:\n#.*)*")
 _ONLY_STRING = re.compile(r"""(?:print\()?[rf]?(\"\"\"|'''|["'])((?:(?!\1).)*)\1\)?""", re.DOTALL)
 _MARKDOWN_MARKER = re.compile(r"\n+# ?%% \[(?:markdown|md)\].*")
@@ -42,10 +44,22 @@ class Finder:
                 and (found := heading.search(cell.text))
             ):
                 yield self._in_cells(cell, found.end(), source.cells[index + 1 :])
+        yield self._in_code_cells(heading, source)
         yield _in_code(name, source)
         for label, text in () if source.cells else source.texts.items():
             if "nswer" in text and (found := heading.search(text)):
                 yield Passage(self._exported(text, found), label)
+
+    def _in_code_cells(self, heading: re.Pattern[str], source: Source) -> Passage:
+        """The code of the cells that hold `# Answer (NAME):`, with the last picture they drew."""
+        cells = [c for c in source.cells if c.kind == "code" and "# Answer (" in c.text]
+        cells = [cell for cell in cells if heading.search(cell.text)]
+        if all(bare_code(cell.text) in self._given for cell in cells):
+            return Passage("", "")
+        code = "\n\n".join(_CODE_HEADING.sub("", cell.text).strip() for cell in cells)
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+        images = [image for cell in cells for image in cell.images]
+        return Passage(f"{fence}python\n{code}\n{fence}", cells[0].label, tuple(images[-1:]))
 
     def _in_cells(self, first: Cell, start: int, below: list[Cell]) -> Passage:
         """Up to the starter's next cell. If none follows, up to the next code cell."""

@@ -1,6 +1,7 @@
 """A main file and the modules it reaches, as steps that a sandbox can run."""
 
 import ast
+import itertools
 import marshal
 import warnings
 from collections.abc import Collection, Iterator, Sequence
@@ -49,7 +50,7 @@ class Assembly:
         self.places = {question.name: self._places(question) for question in questions}
 
     def program(self, files: dict[str, bytes], home: str = "", whole: bool = False) -> Program:
-        """With `whole`, statements that only print or draw run too."""
+        """With `whole`, statements that only print or draw run too, and no place is moved."""
         schedule = self.schedule
         idle = (schedule.left_out if whole else schedule.idle) if schedule else set()
         needed = self._needed()
@@ -75,6 +76,7 @@ class Assembly:
             running = [statement.node for index, (statement, _) in own if index not in idle]
             imports |= dict.fromkeys(imported(unit, running))
         sources = {label: text for unit in self.units for label, text in unit.source.texts.items()}
+        own_places = {question: tuple(places) for question, places in self.places.items()}
         main = self.units[0].source
         return Program(
             tuple(modules),
@@ -83,7 +85,7 @@ class Assembly:
             tuple(imports),
             home,
             self._suite.interface.roots,
-            self._merged_places(),
+            own_places if whole else self._merged_places(),
             broken_cells=frozenset(lost.note.source for lost in main.losses) - {main.path},
             sound_cells=frozenset(cell.label for cell in main.cells if cell.ran),
         )
@@ -169,6 +171,8 @@ def _compile(unit: Unit, asked: Collection[str], suite: Suite, is_main: bool) ->
     source.statements = list(_without_stubs_below(list(kept), asked, given))
     if is_main:
         _as_main(source.statements)
+    if is_main and source.cells and suite.before_each_cell:
+        source.statements = list(_with_cell_starts(source.statements, suite.before_each_cell))
     rewrite = None
     if suite.methods:
         from numgrade.intake.forbid import method_checks
@@ -177,6 +181,12 @@ def _compile(unit: Unit, asked: Collection[str], suite: Suite, is_main: bool) ->
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         compile_statements(source, asked, rewrite)
+
+
+def _with_cell_starts(statements: list[Statement], code: str) -> Iterator[Statement]:
+    for label, cell in itertools.groupby(statements, lambda statement: statement.label):
+        yield from (Statement(node, label) for node in ast.parse(code).body)
+        yield from cell
 
 
 def _without_stubs_below(

@@ -12,6 +12,7 @@ from numgrade.filenames import Tree, folder, is_archive, is_code, is_notebook, s
 from numgrade.intake import answers
 from numgrade.intake.candidates import wanted_in
 from numgrade.intake.choice import SHIPPED, choose, own_paths, picked
+from numgrade.intake.handouts import adopted
 from numgrade.intake.notes import abridged
 from numgrade.intake.program import Assembly, source_of
 from numgrade.parsing.source import Source
@@ -32,6 +33,7 @@ def take_in(
 
     `key` is the submission's: a lone file named after it has the name that it was meant to have.
     """
+    files = adopted(files, suite)
     library = Library(files, suite.files)
     choice = choice if choice in files else None
     if suite.interface.files:
@@ -73,7 +75,7 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
     laid_out = _laid_out(files, suite, work.main, home)
     forbidden, unreached = _forbidden(list(made.values()), suite)
     written, on_answers = answers.collect(
-        suite.written, _answer_sources(library, suite, work.main), files, given_in(suite).prose
+        suite.written, _answer_sources(library, suite, work.main), files, given_in(suite).cells
     )
     units = list({u.source.path: u for assembly in made.values() for u in assembly.units}.values())
     sources = [unit.source for unit in units]

@@ -122,7 +122,8 @@ def _compare_numbers(got: Any, expected: Array, rule: Rule, path: Path) -> Diffe
     if array is None:
         return unlike("type", path, got, expected)
     if array.shape != expected.shape:
-        if not _same_form(got, array, expected):
+        loose = not rule.same_shape or (expected.ndim == 0 and isinstance(got, np.ndarray))
+        if not (loose and _same_form(got, array, expected)):
             return Difference(math.inf, "shape", path, array, expected, rule)
         array = array.reshape(expected.shape)
     if rule.any_order and expected.ndim and expected.size:

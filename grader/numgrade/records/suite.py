@@ -47,6 +47,8 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     """By position, key, column or `compare` entry, as text."""
     residue: float = 0.0
     """Below this, the expected value may be what an iteration left over, and mean zero."""
+    same_shape: bool = False
+    """A column is no flat vector, and a list of one number is no number."""
 
     def part(self, key: object, keep_order: bool = False) -> "Rule":
         if own := self.parts.get(str(key)):
@@ -98,8 +100,8 @@ class Case(Struct, frozen=True):
     seed: int = 0
     form: bool = False
     """It checks only that the names in `call` are defined, and have the form that is expected."""
-    plain: bool = False
-    """Its test got only data and functions from the reference, so no object may pose as data."""
+    object_uses: tuple[str, ...] | None = None
+    """What an exact test had to leave to the reference's objects. It leaves a student's no more."""
     hint: str = ""
     part_of: str = ""
     """Another case, public or hidden as this is, which earns its weight only if this passes."""
@@ -257,6 +259,8 @@ class Suite(Struct, frozen=True):
     interface: Interface = Interface()
     methods: tuple[str, ...] = ()
     """Those of the forbidden names, the questions' too, that are methods of a class."""
+    before_each_cell: str = ""
+    """Code that runs before each of a notebook's cells, such as a call that sets a seed."""
 
     @property
     def max_score(self) -> float:

@@ -36,6 +36,7 @@ _SUBPACKAGES = {
     "sympy": "",
     "matplotlib": "",
     "seaborn": "",
+    "datascience": "",
     "pytest": "",
     "pdb": "",
 }

@@ -1,12 +1,15 @@
 """Checks on how the keys of an assignment fit together."""
 
+import ast
 import builtins
 import graphlib
 import keyword
 import math
 import posixpath
+import re
 
 from numgrade.errors import did_you_mean
+from numgrade.filenames import is_notebook
 from numgrade.records.grade import COLUMNS
 from numgrade.spec.asking import asking
 from numgrade.spec.assignment import SPEC_FILE, Assignment
@@ -23,7 +26,7 @@ _EXCEPTIONS = [
 
 def check_consistency(assignment: Assignment) -> None:
     spec, problems = assignment.spec, assignment.problems
-    if not spec.questions:
+    if not (spec.questions or spec.written):
         problems.add(("questions",), "there are no questions")
     for name, question in spec.questions.items():
         _check_question(name, question, assignment)
@@ -32,6 +35,10 @@ def check_consistency(assignment: Assignment) -> None:
     _check_written(spec, problems)
     _check_dotted(spec.forbid, ("forbid",), problems)
     _check_leaks(assignment)
+    try:
+        ast.parse(spec.before_each_cell)
+    except (SyntaxError, ValueError) as error:
+        problems.add(("before_each_cell",), f"this should be Python: {error}")
     if spec.deadline:
         _check_zone(spec.deadline, problems)
     for index, requirement in enumerate(spec.requirements):
@@ -145,7 +152,9 @@ def _check_case(case: CasePlan, assignment: Assignment) -> None:
 def _check_written(spec: AssignmentSpec, problems: Problems) -> None:
     for name, written in spec.written.items():
         address = ("written", name)
-        if not name.isidentifier() or keyword.iskeyword(name):
+        # In a notebook the answer stands under a heading, which any plain name can be part of.
+        in_notebook = is_notebook(spec.reference) and re.fullmatch(r"\w[\w.-]*", name)
+        if not (in_notebook or (name.isidentifier() and not keyword.iskeyword(name))):
             problems.add(
                 address, f'"{name}" should be a Python name: students assign their answer to it'
             )

@@ -97,7 +97,8 @@ def plan_cases(spec: AssignmentSpec, outline: Outline) -> Iterator[CasePlan]:
 
 
 def _filled_in(case: CaseSpec, question: QuestionSpec, spec: AssignmentSpec) -> CaseSpec:
-    keys = asdict(inherited(case, question, RuleSpec(rtol=spec.rtol, atol=spec.atol)))
+    top = RuleSpec(rtol=spec.rtol, atol=spec.atol, same_shape=spec.same_shape)
+    keys = asdict(inherited(case, question, top))
     keys["stdin"] = _first(case.stdin, question.stdin, spec.stdin, [])
     # A case that says what it expects is compared, even in a question that has a check.
     if not (case.expect or case.raises or case.test):

@@ -8,6 +8,10 @@ Address = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
 
 
+class SpecError(InputError):
+    faults: dict[Address, str]
+
+
 @dataclass
 class Problems:
     file: str
@@ -30,4 +34,6 @@ class Problems:
     def raise_any(self) -> None:
         if self.found:
             ordered = sorted(self.found, key=lambda entry: entry[0])
-            raise InputError("\n".join(f"{self.file}:{line}: {text}" for line, text in ordered))
+            error = SpecError("\n".join(f"{self.file}:{line}: {text}" for line, text in ordered))
+            error.faults = {address: text for (_, text), address in self.found.items()}
+            raise error

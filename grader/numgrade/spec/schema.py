@@ -20,7 +20,7 @@ RETURNS = (
 )
 LATER_KEYS = frozenset(
     {"up_to", "returns", "choices", "parts", "check", "measure", "at_least", "at_most", "stdin"}
-    | {"hint", "part_of", "free"}
+    | {"hint", "part_of", "free", "same_shape"}
 )
 """Keys that a case did not always take, so that an assignment may have inputs of these names."""
 
@@ -43,6 +43,7 @@ class Tolerances(_Keys, frozen=True, kw_only=True):
 
     rtol: NonNegative | None = None
     atol: NonNegative | None = None
+    same_shape: bool | None = None
 
 
 class RuleSpec(Tolerances, frozen=True, kw_only=True):
@@ -155,11 +156,12 @@ class AssignmentSpec(Tolerances, frozen=True, kw_only=True):
 
     title: str
     reference: str
-    questions: dict[str, QuestionSpec]
+    questions: dict[str, QuestionSpec] = {}
     markers: MarkersSpec | None = None
     given: dict[str, Expr] = {}
     stdin: list[str] | None = None
     seed: str | None = None
+    before_each_cell: str = ""
     written: dict[str, WrittenSpec] = {}
     provided: list[str] = []
     private: list[str] = []

@@ -8,6 +8,7 @@ from numgrade.errors import InputError
 from numgrade.parsing.notebook import read_cells
 
 RawCell = dict[str, Any]
+RAISES = "raises-exception"
 _METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python"},
@@ -38,6 +39,13 @@ def cells_of(data: bytes, name: str) -> list[RawCell]:
         raise InputError(f"{name} is in an old format. Open it in Jupyter and save it.")
     pasted = (raw.get("attachments") for raw in stored if isinstance(raw, dict))
     return [cell(one.kind, one.text, images) for one, images in zip(read, pasted, strict=True)]
+
+
+def raising_cells(data: bytes, name: str) -> set[str]:
+    """The labels of the cells that Jupyter's tag marks as meant to fail."""
+    stored = (raw for raw in json.loads(data, strict=False).get("cells", ()) if type(raw) is dict)
+    pairs = zip(read_cells(data, name), stored, strict=False)
+    return {one.label for one, raw in pairs if RAISES in str(raw.get("metadata"))}
 
 
 def notebook_bytes(cells: Iterable[RawCell], outputs: bool = False) -> bytes:

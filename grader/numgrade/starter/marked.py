@@ -67,6 +67,7 @@ def _unmarked(
                 count += 1
                 # Without markers, the cell below this line is the model answer.
                 text = text if unmarked.removed or ", cell " not in label else text[: figure.end()]
+            count += f"# Answer ({name}):" in text
         else:
             heading = rf"(?s)(\*\*Answer ?\({name}\)[:*]{{0,3}}).*?(?=\n\n?\*\*Answer ?\(|\Z)"
             text, count = re.subn(heading, r"\1", text)

@@ -1,0 +1,195 @@
+"""The files beside a notebook that its assignment needs, and the packages."""
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from numgrade.engine.requirements import absent_modules, with_indirect
+from numgrade.errors import InputError
+from numgrade.importing.master import Master
+from numgrade.importing.names import imports_in, parsed
+from numgrade.libraries import installed
+from numgrade.starter.markers import ANY_MARKER, unmark_code, unmark_prose
+
+MAX_FILES, MAX_BYTES = 20_000, 800 * 10**6
+_RESERVED = re.compile(
+    r"assignment\.yaml|handout\.md|\w+_tests\.py|accepted/.*|conftest\.py|pytest\.ini|.*\.ipynb"
+    r"|gradebook\.db|nbgrader_config\.py|autotests\.yml"
+)
+"""Names that mean something else in an assignment's folder, and the other tools' own files."""
+_OUTPUTS = ("dist", "autograded", "submitted", "feedback", "release", "__pycache__", "node_modules")
+_ALWAYS_THERE = {"numpy", "scipy", "numgrade", "pytest", "otter", *sys.stdlib_module_names}
+_SAVES = re.compile(r"""save|\.to_\w+\(|write|["'][wa]b?\+?["']""")
+
+
+@dataclass
+class Files:
+    provided: dict[str, bytes] = field(default_factory=dict)
+    private: dict[str, bytes] = field(default_factory=dict)
+    saved: list[str] = field(default_factory=list)
+    """Paths that the solution's own statements save to."""
+
+    @property
+    def modules(self) -> set[str]:
+        scripts = (path for path in (*self.provided, *self.private) if path.endswith(".py"))
+        return {path.partition("/")[0].removesuffix(".py") for path in scripts}
+
+
+def gather(master: Master, folder: Path) -> Files:
+    """What the settings list or the notebook names. Students get no more than they need or had."""
+    unmarked = (
+        (unmark_code if c.kind == "code" else unmark_prose)(c.text, "") for c in master.cells
+    )
+    seen = [part.text for part in unmarked] + [t.code for t in master.tests if not t.hidden]
+    solution = [cell.text for cell in master.code]
+    hidden = [test.code for test in master.tests if test.hidden]
+    listed, kept_back = (
+        set(_listed(names, folder, master)) for names in (master.files, master.private)
+    )
+    beside = [*dict.fromkeys([*listed, *kept_back, *_under(folder, folder, depth=3)])]
+
+    def named(texts: list[str], code_too: bool = True) -> set[str]:
+        return _named(beside, "\n".join(texts), folder, code_too)
+
+    # Data that the solution reads is data that students' answers read, but a module may be secret.
+    public = (
+        listed
+        | (named(seen) - kept_back)
+        | named(solution, code_too=False)
+        | (named(seen[: len(master.cells)]) & named(solution))
+    )
+    theirs = set(_listed(master.students_files, folder, master))
+    public, kept_back = public - theirs, kept_back | theirs
+    for path in sorted(public & kept_back):
+        master.remarks.append(f"{path}: students now get it, as the notebook's own code reads it.")
+    files = Files(saved=sorted(set(_saved(master))))
+    wanted = sorted(public | kept_back | named([*solution, *hidden, *seen]))
+    if sum((folder / path).stat().st_size for path in wanted) > MAX_BYTES:
+        raise InputError(
+            f"The files in {folder} that the notebook uses are over {MAX_BYTES // 10**6} MB."
+        )
+    for path in wanted:
+        content = (folder / path).read_bytes()
+        if why := _unfit(path, content, beside, path in public, path in named(solution)):
+            master.remarks += [f"{path}: left out, as {why}."] * (not path.endswith(".ipynb"))
+        else:
+            (files.provided if path in public else files.private)[path] = content
+    return files
+
+
+def _unfit(path: str, content: bytes, beside: list[str], public: bool, used: bool) -> str:
+    if _RESERVED.fullmatch(path):
+        return "that name has another use here"
+    if (
+        public
+        and path.endswith((".py", ".md"))
+        and ANY_MARKER.search(content.decode(errors="replace"))
+    ):
+        return "it has solution markers"
+    if public and not used and path.endswith(".py"):
+        imports = with_indirect([path.removesuffix(".py").replace("/", ".")], {path: content})
+        if absent := absent_modules(imports, beside):
+            return f"it needs {absent[0]}, which is not installed"
+    return ""
+
+
+def _listed(names: list[str], folder: Path, master: Master) -> Iterator[str]:
+    for name in names:
+        path = Path(os.path.normpath(folder.absolute() / name))
+        if not path.is_relative_to(folder.absolute()):
+            master.remarks.append(f"{name}: left out, as it lies outside the notebook's folder.")
+        elif not path.exists():
+            master.remarks.append(f"{name}: the settings list it, but there is no such file.")
+        elif path.is_dir():
+            yield from _under(path, folder.absolute(), depth=50)
+        else:
+            yield path.relative_to(folder.absolute()).as_posix()
+
+
+def _under(top: Path, folder: Path, depth: int) -> Iterator[str]:
+    """Nearest first, and no more than `MAX_FILES`: the notebook may lie in a home folder."""
+    pending, count = [(top, 0)], 0
+    for current, level in pending:
+        for path in sorted(current.iterdir()) if os.access(current, os.R_OK) else ():
+            if (count := count + 1) > MAX_FILES:
+                return
+            if path.name.startswith(".") or path.name in _OUTPUTS:
+                continue
+            if path.is_file():
+                yield path.relative_to(folder).as_posix()
+            elif path.is_dir() and level < depth and not (level and path.is_symlink()):
+                pending.append((path, level + 1))
+
+
+def _named(paths: list[str], text: str, folder: Path, code_too: bool) -> set[str]:
+    """The files that the text gives the path of, or imports. A quoted folder names all its data."""
+    quoted = {
+        os.path.normpath(q).replace("\\", "/")
+        for q in re.findall(r"""(?<=["'(])[\w./\\ -]+(?=["'){*])""", text)
+    }
+    found = set()
+    for path in paths:
+        top, name = path.partition("/")[0], path.rpartition("/")[2]
+        if not path.endswith(".py"):
+            is_spelt = name in text and re.search(rf"(?<![\w.-]){re.escape(path)}(?!\w)", text)
+            found |= (
+                {path}
+                if (is_spelt and "." in name)
+                or path in quoted
+                or (top in quoted and f"{top}/" in text)
+                or (top in quoted and name in quoted)
+                else set()
+            )
+    texts = [text] if code_too else []
+    for source in texts:
+        words = set(
+            re.findall(r"\w+", " ".join(re.findall(r"(?m)^[ \t]*(?:from|import|%run) .*", source)))
+        )
+        for path in paths:
+            if (
+                path.endswith(".py")
+                and path not in found
+                and path.partition("/")[0].removesuffix(".py") in words
+            ):
+                found.add(path)
+                texts.append((folder / path).read_text("utf-8", "replace"))
+                found |= _named(paths, texts[-1], folder, code_too=False)
+    return found
+
+
+def _saved(master: Master) -> Iterator[str]:
+    for node in (node for cell in master.code if cell.is_solution for node in parsed(cell.text)):
+        for call in (part for part in ast.walk(node) if isinstance(part, ast.Call)):
+            match call.args:
+                case [ast.Constant(str(path)), *_] if _SAVES.search(ast.unparse(call)):
+                    yield from [path] if re.fullmatch(r"(?:\w[\w -]*/)*[\w -]+\.\w+", path) else []
+
+
+def packages(master: Master, files: Files) -> list[str]:
+    """The installed packages that the notebook and its tests import, as pip names them."""
+    code = [*(cell.text for cell in master.code), *(test.code for test in master.tests)]
+    dotted = [
+        n.names[0].name if isinstance(n, ast.Import) else n.module or "" for n in imports_in(code)
+    ]
+    modules = {
+        name.partition(".")[0] for name in with_indirect(dotted, files.provided | files.private)
+    }
+    return sorted(
+        set(_projects(m for m in modules - _ALWAYS_THERE - files.modules if m and installed(m)))
+    )
+
+
+def _projects(modules: Iterable[str]) -> Iterator[str]:
+    from importlib import metadata
+
+    by_module = None
+    for module in modules:
+        if any(metadata.distributions(name=module)):
+            yield module
+        else:  # this reads every package's list of files
+            by_module = by_module or metadata.packages_distributions()
+            yield from by_module.get(module, [])[:1]

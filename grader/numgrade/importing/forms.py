@@ -1,0 +1,117 @@
+"""The forms that a test can take in assignment.yaml, and the cases that a question's tests make."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from numgrade.importing.comparisons import Comparison
+from numgrade.importing.functions import Function
+from numgrade.importing.master import Question, Test
+
+
+@dataclass
+class Case:
+    test: Test
+    hidden: bool
+    keys: dict[str, Any]
+    function: Function | None = None
+    counts: bool = True
+    """Whether it takes part in earning the test's points."""
+    name: str = ""
+
+
+Form = list[Case]
+
+
+@dataclass
+class Choices:
+    """A test's forms, best first. With none left, it cannot be carried over."""
+
+    forms: list[Form] = field(default_factory=list)
+    problem: str = ""
+    outdated: bool = False
+    """The solution fails it as it was written, and passes only its values."""
+    unfinished: Function | None = None
+    """The test as far as it could be rewritten."""
+
+
+def as_test(test: Test, function: Function) -> Form:
+    return [Case(test, test.hidden, {}, function)]
+
+
+def as_values(
+    test: Test, comparisons: list[Comparison], rest: Function | None, whole: Function | None
+) -> Form:
+    """`rest` checks what the comparisons do not, and `whole` is the test as it was.
+
+    A public case shows its expected value, which a hash is there to hide. So the values of such
+    a test are hidden, and students keep the hash to check their work with.
+    """
+    conceals = any(comparison.hashed for comparison in comparisons) and not test.hidden
+    hidden = test.hidden or conceals
+    form = [Case(test, hidden, _keys(comparison)) for comparison in comparisons]
+    form += [Case(test, hidden, {}, rest)] if rest else []
+    return form + ([Case(test, False, {}, whole, counts=False)] if conceals and whole else [])
+
+
+def _keys(comparison: Comparison) -> dict[str, Any]:
+    keys = {
+        "call": comparison.call,
+        "given": dict(comparison.given),
+        "expect": comparison.expect,
+        "raises": comparison.raises,
+        "hint": comparison.hint,
+    }
+    return {key: value for key, value in keys.items() if value} | dict(comparison.keys)
+
+
+def cases_of(question: Question, forms: list[Form]) -> tuple[list[Case], bool]:
+    """The cases, named and weighted, and whether the question is all or nothing."""
+    scoring = [form for form in forms if form[0].test.points]
+    gives_credit = any(c.function and "give_credit(" in c.function.text for f in forms for c in f)
+    as_one = (question.all_or_nothing or len(scoring) <= 1) and not gives_credit
+    cases: list[Case] = []
+    for form in forms:
+        test = form[0].test
+        needed = as_one and bool(
+            test.points or test.whole or question.all_or_nothing or not scoring
+        )
+        # A cell's public lines are run again with its hidden ones, which a case has no need of.
+        earlier = [c.keys for c in cases if c.test.whole is test and c.counts and not c.function]
+        own = [replace(case, keys=dict(case.keys)) for case in form]
+        own = [
+            case
+            for case in own
+            if not (needed and _without_hint(case.keys) in map(_without_hint, earlier))
+        ]
+        first = ""
+        for case, name in zip(own, _names(own, cases), strict=True):
+            case.name = name
+            hint = "\n\n".join(
+                dict.fromkeys(filter(None, [test.message, case.keys.pop("hint", "")]))
+            )
+            if not case.counts or (scoring and not test.points and not needed):
+                case.keys["weight"] = 0
+            elif first and not as_one:
+                case.keys["part_of"] = first
+            elif not as_one and scoring and any(f[0].test.points != test.points for f in scoring):
+                case.keys["weight"] = test.points
+            first = first or name
+            case.keys |= {"hint": hint} if hint else {}
+        cases += own
+    return cases, as_one and sum("weight" not in case.keys for case in cases) > 1
+
+
+def _without_hint(keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if key != "hint"}
+
+
+def _names(form: Form, others: list[Case]) -> Iterator[str]:
+    taken = {(case.hidden, case.name) for case in others}
+    for case in form:
+        several = sum(other.hidden == case.hidden for other in form) > 1
+        number = int(several)
+        while (case.hidden, name := case.test.name + f", part {number}" * bool(number)) in taken:
+            number = max(number, 1) + 1 if not several else number + 1
+        taken.add((case.hidden, name))
+        yield name

@@ -1,0 +1,223 @@
+"""A notebook's test as a pytest function, which takes the notebook's names from `student`.
+
+Imports, given helpers and earlier tests' set-up are copied beside the test. So they run outside the
+sandbox, and a student who edits them in the notebook changes nothing.
+"""
+
+import ast
+import builtins
+import copy
+import re
+import textwrap
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from numgrade.importing.master import Test
+from numgrade.importing.names import Binding, Names, inputs_of, parsed, set_by, single_imports
+from numgrade.importing.outputs import with_assertions
+from numgrade.importing.rewriting import HELPERS, Rewriter
+from numgrade.parsing.syntax import FUNCTIONS, IMPORTS
+
+_IN_THEIR_PROCESS = ("matplotlib.pyplot", "matplotlib.pylab", "pylab", "inspect", "seaborn")
+"""Modules whose work is on the student's figures and functions."""
+_BUILT_IN = {*vars(builtins), *HELPERS, "display", "get_ipython", "record_property"}
+_UNPICKLES = re.compile(r"pickle|joblib|torch\.load|dill|shelve|exec\(|eval\(|import_module")
+
+
+@dataclass(frozen=True)
+class Style:
+    """The choices in rewriting a test that only a trial on the solution can settle."""
+
+    far: bool = False
+    """Helpers and course modules that the notebook itself uses stay in the student's process."""
+    credit: bool = False
+    """The value that the test ends with is the points that it gives."""
+    recorded: Mapping[str, str] | None = None
+    """What the solution showed where the notebook recorded nothing. None until that is known."""
+
+
+@dataclass
+class Function:
+    name: str
+    text: str
+    top: list[str] = field(default_factory=list)
+    """The imports and helpers that it needs at the top of its file."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    names: Names
+    course_modules: Collection[str]
+    students_modules: Collection[str]
+    written_files: Collection[str]
+    """The paths that the solution's code saves to."""
+    seeding: str
+    """What the other tool runs before each cell, and so before a test."""
+
+
+def function_for(
+    name: str, test: Test, style: Style, around: Surroundings, nodes: list[ast.stmt] | None = None
+) -> Function:
+    """`nodes` stand in for the test's own statements."""
+    body = _with_comments(test.code) if nodes is None else copy.deepcopy(nodes)
+    body = with_assertions(body, test, style.credit, style.recorded)
+    if "seed(" in around.seeding:
+        body = parsed(around.seeding) + body
+    return _Writer(test, style, around).write(name, body)
+
+
+def file_of(functions: Collection[Function], docstring: str) -> str:
+    top = dict.fromkeys(text for function in functions for text in function.top)
+    imports = sorted({"import pytest", *(t for t in top if t.startswith(("import ", "from ")))})
+    imports.sort(key=lambda line: line.startswith("from "))
+    head = "\n\n".join([f'"""{docstring}"""', "\n".join(imports), "pytestmark = pytest.mark.exact"])
+    helpers = (text for text in top if text not in imports)
+    return "\n\n\n".join([head, *helpers, *(function.text for function in functions)]) + "\n"
+
+
+def _with_comments(code: str) -> list[ast.stmt]:
+    """The statements, each holding the comment lines that stand right above it."""
+    nodes, lines, start = parsed(code), code.split("\n"), 0
+    for node in nodes:
+        above = lines[start : node.lineno - 1]
+        vars(node)["comments"] = [line for line in above if line.startswith("#")]
+        start = node.end_lineno or start
+    return nodes
+
+
+class _Writer:
+    def __init__(self, test: Test, style: Style, around: Surroundings) -> None:
+        self._test, self._style, self._around = test, style, around
+        self._names = around.names
+        self._found = around.names.found[test]
+        self._top: list[str] = []
+        self._above: dict[Binding, None] = {}
+        """Statements from elsewhere that the function starts with."""
+        self._at_top: set[str] = set()
+        self._theirs: set[str] = set()
+        """Names that are read, set and deleted in the student's process."""
+        self._asked: list[str] = []
+        self._seen: set[tuple[str, Binding]] = set()
+
+    def write(self, name: str, body: list[ast.stmt]) -> Function:
+        body = [kept for node in body for kept in self._without_imports(node)]
+        deleted = {
+            t.id
+            for n in body
+            for t in ast.walk(n)
+            if type(t) is ast.Name and type(t.ctx) is ast.Del
+        }
+        if self._names.shared:
+            seen = (set_by(body) & self._names.globals) | deleted
+            self._theirs = {n for n in seen if n in self._found and self._found[n].kind != "test"}
+        wanted = inputs_of(body)
+        for needed in wanted:
+            self._bring(needed, self._found.get(needed))
+        above = [copy.deepcopy(b.node) for b in sorted(self._above, key=lambda b: b.order)]
+        local = (set_by(above) | set_by(body)) - self._theirs
+        # A name that the test both reads and sets starts as the student's.
+        borrowed = [n for n in inputs_of(above) if n in local and n in self._found]
+        again = [n for n in wanted if n in local and self._is_students(n)]
+
+        text = "\n".join(map(ast.unparse, above + body))
+        owner = "student_" if re.search(r"\bstudent\b", text) else "student"
+        rewriter = Rewriter(
+            owner, local | self._at_top, self._theirs, self._is_free, self._is_remote
+        )
+        lines = [f"{owner} = student"] * (owner != "student")
+        lines += (f"{owner}.{asked}  # the student has to import it" for asked in self._asked)
+        for path in self._around.written_files if not _UNPICKLES.search(text) else ():
+            lines += [f"copy_file({owner}, {path!r})"] * (repr(path) in text)
+        for names, nodes in ((borrowed, above), (again, body)):
+            lines += (f"{each} = {owner}.{each}" for each in names)
+            for node in nodes:
+                lines += getattr(node, "comments", ())
+                lines += map(ast.unparse, rewriter.statements(node))
+        return self._finished(name, lines or ["pass"])
+
+    def _finished(self, name: str, lines: list[str]) -> Function:
+        text = "\n".join(lines)
+        fixtures = "student" + ", record_property" * ("record_property" in text)
+        for helper in HELPERS:
+            if re.search(rf"\b{helper}\(", "\n".join([text, *self._top])):
+                self._top.append(f"from numgrade.testing import {helper}")
+        # Indenting the text would change a string that spans lines, and only a docstring does.
+        return Function(
+            name, f"def {name}({fixtures}):\n{textwrap.indent(text, '    ')}", self._top
+        )
+
+    def _is_students(self, name: str) -> bool:
+        binding = self._found.get(name)
+        if binding is None:
+            return name not in _BUILT_IN
+        return binding not in self._above and name not in self._at_top
+
+    def _is_free(self, name: str) -> bool:
+        """Whether Python itself gives a name that the function does not set."""
+        return name in _BUILT_IN and name not in self._found
+
+    def _without_imports(self, node: ast.stmt) -> Iterator[ast.stmt]:
+        """An import of the test's own is treated as the notebook's are."""
+        if not isinstance(node, IMPORTS):
+            yield node
+            return
+        for name, binding in self._names.imported(node).items():
+            self._found = self._found | {name: binding}
+            if "." in binding.node.names[0].name and not binding.node.names[0].asname:  # type: ignore[attr-defined]
+                self._bring(name, binding)
+
+    def _bring(self, name: str, binding: Binding | None) -> None:
+        """Arranges for a name to have the value that it had in the notebook."""
+        if binding is None or name in self._theirs or (name, binding) in self._seen:
+            return
+        self._seen.add((name, binding))
+        node = binding.node
+        if binding.kind == "student" or self._stays_there(name, binding):
+            return
+        if isinstance(node, IMPORTS):
+            self._asked += [name] * binding.asked
+            self._import(name, binding, node)
+            return
+        inputs = binding.inputs if not isinstance(node, FUNCTIONS) else {}
+        for needed in inputs_of([node]):
+            self._bring(needed, inputs.get(needed) or self._found.get(needed))
+        stands_alone = all(n in self._at_top or self._is_free(n) for n in inputs_of([node]))
+        if binding.kind == "helper" and stands_alone and len(self._names.definitions[name]) == 1:
+            rewriter = Rewriter(
+                "student", self._at_top | {name}, (), self._is_free, self._is_remote
+            )
+            self._top += map(ast.unparse, rewriter.statements(copy.deepcopy(node)))
+            self._at_top.add(name)
+        else:
+            self._above[binding] = None
+
+    def _stays_there(self, name: str, binding: Binding) -> bool:
+        if not (self._style.far and name in self._names.in_use):
+            return False
+        if isinstance(binding.node, IMPORTS):
+            return _module(binding.node).partition(".")[0] in self._around.course_modules
+        return binding.kind != "test" and "assert" not in ast.unparse(binding.node)
+
+    def _import(self, name: str, binding: Binding, node: ast.Import | ast.ImportFrom) -> None:
+        # `import scipy.linalg` and `import scipy.stats` both bind scipy, and both are needed.
+        texts = self._names.definitions[name]
+        together = all(re.fullmatch(r"import [\w.]+", text) for text in texts)
+        if self._is_remote(node) or not (together or len(texts) == 1):
+            self._above[binding] = None
+        else:
+            self._top += (t for t in sorted(texts) if self._names.exports.get(t, ()) is not None)
+            self._at_top.add(name)
+
+    def _is_remote(self, node: ast.Import | ast.ImportFrom) -> bool:
+        """A module that does not load here may be one that the student's notebook writes."""
+        (one,) = single_imports(node)
+        full = _module(one) + (f".{one.names[0].name}" if isinstance(one, ast.ImportFrom) else "")
+        if isinstance(one, ast.Import) and "." in full and not one.names[0].asname:
+            return False
+        failed = self._names.exports.get(ast.unparse(one), ()) is None
+        failed |= full.partition(".")[0] in self._around.students_modules
+        return failed or f"{full}.".startswith(tuple(f"{m}." for m in _IN_THEIR_PROCESS))
+
+
+def _module(node: ast.Import | ast.ImportFrom) -> str:
+    return node.names[0].name if isinstance(node, ast.Import) else node.module or ""
