@@ -216,6 +216,8 @@ def test_the_demo_needs_no_argument_and_spares_other_folders(grade, gradebook, t
     rows = gradebook(tmp_path / "demo").values()
     assert [row["status"] for row in rows] == ["graded"] * 200
     assert len({row["score"] for row in rows}) > 2
+    ranked = (tmp_path / "demo/similar.csv").read_text().splitlines()
+    assert ranked[1].startswith("student-017,student-142,")
     assert "holds other files" in grade("demo", "--out", tmp_path, code=2).stderr
 
 
