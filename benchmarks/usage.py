@@ -17,7 +17,7 @@ class Usage(NamedTuple):
     cpu_seconds: float
     """Of all its processes."""
     megabytes: float
-    """At the peak of its largest process."""
+    """At the peak of its largest process, or of this one when it forked, if that is more."""
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} s of CPU, {self.megabytes:.0f} MB"

@@ -29,6 +29,7 @@ def _expressions(rewrite: Callable[[ast.expr, random.Random], str | None]) -> Di
         for function in functions(tree):
             function.body = [*map(Rewriter().visit, function.body)]  # type: ignore[list-item]
 
+    disguise.__name__ = rewrite.__name__
     return disguise
 
 

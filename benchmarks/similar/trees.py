@@ -46,6 +46,7 @@ def statements(chance: float) -> Callable[[Rewrite], Disguise]:
                 made = [(rng.random() < chance and rewrite(node, rng)) or [node] for node in block]
                 block[:] = [node for nodes in made for node in nodes]
 
+        disguise.__name__ = rewrite.__name__
         return disguise
 
     return decorate
