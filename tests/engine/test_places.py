@@ -78,6 +78,12 @@ def test_each_question_is_judged_at_its_place(graded, work, score):
     assert graded(work).score == score
 
 
+def test_a_variable_that_changed_after_an_error_in_its_cell_is_put_before_a_person(graded):
+    result = graded(lab(second="mid = v - mid\nprint(deleted)\nmid = 0"))
+    assert "line 3: Jupyter would not have run" in " ".join(result.doubts)
+    assert graded(lab(second="mid = 0\nprint(deleted)")).doubts == ()
+
+
 def test_with_nothing_to_say_where_a_name_was_meant_a_person_looks(graded):
     result = graded(notebook(TOP, "mid = v.mean()", SCALED, "v *= 10", "mid = v - mid"))
     assert "The check cell of first is missing" in " ".join(result.doubts)

@@ -154,6 +154,7 @@ HABITS = {
         from google.colab import drive, files
         drive.mount("/content/drive", force_remount=True)
         os.chdir("/content/drive/MyDrive/Colab Notebooks")
+        os.chdir("drive/My Drive/week 3")
         assert files.upload()["own.txt"] == b"mine"
         os.chdir("/content/drive/MyDrive/hw/conf")
         assert sorted(os.listdir()) == ["own.db", "power.txt"]

@@ -42,7 +42,10 @@ _LASTING = frozenset({"stripplot", "catplot", "savefig", "imsave"})
 
 
 class Flow:
-    """Statements are known by their position in `compiled`."""
+    """The names that a program's top-level statements bind and use.
+
+    Statements are known by their position in `compiled`.
+    """
 
     UNBOUNDED = ("exec", "globals", "get_ipython")
     """A statement with one of these words can use or bind any name."""

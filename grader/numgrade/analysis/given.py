@@ -24,7 +24,10 @@ class GivenCode:
         return bool(self._statements) and _dumped(node) in self._statements
 
     def holds_line(self, line: str, owner: str | None = None) -> bool:
-        """`owner` is the function or class that the line lies in, and is empty at top level."""
+        """Whether the starter has this line.
+
+        `owner` is the function or class that the line lies in, and is empty at top level.
+        """
         owners = self._owners.get(line.strip(), ())
         return bool(owners) if owner is None else owner in owners
 
@@ -35,7 +38,7 @@ class GivenCode:
 
     @cached_property
     def remarks(self) -> set[str]:
-        """What there is to say of its own notebook commands, which is no news to anyone."""
+        """The notes on the starter's own notebook commands, which students need not be shown."""
         return {note.text for source in self._sources for note in source.notes}
 
     @cached_property
@@ -77,7 +80,7 @@ def bare_code(cell: str) -> str:
 
 
 def given_in(suite: Suite) -> GivenCode:
-    """A starter of signatures alone gives no code."""
+    """The code that a suite's starter gives. A starter of signatures alone gives none."""
     interface = suite.interface
     return _given(tuple(interface.starter.items()) if interface.marked else ())
 

@@ -116,7 +116,7 @@ def _in_place_of(statement: Statement, code: str) -> Statement:
 def _without_importers(
     statement: Statement, node: ast.Import | ast.ImportFrom
 ) -> Iterator[Statement]:
-    """Notebooks are imported like scripts here, with no package to do it."""
+    """An import without `import_ipynb` and its like, which nothing needs here."""
     if isinstance(node, ast.ImportFrom):
         node.module = node.module and _THROUGH_IPYNB.sub("", node.module)
     else:

@@ -20,7 +20,7 @@ _MAX_NAMES = 5000
 
 
 class Loader:
-    """Also the import hook through which the program's helper modules load in the same way."""
+    """Runs a program's steps. It is also the import hook that loads its helper modules."""
 
     def __init__(
         self, load: Load, channel: Channel, after_step: Callable[[int, ModuleType], None]
@@ -142,7 +142,10 @@ class Loader:
         namespace.update({k: v for k, v in own.items() if k in named or v is not before.get(k)})
 
     def _is_own(self, value: Any) -> bool:
-        """Not so after `accuracy = accuracy(y, p)`, or `from sklearn.metrics import accuracy`."""
+        """Whether a value is a function or class of the student's own.
+
+        Not so after `accuracy = accuracy(y, p)`, or `from sklearn.metrics import accuracy`.
+        """
         if not callable(value):
             return False
         home = getattr(value, "__module__", None) or "numpy"  # its ufuncs may name no module

@@ -24,13 +24,14 @@ Purpose = Literal["read", "list", "ask", "seek", "write"]
 
 _ELSEWHERE = ".elsewhere"
 _ASTRAY = (FileNotFoundError, PermissionError, NotADirectoryError)
-_DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\|~")
+_DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\|~|g?drive/My ?Drive")
+"""The start of a path that is not absolute here, and yet lies outside the working folder."""
 _SYSTEM = tuple(
     os.path.join(folder, "")
     for folder in ("/proc", "/sys", "/dev", "/etc", "/usr", sys.base_prefix, *sys.path)
 )
 """Where libraries look for files of their own, which are never the student's."""
-_PERSONAL = re.compile(r"/(?:home|Users|kaggle|mnt|content/.)|[A-Za-z]:")
+_PERSONAL = re.compile(r"/(?:home|Users|kaggle|mnt|content/.)|[A-Za-z]:|g?drive/")
 _COPY_NUMBER = re.compile(r"(?: ?\(\d+\)|-\d)(?=\.\w+$)")
 """What browsers and Canvas add to the name of a second file."""
 _stat, _scandir, _chdir, _mkdir = os.stat, os.scandir, os.chdir, os.mkdir
@@ -102,7 +103,10 @@ class Folder:
             self._by_name[parts[-1].casefold()].add(os.path.abspath(path))
 
     def _made_room(self, inside: str | None, parts: list[str]) -> str:
-        """Archives drop empty folders, so one that is missing here may have existed there."""
+        """A path that can be written, with its folders made.
+
+        Archives drop empty folders, so one that is missing here may have existed there.
+        """
         path = inside or os.path.join(self.root, _ELSEWHERE, *(p.rstrip(":") for p in parts))
         folder = self.root
         for name in path.removeprefix(self.root).split(os.sep)[:-1]:
@@ -141,7 +145,7 @@ def file_like(path: str) -> str | None:
 
 
 def _name(path: object) -> str:
-    """Empty for a descriptor, or anything else that names no file."""
+    """A path as text. It is empty for a descriptor, or anything else that names no file."""
     name = os.fspath(path) if isinstance(path, os.PathLike) else path
     return name if isinstance(name, str) else ""
 
@@ -169,7 +173,10 @@ def _retried(function: Any, purpose: Purpose | None, /, *arguments: Any, **keywo
 
 
 def _lead(owner: Any, name: str, purpose: Purpose | None = None) -> None:
-    """A partial, because a plain function would become a method if a class kept it."""
+    """Replaces a function with one that tries again on the path that must be meant.
+
+    A partial, because a plain function would become a method if a class kept it.
+    """
     original = getattr(owner, name)
     led = functools.update_wrapper(functools.partial(_retried, original, purpose), original)
     setattr(owner, name, led)
@@ -179,7 +186,7 @@ def _lead(owner: Any, name: str, purpose: Purpose | None = None) -> None:
 
 
 def _change_folder(path: Any) -> None:
-    """A folder on another machine that matches none here is taken to be the working folder."""
+    """`os.chdir`. A folder on another machine that matches none here is the working folder."""
     if _folder is None or not _name(path) or _folder.holds(_name(path)):
         _retried(_chdir, "list", path)
     elif found := _folder.find(_name(path), "seek"):
@@ -199,7 +206,10 @@ def _moved(function: Any, source: Any, target: Any, **folders: Any) -> None:
 
 
 def _unless_own(function: Any, path: Any, /, *arguments: Any, **keywords: Any) -> None:
-    """The walls refuse every change of mode or time, and copying a file makes both."""
+    """`os.chmod` or `os.utime`, skipped for the submission's own files.
+
+    The walls refuse every change of mode or time, and copying a file makes both.
+    """
     found = (
         _folder
         and _name(path)
@@ -229,7 +239,7 @@ def install() -> None:
 
 
 def _pathlib(pathlib: Any) -> None:
-    """Before Python 3.11 it keeps its own references to these."""
+    """Replaces the references to these functions that pathlib keeps before Python 3.11."""
     if accessor := getattr(pathlib, "_NormalAccessor", None):
         accessor.open = io.open
         for name in ("stat", "listdir", "scandir", "mkdir", "unlink", "chmod"):
@@ -237,7 +247,10 @@ def _pathlib(pathlib: Any) -> None:
 
 
 def _sqlite(sqlite3: Any) -> None:
-    """It opens files by itself, and makes an empty database of one that it cannot find."""
+    """Finds the database before `sqlite3.connect` is called.
+
+    It opens files by itself, and makes an empty database of one that it cannot find.
+    """
     connect = sqlite3.connect
 
     def led(database: Any, *arguments: Any, **keywords: Any) -> Any:

@@ -73,6 +73,12 @@ CHANGES = (
     Change(
         "numpy",
         "2.0",
+        "requires string as left operand, not bytes",
+        "Since NumPy 2, the converters of loadtxt and genfromtxt are given text, and not bytes.",
+    ),
+    Change(
+        "numpy",
+        "2.0",
         _lacks(r"numpy(?:\.linalg)?", "trapezoid concat pow acos asin atan atan2 vecdot"),
         "This needs NumPy 2, which is newer than the grader's.",
         added=True,

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from numgrade.engine.places import unreached_in_jupyter
 from numgrade.errors import GraderError
 from numgrade.judge.explain import exception_line
 from numgrade.judge.show import shorten
 from numgrade.judge.verdicts import Judged
 from numgrade.parsing.magics import may_have_mattered
 from numgrade.records.result import CaseResult, Note, Result
+from numgrade.records.suite import Question
 from numgrade.sandbox.child import Incidents
 from numgrade.sandbox.meter import TOO_MANY_CALLS
 from numgrade.sandbox.runner import Runner
@@ -31,7 +33,10 @@ _IN_THREADS = {"multiprocessing", "concurrent.futures.ProcessPoolExecutor"}
 
 
 def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, ...]:
-    """Raises GraderError where the fault is surely the machine's."""
+    """Why a person should look at the marks that a program lost, if at all.
+
+    Raises GraderError where the fault is surely the machine's.
+    """
     failed = [(q.name, c) for q in result.questions for c in q.cases if c.verdict != "passed"]
     if not failed:
         return ()
@@ -77,6 +82,24 @@ def near_zero(judged: dict[str, list[Judged]]) -> Iterator[str]:
                 f"{name} lost marks where both the answer and the reference's are nearly zero. "
                 "State `atol` to say whether that is right: 1e-9 accepts it, and 0 does not."
             )
+
+
+def past_an_error(question: Question, runner: Runner) -> Iterator[str]:
+    """A doubt for a failed question, if a name changed in a cell after an error there.
+
+    Where there are public cases, they have already chosen whether that cell goes on.
+    """
+    if any(not case.hidden and not case.form for case in question.cases):
+        return
+    failed = {index for index, _ in runner.loaded.failures} if runner.loaded else set()
+    unreached = unreached_in_jupyter(runner) - failed - runner.unsaid
+    bound: set[str] = set()
+    for index, step in enumerate(runner.steps[: runner.place_of(question.name)]):
+        if index in unreached and not bound.isdisjoint(step.sets):
+            note = Note("Jupyter would not have run this statement.", step.source, step.line)
+            yield f"Lost marks, and a cell has an error: {note}"
+            return
+        bound.update(step.sets)
 
 
 def _tells_of(error: str, path: str) -> bool:

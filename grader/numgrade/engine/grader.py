@@ -9,7 +9,7 @@ from numgrade.analysis.given import given_in
 from numgrade.engine.cases import CaseRunner
 from numgrade.engine.causes import failed_helpers
 from numgrade.engine.checks import CheckHost
-from numgrade.engine.doubts import doubts, near_zero
+from numgrade.engine.doubts import doubts, near_zero, past_an_error
 from numgrade.engine.experiments import Experimenter
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
@@ -126,6 +126,10 @@ class Grader:
         found_doubts += (
             d for runner in runners.values() for d in doubts(result, runner, incidents)
         )
+        for question, outcome in zip(questions, result.questions, strict=True):
+            found_doubts += (
+                () if outcome.passed else past_an_error(question, runners[question.file])
+            )
         absent = absent_modules(imports, (*files, *suite.files)) if found_doubts else ()
         missed = tuple(name for name in absent if f"named '{name}" in " ".join(found_doubts))
         if experiment and not result.passed:

@@ -21,11 +21,14 @@ Tried = tuple[dict[str, list[Judged]], list[Note]]
 def judge_best_run(
     questions: Sequence[Question], case_runner: CaseRunner, runner: Runner, host: TestHost
 ) -> Tried:
-    """A cell first goes on after an error, which may be one that the student never met."""
+    """Judges the questions on the run of the program in which most public cases pass.
+
+    A cell first goes on after an error, which may be one that the student never met.
+    """
     usual = dict(runner.places)
     judged, notes = _at_best_places(questions, case_runner, runner, host)
     cases = [one for each in judged.values() for one in each]
-    if not _fails_in_public(cases) or not (unreached := _unreached_in_jupyter(runner)):
+    if not _fails_in_public(cases) or not (unreached := unreached_in_jupyter(runner)):
         return judged, notes
 
     runner.close()
@@ -41,7 +44,7 @@ def judge_best_run(
     return again, more + [Note("As in Jupyter, its error ended this cell.", cell) for cell in cells]
 
 
-def _unreached_in_jupyter(runner: Runner) -> set[int]:
+def unreached_in_jupyter(runner: Runner) -> set[int]:
     """The steps that answers may need, and which an error in their cell keeps from running."""
     failed = {index for index, _ in runner.loaded.failures} if runner.loaded else set()
     ended = set(runner.program.broken_cells)

@@ -43,7 +43,7 @@ class Packed(Struct, frozen=True):
 
 @cache
 def warnings_to_raise(suites_numpy: str) -> tuple[str, ...]:
-    """On an older NumPy than the suite's, what only warns here would fail in the batch."""
+    """The warnings of an older NumPy here that would be errors in the batch."""
     behind = _release(np.__version__) < (2, 4) <= _release(suites_numpy)
     return (ONE_ELEMENT,) if behind else ()
 

@@ -68,7 +68,10 @@ def collect(
 def _pictures(
     text: str, pasted: tuple[str, ...], home: str, files: dict[str, bytes]
 ) -> list[bytes]:
-    """Jupyter attaches a pasted picture to its cell, and Colab writes it into the text."""
+    """The pictures in a written answer.
+
+    Jupyter attaches a pasted picture to its cell, and Colab writes it into the text.
+    """
     pictures = list(map(_decoded, pasted))
     for link in (found[1] or found[2] for found in _PICTURE.finditer(text)):
         if link.startswith("data:"):
@@ -106,7 +109,7 @@ def _images(
 
 
 def _zipped_images(path: str, data: bytes, endings: tuple[str, ...]) -> Iterator[tuple[bytes, str]]:
-    """A zip without code was left closed."""
+    """The pictures with these endings in a zip that intake left closed, as it held no code."""
     from numgrade.intake.archive import open_archive
 
     with suppress(InputError), open_archive(data, path) as archive:

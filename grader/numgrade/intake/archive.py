@@ -18,7 +18,7 @@ _TAR_MAGIC = slice(257, 262)
 
 
 class ArchiveLimits(Struct, frozen=True):
-    """Litter counts towards neither."""
+    """What an archive may hold. Litter, such as `__MACOSX`, is not counted."""
 
     files: int
     size: int

@@ -71,7 +71,7 @@ def survey(library: Library, wanted: Wanted, paths: Iterable[str]) -> list[Candi
 
 
 def has_code(source: Source | None) -> bool:
-    """Prose has no statement that parses, apart from the odd lone word."""
+    """Whether a file holds Python. Prose has no statement that parses, apart from a lone word."""
     return source is not None and (
         any(lost.names for lost in source.losses)
         or any(
@@ -87,7 +87,7 @@ def helper_paths(library: Library, file: Candidate) -> set[str]:
 
 
 def distinct(library: Library, wanted: Wanted, files: list[Candidate]) -> list[Candidate]:
-    """Without those that another imports, and with one for each version of the code."""
+    """One candidate for each version of the code, leaving out those that another imports."""
     if len(files) == 1:
         return files
     imports = {file.path: helper_paths(library, file) for file in files}
@@ -131,7 +131,7 @@ def _definitions(source: Source, wanted: Wanted) -> dict[str, bool]:
 
 
 def _fingerprint(source: Source) -> tuple[str, ...]:
-    """Equal for a notebook and its export: layout, comments and bare calls are ignored."""
+    """A key that a notebook and its export share: layout, comments and bare calls are ignored."""
     texts = tuple(source.texts.values())
     if any(lost.names for lost in source.losses):
         return texts

@@ -21,7 +21,7 @@ _SET_ASIDE = re.compile(
 
 
 def own_paths(library: Library, suite: Suite) -> list[str]:
-    """Without the copies of what the instructor supplies, in whichever folder they are."""
+    """The student's own files: all but copies of what the instructor supplies, in any folder."""
     supplied = tuple(f"/{path}".lower() for path in (*SHIPPED, *suite.files, *suite.tests))
     return [path for path in library.files if not f"/{path}".lower().endswith(supplied)]
 
@@ -76,7 +76,7 @@ def choose(library: Library, wanted: Wanted, own: list[str], key: str = "") -> W
 
 
 def _in_text_files(library: Library, wanted: Wanted, own: list[str]) -> list[Candidate]:
-    """Code is sometimes saved as `ridge.txt`, or with no ending at all."""
+    """The candidates that were saved as `ridge.txt`, or with no ending at all."""
     spelt = [f"def {name}(".encode() for name in wanted.names - wanted.variables]
     spelt += (f"class {name}".encode() for name in wanted.names - wanted.variables)
     spelt += (f"\n{name} =".encode() for name in wanted.names & wanted.variables)

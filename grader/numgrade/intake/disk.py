@@ -38,7 +38,10 @@ class DiskFile(Struct, frozen=True):
 
 
 def walk(entries: dict[str, Path]) -> Iterator[DiskFile]:
-    """Shallow files first, so that a huge data folder cannot crowd out the work."""
+    """A folder's files.
+
+    Shallow files first, so that a huge data folder cannot crowd out the work.
+    """
     queue = deque((safe_path(name), os.fspath(entries[name])) for name in _wanted(entries))
     room = MAX_LISTED
     while queue:

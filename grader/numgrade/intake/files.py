@@ -85,7 +85,10 @@ def _read_attempt(entries: dict[str, Path]) -> tuple[dict[str, bytes], tuple[Not
 
 
 def _turn(name: str) -> tuple[bool, bool]:
-    """Code comes first, so that it is other files that meet the limits, and archives last."""
+    """A file's rank in the order of reading.
+
+    Code comes first, so that it is other files that meet the limits, and archives last.
+    """
     return not is_code(name), is_archive(name)
 
 
@@ -139,7 +142,10 @@ class _Reader:
         return False
 
     def _is_mentioned(self, name: str) -> bool:
-        """Code may build a path from parts, so the start of the name or a pattern will do."""
+        """Whether some code names a file.
+
+        Code may build a path from parts, so the start of the name or a pattern will do.
+        """
         start, _, ending = name.lower().rpartition("/")[2].partition(".")
         words = (start.rstrip("0123456789_- ") or start).encode(), f"*.{ending}".encode()
         code = (data.lower() for path, data in self.files.items() if is_code(path))

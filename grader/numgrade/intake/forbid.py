@@ -22,7 +22,7 @@ _LOOPS = {"for": "A `for` loop or a comprehension", "while": "A `while` loop"}
 
 
 class Search:
-    """For the `suspects`, those forbidden names whose last word is somewhere in the code."""
+    """A search for forbidden uses. `suspects` are the rules whose last word is in the code."""
 
     def __init__(self, assembly: Assembly, suite: Suite, suspects: set[str]) -> None:
         self._assembly = assembly
@@ -46,7 +46,10 @@ class Search:
         return hits
 
     def unreached(self) -> Iterator[Note]:
-        """What only some questions forbid is there to be used by the others."""
+        """Notes on the forbidden uses that no question reaches.
+
+        What only some questions forbid is there to be used by the others.
+        """
         idle = self._suspects.intersection(self._suite.forbid) - self._charged - _LOOPS.keys()
         reach = Reach(self._modules, idle, self._visits)
         if idle:
@@ -101,7 +104,10 @@ class Search:
 
 
 def method_checks(source: Source, methods: tuple[str, ...], given: GivenCode) -> Rewrite:
-    """Only running can tell whose method `v.sort` is, so the sandbox is shown each such `v`."""
+    """A rewrite of statements that has the sandbox check each use of a forbidden method's name.
+
+    Only running can tell whose method `v.sort` is, so the sandbox is shown each such `v`.
+    """
     names = {method.rpartition(".")[2] for method in methods}
 
     def rewrite(statement: ast.stmt, label: str) -> ast.stmt:
@@ -136,7 +142,7 @@ def _note(text: str, use: Use) -> Note:
 
 
 def _words(question: Question, suite: Suite) -> set[str]:
-    """Those of its calls and tests, which say what methods it uses."""
+    """The words of a question's calls and tests, which say what methods it uses."""
     words: set[str] = set()
     for case in question.cases:
         words.update(_WORD.findall(" ".join([case.call, *case.compare])))

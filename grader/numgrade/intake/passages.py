@@ -62,7 +62,10 @@ class Finder:
         return Passage(f"{fence}python\n{code}\n{fence}", cells[0].label, tuple(images[-1:]))
 
     def _in_cells(self, first: Cell, start: int, below: list[Cell]) -> Passage:
-        """Up to the starter's next cell. If none follows, up to the next code cell."""
+        """The answer that starts in the Markdown cell `first`.
+
+        Up to the starter's next cell. If none follows, up to the next code cell.
+        """
         text, *ended = self._end.split(first.text[start:], maxsplit=1)
         parts = [(text, first)]
         before_code = None
@@ -84,7 +87,10 @@ class Finder:
         )
 
     def _exported(self, text: str, heading: re.Match[str]) -> str:
-        """Colab exports neighbouring Markdown cells as one string; other tools, as comments."""
+        """The answer below a heading in a script that was exported from a notebook.
+
+        Colab exports neighbouring Markdown cells as one string; other tools, as comments.
+        """
         rest = text[heading.end() :]
         if heading[0].startswith("#"):
             joined = _MARKDOWN_MARKER.sub("\n#", rest).replace("\n\n#", "\n#\n#")
@@ -105,7 +111,7 @@ def _prose_in(cell: Cell) -> str:
 
 
 def _spelt(name: str) -> str:
-    """Some editors put a backslash before each underscore."""
+    """A pattern for a name, with or without the backslash that some editors put before `_`."""
     return re.escape(name).replace("_", r"\\?_")
 
 

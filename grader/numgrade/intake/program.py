@@ -136,7 +136,10 @@ class Assembly:
         return [landmark_of(cell.text) for cell in self.units[0].source.cells]
 
     def _merged_places(self) -> dict[str, tuple[int, ...]]:
-        """Questions share the furthest place where they can, since each place costs a pause."""
+        """Each question's places, with the first moved down as far as changes nothing.
+
+        Questions share the furthest place where they can, since each place costs a pause.
+        """
         if self.schedule is None:
             return {}
         limit = max((places[0] for places in self.places.values()), default=0)
@@ -192,7 +195,7 @@ def _with_cell_starts(statements: list[Statement], code: str) -> Iterator[Statem
 def _without_stubs_below(
     statements: list[Statement], asked: Collection[str], given: GivenCode
 ) -> Iterator[Statement]:
-    """A student may write an answer above the starter's blank one, and leave that as it is."""
+    """The statements, less each blank of the starter's that stands below the student's answer."""
     functions: set[str] = set()
     variables: set[str] = set()
     for statement in statements:
@@ -215,7 +218,7 @@ def _arity(node: ast.stmt) -> int:
 
 
 def _as_main(statements: list[Statement]) -> None:
-    """Top-level tests of `__name__` that are no plain main guard see what `python FILE` gives."""
+    """Makes `__name__` read "__main__" in top-level `if` tests, as under `python FILE`."""
     for node in nested_statements((s.node for s in statements), into_definitions=False):
         for part in ast.walk(node.test) if isinstance(node, ast.If) else ():
             if isinstance(part, ast.Name) and part.id == "__name__":

@@ -119,13 +119,19 @@ class Schedule:
         return checked_by(self._statements[index].node) or ()
 
     def shares_a_name(self, question: Question) -> bool:
-        """Further down, a variable that another question reads too holds that one's answer."""
+        """Whether another question reads one of this question's variables.
+
+        Further down, a variable that another question reads too holds that one's answer.
+        """
         variables = self._suite.interface.variables.intersection(question.needs)
         others = (other for other in self._suite.questions if other.name != question.name)
         return any(not variables.isdisjoint(other.needs) for other in others)
 
     def _may_spoil(self, index: int) -> bool:
-        """Giving a new name its first value takes nothing away, where every binding can be seen."""
+        """Whether a statement may change something that an answer already had.
+
+        Giving a new name its first value takes nothing away, where every binding can be seen.
+        """
         names = self._flow.binds[index]
         unseen = "*" in self._flow.binders or self._flow.saying(*Flow.UNBOUNDED, COMMAND)
         return (

@@ -55,7 +55,10 @@ def gather(library: Library, suite: Suite, choice: str | None) -> tuple[Work, di
 def _find(
     library: Library, wanted: Wanted, named: list[str], strangers: list[str], choice: str | None
 ) -> Work | None:
-    """A file of another name is taken only if those with the right name hold no work."""
+    """The student's version of one file that is asked for.
+
+    A file of another name is taken only if those with the right name hold no work.
+    """
     likely = survey(library, wanted, strangers) if wanted.names else []
     others = [file.path for file in likely if file.worked]
     if others and choice not in others and any(f.worked for f in survey(library, wanted, named)):

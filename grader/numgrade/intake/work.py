@@ -50,7 +50,7 @@ def take_in(
 
 
 def assemblies(library: Library, suite: Suite, main: str) -> dict[str, Assembly]:
-    """By `Question.file`. `main` is the one file that holds the work, where there is only one."""
+    """The compiled programs, by `Question.file`. In work of one file, `main` is that file."""
     made = {}
     for file in dict.fromkeys(question.file for question in suite.questions):
         path = file if suite.interface.files else main
@@ -115,7 +115,7 @@ def _completed(work: Work, library: Library, suite: Suite) -> Work:
 
 
 def _laid_out(files: dict[str, bytes], suite: Suite, main: str, home: str) -> dict[str, bytes]:
-    """Without what the instructor's copies replace."""
+    """The files for the working folder, without those that the instructor's copies replace."""
     # In a plain folder the main file bears the student's id, which may be "math" or "random".
     shadow = [main] if stem(main) in LIBRARIES and not suite.interface.files else []
     tree = Tree((*(home + path for path in (*suite.files, *suite.tests, *SHIPPED)), *shadow))
@@ -143,7 +143,7 @@ def _forbidden(made: list[Assembly], suite: Suite) -> tuple[dict[str, Note], lis
 
 
 def _answer_sources(library: Library, suite: Suite, main: str) -> list[Source]:
-    """Some students write the code in a script and the answers in a notebook beside it."""
+    """The files to search for written answers: the graded ones, then the code beside them."""
     first = list(suite.interface.files) or [main]
     home = "" if suite.interface.files else folder(main)
     own = own_paths(library, suite) if suite.written else []
@@ -153,7 +153,7 @@ def _answer_sources(library: Library, suite: Suite, main: str) -> list[Source]:
 
 
 def _broken(sources: list[Source]) -> dict[str, Note]:
-    """A name that a sound definition elsewhere supplies is not lost."""
+    """The functions and classes lost to a syntax error, unless a sound definition supplies them."""
     broken = {name: lost.note for s in sources[::-1] for lost in s.losses for name in lost.names}
     for node, label, _ in sources[0].statements if broken else ():
         if isinstance(node, DEFINITIONS) and not is_stub(node) and (note := broken.get(node.name)):

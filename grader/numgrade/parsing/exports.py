@@ -21,7 +21,10 @@ _PREFIXES = {"run_line_magic": "%", "magic": "%", "system": "!", "getoutput": "!
 
 
 def without_drive_link(text: str) -> str:
-    """Colab's header links to the student's own notebook, which no report should pass on."""
+    """The text without any link to a notebook on Drive.
+
+    Colab's header links to the student's own notebook, which no report should pass on.
+    """
     return _DRIVE_LINK.sub("(link removed)", text) if "colab.research" in text else text
 
 
@@ -118,7 +121,7 @@ def _commented_cell(lines: list[Line], first: int) -> range:
 
 
 def _is_missed(magic: str, previous: Line | None, lines: list[Line], index: int) -> bool:
-    """Whether it stands for Python that fits where it stands, or is all that a block holds."""
+    """Whether a commented-out magic is needed: it does something, or is all that a block holds."""
     nearby = lines[index + 1 : index + 50]
     next_width = next((line.width for line in nearby if line.kind != "comment"), 0)
     if WRAPPED.match(magic) or effect(magic):

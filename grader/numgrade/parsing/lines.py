@@ -67,7 +67,10 @@ def opens_block(line: Line) -> bool:
 
 
 def _end_of_code(text: str, start: int, width: int) -> int:
-    """If a bracket is never closed, the line ends before the next that is indented no more."""
+    """Where the logical line that begins at `start` ends.
+
+    If a bracket is never closed, the line ends before the next that is indented no more.
+    """
     depth = 0
     unclosed_end = 0
     for token in _TOKEN.finditer(text, start):

@@ -1,7 +1,8 @@
 """IPython's additions to Python. What replaces one always takes up the same lines.
 
-IPython's own transformer only turns a magic into a call on its shell, with the code in a string.
-Choosing the file, `forbid` and the order of statements all need to see that code.
+IPython's own transformer would not do. It turns a magic into a call on its shell, with the code in
+a string, where choosing the file, `forbid` and the order of statements cannot see it. It also
+moves line numbers, and knows nothing of exports.
 """
 
 import re
@@ -106,7 +107,7 @@ def holds_python(cell_magic: str) -> bool:
 
 
 def without_foreign_body(cell: str) -> str:
-    """A cell in another language, such as `%%bash`, keeps only the line that says so."""
+    """The cell, or only its first line if it is in another language, such as `%%bash`."""
     magic = _CELL_MAGIC.match(cell) if "%%" in cell else None
     if magic is None or holds_python(magic[1]):
         return cell

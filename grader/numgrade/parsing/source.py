@@ -120,7 +120,7 @@ def _script(text: str, label: str) -> Parsed:
 
 
 def _definitions(parsed: Parsed) -> set[str]:
-    """Of classes too, when no method is lost."""
+    """The functions that parsed, and the classes that lost no method."""
     damaged = {name.partition(".")[0] for lost in parsed.losses for name in lost.names}
     names = {node.name for node in parsed.nodes if isinstance(node, DEFINITIONS)}
     return names - damaged
@@ -145,7 +145,7 @@ def _add(source: Source, label: str, parsed: Parsed) -> None:
 
 
 def _own_part(block: list[ast.stmt]) -> list[ast.stmt]:
-    """Of the cell that installs the checker, only the plain imports are the student's to use."""
+    """A main block's statements. Of the one that installs the checker, only the plain imports."""
     nested = statements(block, into_definitions=False)
     if any(isinstance(n, ast.ImportFrom) and str(n.module).startswith("numgrade.") for n in nested):
         return [node for node in block if isinstance(node, ast.Import)]

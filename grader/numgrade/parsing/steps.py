@@ -46,7 +46,7 @@ def compile_statements(
 
 
 def _stand_ins(source: Source, needs: Container[str]) -> Iterator[tuple[Statement, CodeType]]:
-    """Calling a broken helper then names its syntax error, where a NameError would mislead.
+    """Functions in place of the broken helpers, which raise the syntax error and not a NameError.
 
     They run first, so that any sound definition replaces them. What a question `needs` is left
     undefined, for the grader to report.
@@ -58,7 +58,7 @@ def _stand_ins(source: Source, needs: Container[str]) -> Iterator[tuple[Statemen
 
 
 def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
-    """So that one missing package, or one name that a library has dropped, costs no other."""
+    """Splits an import, so that one missing package or name costs no other."""
     if not isinstance(node, IMPORTS) or not 1 < len(node.names) <= _MAX_SPLIT:
         return [node]
     parts: list[ast.stmt] = []
@@ -78,7 +78,10 @@ def _compile(node: ast.stmt, label: str, careful: bool = True) -> CodeType:
 
 
 def _expanded_size(node: ast.AST) -> int:
-    """The compiler copies a `finally` block to every way out, so nesting them is exponential."""
+    """Roughly how many nodes the compiler makes of a statement.
+
+    The compiler copies a `finally` block to every way out, so nesting them is exponential.
+    """
     final = getattr(node, "finalbody", [])
     children = inside(node)
     if not children:

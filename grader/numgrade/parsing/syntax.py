@@ -21,7 +21,7 @@ def inside(node: ast.AST) -> list[ast.AST]:
 
 
 def statements(nodes: Iterable[ast.AST], *, into_definitions: bool) -> Iterator[ast.AST]:
-    """In order, nested ones too. Far quicker than `ast.walk`, as it enters no expression."""
+    """The statements in order, nested ones too. It enters no expression, so it is quick."""
     stack = list(nodes)[::-1]
     while stack:
         node = stack.pop()
