@@ -99,7 +99,7 @@ def test_a_command_has_its_effect(graded, cells, others):
 @pytest.mark.parametrize(
     "later",
     [
-        [f"ONE = {n}" for n in range(2, 14)],
+        [f"ONE = {n}" for n in range(2, 22)],
         ["def spread(x, a, b):\n    return a * x + b"],
         ["def spread(x):\n    # to do\n    return None"],
         ["np.seterr(all='raise')"],

@@ -79,9 +79,9 @@ def test_each_question_is_judged_at_its_place(graded, work, score):
 
 
 def test_a_variable_that_changed_after_an_error_in_its_cell_is_put_before_a_person(graded):
-    result = graded(lab(second="mid = v - mid\nprint(deleted)\nmid = 0"))
+    result = graded(lab(second="mid = v - mid\nprint(deleted)\nmid = v"))
     assert "line 3: Jupyter would not have run" in " ".join(result.doubts)
-    assert graded(lab(second="mid = 0\nprint(deleted)")).doubts == ()
+    assert graded(lab(second="mid = v\nprint(deleted)")).doubts == ()
 
 
 def test_with_nothing_to_say_where_a_name_was_meant_a_person_looks(graded):

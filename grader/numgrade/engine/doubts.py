@@ -92,7 +92,7 @@ def past_an_error(question: Question, runner: Runner) -> Iterator[str]:
     if any(not case.hidden and not case.form for case in question.cases):
         return
     failed = {index for index, _ in runner.loaded.failures} if runner.loaded else set()
-    unreached = unreached_in_jupyter(runner) - failed - runner.unsaid
+    unreached = unreached_in_jupyter(runner) - failed - runner.omitted
     bound: set[str] = set()
     for index, step in enumerate(runner.steps[: runner.place_of(question.name)]):
         if index in unreached and not bound.isdisjoint(step.sets):

@@ -97,7 +97,7 @@ class Grader:
                 asked = [question for question in questions if question.file == file]
                 with student_runner(suite, self.sandbox, work.programs[file]) as runner:
                     if self._only_needed:
-                        runner.unsaid = {
+                        runner.omitted = {
                             i for i, s in enumerate(runner.steps) if s.script and not s.needed
                         }
                     found, moved = self._run(asked, work, runner, host)
@@ -145,7 +145,7 @@ class Grader:
         judged, notes = judge_best_run(allowed, self.case_runner, runner, host)
         later = runner.steps[max(runner.furthest, 0) : runner.end]
         if runner.options.figures and any(step.needed for step in later):
-            runner.close()  # it may have seen a hidden input
+            runner.forget()  # it may have seen a hidden input
             runner.place = runner.end
             with suppress(Stopped):
                 runner.start()

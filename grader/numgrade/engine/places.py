@@ -31,14 +31,14 @@ def judge_best_run(
     if not _fails_in_public(cases) or not (unreached := unreached_in_jupyter(runner)):
         return judged, notes
 
-    runner.close()
+    runner.forget()
     host.close()
-    before = runner.places, runner.unsaid
-    runner.places, runner.unsaid = usual, runner.unsaid | unreached
+    before = runner.places, runner.omitted
+    runner.places, runner.omitted = usual, runner.omitted | unreached
     again, more = _at_best_places(questions, case_runner, runner, host)
     if sum(map(_public_passes, again.values())) <= _public_passes(cases):
-        runner.close()
-        runner.places, runner.unsaid = before
+        runner.forget()
+        runner.places, runner.omitted = before
         return judged, notes
     cells = dict.fromkeys(runner.steps[index].source for index in sorted(unreached))
     return again, more + [Note("As in Jupyter, its error ended this cell.", cell) for cell in cells]
@@ -67,7 +67,7 @@ def _at_best_places(
         return judged, []
 
     # Both may have seen a hidden input.
-    runner.close()
+    runner.forget()
     host.close()
     first = dict(runner.places)
     passes = {}

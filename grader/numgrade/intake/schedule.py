@@ -15,7 +15,7 @@ from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, checked_by,
 from numgrade.records.suite import Question, Suite
 from numgrade.wire.program import COMMAND
 
-_MAX_EARLIER_PLACES = 8
+_MAX_EARLIER_PLACES = 14
 _CURRENT_FIGURE = re.compile(r"\b(?:gca|gcf|get_fignums)\b")
 
 

@@ -53,8 +53,10 @@ class Runner:
         """How many of the main module's steps run before the next call."""
         self.furthest = -1
         self._reached = -1
-        self.unsaid: set[int] = set()
-        """Steps that are left out without a word."""
+        self.omitted: set[int] = set()
+        """Steps that the caller has chosen not to run."""
+        self._unsaid: set[int] = set()
+        """Those that stopped a child only on a later run, perhaps because of a hidden input."""
         self._stops = 0
         self._spent = {False: 0.0, True: 0.0}
         """Seconds of this child's script steps, by whether answers need them."""
@@ -79,6 +81,11 @@ class Runner:
         """What the top-level statements that answers need took in the last process."""
         return self._spent[True]
 
+    def forget(self) -> None:
+        """Ends the child, and runs again any step that a hidden input may have got left out."""
+        self.close()
+        self._unsaid.clear()
+
     def place_of(self, question: str) -> int:
         return self.places.get(question, self.end)
 
@@ -90,7 +97,7 @@ class Runner:
         """Takes over what another runner of the same program has found out."""
         self.stopped_steps, self.places = dict(other.stopped_steps), dict(other.places)
         self.scripts_cut_at, self.needed_cut_at = other.scripts_cut_at, other.needed_cut_at
-        self.unsaid = set(other.unsaid)
+        self.omitted = set(other.omitted)
 
     def run(self, calls: Sequence[Limited], meter: Meter | None = None) -> list[Outcome | Stopped]:
         """The outcomes of the first few calls: at least one, and none after a stop."""
@@ -180,7 +187,7 @@ class Runner:
             self.options,
             modules=program.modules,
             sources=tuple(program.sources),
-            skip=(*self.stopped_steps, *self.unsaid, *cut),
+            skip=(*self.stopped_steps, *self.omitted, *self._unsaid, *cut),
             place=self.place,
             home=program.home,
             roots=program.roots,
@@ -241,12 +248,12 @@ class Runner:
         self._stops += 1
         if (
             index is None
-            or index in {*self.stopped_steps, *self.unsaid}
+            or index in {*self.stopped_steps, *self.omitted, *self._unsaid}
             or self._stops > _MAX_RELOADS
         ):
             self._unloadable = stop
         elif self.furthest >= self.place:  # it ran before, so a hidden input may be the cause
-            self.unsaid.add(index)
+            self._unsaid.add(index)
         else:
             self.stopped_steps[index] = stop
             if len(self.stopped_steps) == _MAX_RELOADS // 2:
