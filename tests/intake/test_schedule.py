@@ -36,6 +36,8 @@ def test_a_statement_that_only_shows_something_is_left_out(runs, line):
     [
         "it = iter(v)\nprint(next(it))\nanswer = next(it)",
         "it = iter(v)\nprint(*it)\nanswer = list(it)",
+        "it = [1]; it = iter(it)\nfor x in it: print(x)\nanswer = list(it)",
+        "sorted = iter; it = sorted(v)\nprint(*it)\nanswer = list(it)",
         "w = [1]\nprint(w.pop())\nanswer = w",
         "def f(): v[0] = 2\nprint(f())\nanswer = v",
         "def print(x): x[0] = 2\nprint(v)\nanswer = v",
@@ -50,6 +52,10 @@ def test_a_statement_that_only_shows_something_is_left_out(runs, line):
 )
 def test_one_that_could_change_an_answer_runs(runs, code):
     assert runs(code)
+
+
+def test_a_loop_that_draws_what_cannot_be_used_up_is_left_out(runs):
+    assert not runs("w = np.percentile(v, [5, 95])\nfor x in w: plt.axvline(x)\nanswer = w")
 
 
 def test_plots_run_for_a_figure_that_is_handed_in(runs):

@@ -37,6 +37,12 @@ _PLOTTING = frozenset(
     "suptitle".split()
 )
 """Methods of tables and axes that change nothing but a picture."""
+_COLLECTIONS = (ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp, ast.BinOp)
+_COLLECTING = frozenset(
+    "list tuple dict range sorted array arange linspace logspace zeros unique percentile quantile "  # noqa: SIM905
+    "tolist to_numpy".split()
+)
+"""Functions and methods that give a list, an array or their like."""
 _LASTING = frozenset({"stripplot", "catplot", "savefig", "imsave"})
 """Plotting functions that draw from the global generator, or write a file."""
 
@@ -167,7 +173,7 @@ class Flow:
                 case ast.Name(name, ast.Load()):  # an unknown name is an error, which ends a cell
                     harmless = name in self.binders or name in _BUILTINS or name in local
                 case ast.For(iter=over) | ast.comprehension(iter=over) | ast.Starred(over):
-                    harmless = not isinstance(over, ast.Name)  # it may use up an iterator
+                    harmless = not isinstance(over, ast.Name) or self._is_collection(over.id)
                 case ast.Attribute(ctx=use) | ast.Subscript(ctx=use):
                     harmless = isinstance(use, ast.Load) or root_of(node) in self.drawers
                 case ast.keyword("out" | "inplace") | ast.Call():
@@ -177,6 +183,22 @@ class Flow:
             if not harmless:
                 return False
         return True
+
+    def _is_collection(self, name: str, hops: int = 3) -> bool:
+        """Whether it is surely no iterator, which a loop over it would use up."""
+
+        def collects(node: ast.stmt) -> bool:
+            match node:
+                case ast.Assign([ast.Name()], ast.Name(other)):
+                    return hops > 0 and self._is_collection(other, hops - 1)
+                case ast.Assign([ast.Name()], ast.Call(ast.Name(maker) | ast.Attribute(_, maker))):
+                    return maker in _COLLECTING and maker not in {*self._methods, *self.binders}
+                case ast.Assign([ast.Name()], value):
+                    return isinstance(value, _COLLECTIONS)
+            return False
+
+        binders = self.binders.get(name, ())
+        return bool(binders) and all(collects(self._nodes[index]) for index in binders)
 
     @cached_property
     def _methods(self) -> set[str]:

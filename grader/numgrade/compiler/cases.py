@@ -24,8 +24,8 @@ from numgrade.spec.expressions import free_names
 from numgrade.spec.judging import parse_rungs
 from numgrade.spec.plan import CasePlan
 from numgrade.wire.codecs.record import Record
-from numgrade.wire.messages import DRAWN, PRINTED, Loaded, Outcome
-from numgrade.wire.values import LARGE, Code, pack, parts_of, unpack
+from numgrade.wire.messages import DRAWN, LARGE, PRINTED, Loaded, Outcome
+from numgrade.wire.values import Code, pack, parts_of, unpack
 
 _NOTHING = pack(None)
 

@@ -20,8 +20,8 @@ from numgrade.wire.codecs.figures import Drawing, drawn_in
 from numgrade.wire.codecs.record import is_numeric
 from numgrade.wire.codecs.tensors import Tensor
 from numgrade.wire.forms import form_of
-from numgrade.wire.messages import DRAWN, PRINTED, full_name
-from numgrade.wire.values import LARGE, Opaque, Revive, pack, parts_of, unpack
+from numgrade.wire.messages import DRAWN, LARGE, PRINTED, full_name
+from numgrade.wire.values import Opaque, Revive, pack, parts_of, unpack
 
 _GRADIENT = re.compile(r"\.grad\b")
 Action = Callable[[], Any]

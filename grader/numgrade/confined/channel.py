@@ -3,11 +3,9 @@
 import os
 from typing import TypeVar
 
-import numpy as np
 from msgspec import msgpack
 
-from numgrade.wire.messages import HEADER, body_size, pieces
-from numgrade.wire.values import LARGE
+from numgrade.wire.messages import HEADER, body_size, pieces, room_for
 
 T = TypeVar("T")
 
@@ -29,8 +27,5 @@ class Channel:
         header = self._file.read(HEADER)
         if len(header) < HEADER:
             os._exit(0)
-        if (size := body_size(header)) < LARGE:
-            return decoder.decode(self._file.read(size))
-        body = np.empty(size, np.uint8).data  # NumPy asks for huge pages, which fill faster
-        self._file.readinto(body)
+        self._file.readinto(body := room_for(body_size(header)))
         return decoder.decode(body)

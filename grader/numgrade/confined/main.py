@@ -39,8 +39,6 @@ def main() -> None:
     builder = Builder(msgspec.json.decode(walls, type=Walls))
 
     def become_child(start: Start, own: Channel) -> None:
-        if start.trusted:
-            habitat.preload(["numpy.random"])
         habitat.enter(start.folder)
         builder.build(start)
         if not start.trusted:

@@ -37,7 +37,7 @@ def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], N
             match request := decoder.decode(data[HEADER:]):
                 case Start(preload=preload):
                     habitat.preload(preload)
-                    if next(forks) == _REHEARSE_AT:
+                    if next(forks) >= _REHEARSE_AT:
                         rehearse()
                     gc.freeze()  # a collection in the child would copy every page of the parent's
                     if (pid := os.fork()) == 0:

@@ -14,7 +14,8 @@ from numgrade.experiments.plan import Example, Plan
 from numgrade.judge.compare import compare
 from numgrade.judge.numbers import Array
 from numgrade.records.suite import Question
-from numgrade.wire.values import LARGE, pack, unpack
+from numgrade.wire.messages import LARGE
+from numgrade.wire.values import pack, unpack
 
 _SLOW = 0.02
 """Seconds for one call, from which a hundred of them would hold up every command."""

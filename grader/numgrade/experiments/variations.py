@@ -8,7 +8,8 @@ import numpy as np
 from numgrade.experiments.edits import Edit, named
 from numgrade.experiments.inputs import Dimension, Slot, Values, is_float, slots
 from numgrade.records.suite import Case
-from numgrade.wire.values import LARGE, unpack
+from numgrade.wire.messages import LARGE
+from numgrade.wire.values import unpack
 
 _MOST_INPUTS, _MOST_ARRAYS = 16, 3
 _PLACES = {0: "first", 1: "second", 2: "third", -1: "last"}

@@ -21,8 +21,8 @@ from numgrade.judge.numbers import as_array, unwrapped
 from numgrade.records.suite import Case, Rule
 from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.record import is_numeric
-from numgrade.wire.messages import Failure
-from numgrade.wire.values import LARGE, unpack
+from numgrade.wire.messages import LARGE, Failure
+from numgrade.wire.values import unpack
 
 _STANDARD = frozenset(
     "AssertionError AttributeError AxisError EOFError FileNotFoundError FloatingPointError "  # noqa: SIM905

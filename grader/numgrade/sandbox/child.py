@@ -20,6 +20,7 @@ from numgrade.wire.messages import (
     Outcome,
     body_size,
     pieces,
+    room_for,
 )
 
 Reply = At | Loaded | Outcome | Ask
@@ -56,7 +57,7 @@ class Child:
         self._clean_up = clean_up
         self._can_signal = can_signal
         self._incidents = incidents
-        self._buffer = bytearray()
+        self._unread = memoryview(b"")
         self._waited = 0.0
         self._watch: Watch | None = None
         self._next_check = time.monotonic() + TICK
@@ -78,30 +79,43 @@ class Child:
         raise garbled()
 
     def _message(self, meter: Meter, cap: int) -> Reply | Missed:
-        buffer = self._buffer
-        while len(buffer) < HEADER or len(buffer) < HEADER + body_size(buffer):
-            if len(buffer) >= HEADER and body_size(buffer) > cap:
-                raise garbled()
-            before = time.monotonic()
-            data = self._process.read(max(self._next_check - before, 0.001))
-            if data == b"":
-                raise self._died()
-            buffer += data or b""
-            now = time.monotonic()
-            # A late wake-up of this process is not the child's sleep.
-            self._waited += min(now - before, TICK)
-            if now >= self._next_check:
-                waited, self._waited, self._next_check = self._waited, 0.0, now + TICK
-                self._watched().check(meter, waited, silent=data is None)
-        end = HEADER + body_size(buffer)
+        size = body_size(self._take(HEADER, meter))
+        if size > cap:
+            raise garbled()
         try:
-            with memoryview(buffer)[HEADER:end] as body:
-                reply: Reply | Missed = _decode(body)
+            reply: Reply | Missed = _decode(self._take(size, meter))
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             raise garbled() from None
-        del buffer[:end]
         self._has_spoken = True
         return reply
+
+    def _take(self, size: int, meter: Meter) -> memoryview:
+        """The next `size` bytes that the child sends."""
+        if size <= len(self._unread):
+            taken, self._unread = self._unread[:size], self._unread[size:]
+            return taken
+        taken, filled = room_for(size), 0
+        while filled < size:
+            if not self._unread:
+                self._unread = memoryview(self._read(meter))
+            part, self._unread = self._unread[: size - filled], self._unread[size - filled :]
+            taken[filled : filled + len(part)] = part
+            filled += len(part)
+        return taken
+
+    def _read(self, meter: Meter) -> bytes:
+        """Whatever comes before the next look at the child's limits, which may be nothing."""
+        before = time.monotonic()
+        data = self._process.read(max(self._next_check - before, 0.001))
+        if data == b"":
+            raise self._died()
+        now = time.monotonic()
+        # A late wake-up of this process is not the child's sleep.
+        self._waited += min(now - before, TICK)
+        if now >= self._next_check:
+            waited, self._waited, self._next_check = self._waited, 0.0, now + TICK
+            self._watched().check(meter, waited, silent=data is None)
+        return data or b""
 
     def _died(self) -> Stopped:
         by_itself = self._watched().has_ended()

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -19,54 +18,6 @@ _SYSTEM = (
 )
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 _ONE_THREAD = ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
-
-# What a warm parent may import on a program's say-so. The parent is not confined, so the list is
-# closed. SciPy and scikit-learn load subpackages on first use, so one that an earlier program
-# asked for changes nothing for the next.
-# They load in this order: the widely used first, and those that draw after those that compute.
-_SUBPACKAGES = {
-    "torch": "",
-    "pandas": "",
-    "scipy": "cluster fft integrate interpolate linalg ndimage optimize signal sparse spatial "
-    "special stats",
-    "sklearn": "cluster datasets decomposition discriminant_analysis ensemble feature_extraction "
-    "feature_selection gaussian_process impute linear_model manifold metrics mixture "
-    "model_selection naive_bayes neighbors neural_network pipeline preprocessing svm tree",
-    "statsmodels": "api",
-    "sympy": "",
-    "matplotlib": "",
-    "seaborn": "",
-    "datascience": "",
-    "pytest": "",
-    "pdb": "",
-}
-_ALONG_WITH = {
-    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
-    "pylab": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
-    # The first optimiser that a program makes imports this, which takes as long as PyTorch itself.
-    "torch": ("torch._dynamo",),
-}
-_ORDER = ("numpy", *_SUBPACKAGES)
-_PRELOADABLE = {
-    f"{package}.{part}".rstrip(".")
-    for package, parts in _SUBPACKAGES.items()
-    for part in ("", *parts.split())
-}
-
-
-def preloads(imports: Iterable[str], random: bool) -> tuple[str, ...]:
-    """The slow imports among `imports`, to be done once rather than once per submission."""
-    # Without the generators a parent is smaller, and has no handlers to run at each fork.
-    wanted = {"numpy.random"} if random else set()
-    for name in imports:
-        parts = name.split(".")
-        wanted |= {parts[0], ".".join(parts[:2])} & _PRELOADABLE
-        wanted.update(_ALONG_WITH.get(parts[0], ()))
-    return tuple(sorted(wanted, key=lambda name: (_ORDER.index(name.partition(".")[0]), name)))
-
-
-def packages_of(modules: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name.partition(".")[0] for name in modules))
 
 
 def readable(shared: str) -> tuple[str, ...]:

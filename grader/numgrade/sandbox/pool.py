@@ -5,7 +5,6 @@ import functools
 import itertools
 import os
 import random
-import re
 import shutil
 import sys
 import tempfile
@@ -17,12 +16,12 @@ from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
 from numgrade.sandbox import interpreter, scratch
 from numgrade.sandbox.child import Child, Incidents
+from numgrade.sandbox.preloading import packages_of, preloads
 from numgrade.sandbox.processes import Forked, Process, Spawned, WarmParent
 from numgrade.wire.messages import Mode, Start, Walls
 from numgrade.wire.program import Program
 
 _MAX_WARM_PARENTS = 12
-_PLOTS = re.compile(r"plot|\.hist\(|scatter_matrix|Display")
 
 
 class Sandbox:
@@ -96,10 +95,7 @@ class Sandbox:
         if uid is not None:
             scratch.give_to(folder, uid)
         started = time.time()
-        preload = interpreter.preloads(
-            (*program.imports, *_plotting(program)), not trusted and _may_draw(program, provided)
-        )
-        start = Start(folder, limits.memory, preload, trusted, uid)
+        start = Start(folder, limits.memory, preloads(program, provided, trusted), trusted, uid)
 
         incidents = self.incidents
 
@@ -129,7 +125,7 @@ class Sandbox:
 
         Each is a clone of the one that lacks its last package, so that they share their imports.
         """
-        key = interpreter.packages_of(preload) if self.mode != "limits" else ()
+        key = packages_of(preload) if self.mode != "limits" else ()
         parent = self._parents.pop(key, None)
         if parent is None or parent.closed:
             parent = self._inherited[key].clone(preload) if key in self._inherited else None
@@ -142,24 +138,6 @@ class Sandbox:
                 self._parents.pop(idle[0]).close()
         self._parents[key] = parent
         return parent
-
-
-def _may_draw(program: Program, provided: dict[str, bytes]) -> bool:
-    """A guess at whether NumPy's generators are worth loading ahead. No result depends on it."""
-    packages = {name.partition(".")[0] for name in program.imports}
-    return (
-        any("rand" in text for text in program.sources.values())
-        or any(name.endswith(".py") for name in provided)
-        or not packages <= {"numpy", *sys.stdlib_module_names}
-    )
-
-
-def _plotting(program: Program) -> tuple[str, ...]:
-    """These libraries import Matplotlib at their first plot, when its font list is out of reach."""
-    packages = {name.partition(".")[0] for name in program.imports}
-    if packages.isdisjoint(("pandas", "sklearn", "statsmodels", "sympy")):
-        return ()
-    return ("matplotlib",) if any(map(_PLOTS.search, program.sources.values())) else ()
 
 
 def _seccomp_filter() -> bytes:

@@ -17,6 +17,8 @@ Variation = Literal["rounding down", "another seed"]
 Action = Literal["call", "lookup", "invoke", "attribute", "use", "read", "aside", "source"]
 """The last four are a test's. "read" names a variable, and "aside" is no part of its verdict."""
 HEADER = 4
+LARGE = 2**20
+"""Bytes, from which a copy costs more than the care to avoid it."""
 OUT_OF_MEMORY = 86
 """An exit code. Whatever filled the memory may still hold it, so the process is of no more use."""
 PRINTED, DRAWN = "The printed text", "The figure"
@@ -184,9 +186,8 @@ def pieces(*messages: object) -> list[bytes | bytearray]:
     parts: list[bytes | bytearray] = []
     small: list[object] = []
     for message in messages:
-        field = _BULKY.get(type(message), "")
-        bulk = getattr(message, field, None)
-        if bulk is None or len(bulk) < 2**20:
+        field = _BULKY.get(type(message))
+        if not field or len(bulk := getattr(message, field) or b"") < LARGE:
             small.append(message)
             continue
         # The message is encoded around a stand-in, which is then cut out.
@@ -200,5 +201,14 @@ def pieces(*messages: object) -> list[bytes | bytearray]:
     return [*parts, frame(*small)] if small else parts
 
 
-def body_size(header: bytes | bytearray) -> int:
+def room_for(size: int) -> memoryview:
+    """A buffer to read a message into."""
+    if size < LARGE:
+        return memoryview(bytearray(size))
+    import numpy as np  # it asks for huge pages, which fill faster
+
+    return np.empty(size, np.uint8).data
+
+
+def body_size(header: bytes | bytearray | memoryview) -> int:
     return int.from_bytes(header[:HEADER], "little")

@@ -16,10 +16,9 @@ from numgrade.wire import codecs
 from numgrade.wire.codecs import frames, scalars, structured
 from numgrade.wire.codecs.figures import Drawing
 from numgrade.wire.codecs.record import Record
+from numgrade.wire.messages import LARGE
 
 MAX_DEPTH = 32
-LARGE = 2**20
-"""Bytes, from which a copy costs more than the care to avoid it."""
 _MAX_INT_BITS = 14_000  # Python refuses to print longer integers
 _NUMBERS = "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()  # noqa: SIM905
 _TIMES = [f"{kind}8[{unit}]" for kind in "mM" for unit in "Y M W D h m s ms us ns".split()]  # noqa: SIM905
