@@ -17,6 +17,7 @@ from tests.samples import FILES, MARKER, RIGHT, with_centre
 WRONG = with_centre("return x")
 SCALED = with_centre("return (x - x.mean()) * SCALE")
 SLOT = with_centre("out = np.zeros(1)\nout[0] = x[:1]\nreturn x - x.mean()")
+older_python = pytest.mark.skipif(sys.version_info >= (3, 12), reason="accepts it")
 new_numpy = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.4.0", reason="only warns")
 
 
@@ -49,6 +50,8 @@ def graded(compiled, sandbox):
         (SCALED + "SCALE = os.system('make scale') + 2", "the command make"),
         (SCALED + "SCALE = os.path.isdir('/home/me/hw')", "/home/me/hw"),
         (SCALED + "import multiprocessing\nSCALE = 2", "Threads stood in"),
+        (with_centre("if len(x) <> 0: return x - x.mean()"), "Python 2"),
+        pytest.param(with_centre("type Row = list"), "Python 3.12", marks=older_python),
         (with_centre("return x - reduce(np.add, x) / len(x)"), "Python 2"),
         (with_centre("return x - np.asscalar(x.mean())"), "NumPy had removed"),
         (with_centre("return np.float(1) * x - x.mean()"), "np.float"),

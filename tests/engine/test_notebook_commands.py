@@ -64,6 +64,7 @@ def graded(compiled, sandbox):
             ],
             {},
         ),
+        (["%%writefile one.txt\n1", READ, "%%writefile one.txt\n2"], {}),
         (["%%writefile one.py\nONE = 1", "from one import ONE"], {"one.py": "ONE = 2"}),
         (["%run ./lib/One.py --fast"], {"lib/one.py": "if __name__ == '__main__':\n    ONE = 1"}),
         (["%run a.ipynb"], {"a.ipynb": ["%run moments.ipynb", "%run a.ipynb", "ONE = 1"]}),

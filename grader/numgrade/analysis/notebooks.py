@@ -41,8 +41,12 @@ def take_written_files(source: Source) -> dict[str, bytes]:
         if magic and (not magic["name"].endswith(".py") or stem(magic["name"]) in used):
             path = path_from(source.path, magic["name"])
             body = text[magic.end() :].removesuffix("\n") + "\n"
-            files[path] = (files.get(path, b"") if magic["append"] else b"") + body.encode()
-            del source.texts[label]
+            if path in files and not path.endswith(".py"):  # cells between may read the first text
+                mode = "a" if magic["append"] else "w"
+                source.texts[label] = f"open({magic['name']!r}, {mode!r}).write({body!r})"
+            else:
+                files[path] = (files.get(path, b"") if magic["append"] else b"") + body.encode()
+                del source.texts[label]
     return files
 
 

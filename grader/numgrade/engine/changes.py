@@ -29,7 +29,7 @@ CHANGES = (
     Change(
         "python",
         "3.0",
-        r"Missing parentheses in call to|multiple exception types must be"
+        r"Missing parentheses in call to|multiple exception types must be|Python 2 syntax"
         r"|name '(?:xrange|raw_input|unicode|basestring|reduce|long|execfile)' is not"
         r"|parameters cannot be parenthesized|inconsistent use of tabs|"
         + _lacks("dict", "iteritems iterkeys itervalues has_key"),
@@ -45,7 +45,7 @@ CHANGES = (
         "python",
         "3.12",
         r"f-string(?:: unmatched|: unterminated|: expecting '}'| expression part cannot)|"
-        + _lacks("(?:itertools|math)", "batched sumprod"),
+        r"Python 3\.12 syntax|" + _lacks("(?:itertools|math)", "batched sumprod"),
         "This may need Python 3.12, which is newer than the grader's.",
         added=True,
     ),

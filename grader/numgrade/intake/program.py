@@ -172,7 +172,7 @@ def _compile(unit: Unit, asked: Collection[str], suite: Suite, is_main: bool) ->
     given = given_in(suite)
     kept = (s for s in source.statements if is_main or not s.guarded)
     source.statements = list(_without_stubs_below(list(kept), asked, given))
-    if is_main:
+    if is_main and any("__name__" in text for text in source.texts.values()):
         _as_main(source.statements)
     if is_main and source.cells and suite.before_each_cell:
         source.statements = list(_with_cell_starts(source.statements, suite.before_each_cell))

@@ -27,6 +27,10 @@ _RESUMES = (
     r"""(?:def \w+ ?\(|class \w+[(:]|import [\w.]+(?: as \w+)?$|from [\w.]+ import """
     r"""|\w+ = r?\"\"\")"""
 )
+_OTHER_PYTHON = re.compile(
+    r"""(?P<old> <> |^\s*raise \w+, |^\s*exec ["\w])|^\s*(?:(?:def|class) \w+\[|type \w+ =)"""
+)
+"""Lines that another version accepts, where Python's own message does not say so."""
 _LINE_IN_MESSAGE = re.compile(r" \(detected at line \d+\)| on line \d+")
 
 
@@ -56,6 +60,8 @@ def loss(error: Exception, label: str, line: int, names: tuple[str, ...]) -> Los
     if isinstance(error, SyntaxError):
         cause = _LINE_IN_MESSAGE.sub("", error.msg)[:200].rstrip(".")
         line = error.lineno or line
+        if found := _OTHER_PYTHON.search(error.text or ""):
+            cause += " (Python 2 syntax)" if found["old"] else " (Python 3.12 syntax)"
     elif isinstance(error, RecursionError | MemoryError):
         cause = "too deeply nested"
     else:
