@@ -195,6 +195,7 @@ questions:
       close to zero and far from it:
         z: np.array([-200.0, -18.0, -0.001, 0.002, 12.0, 200.0])
         atol: 1e-11
+      a number below zero: {z: -2.5, weight: 0}
     hidden:
       mixed signs: {}
       close to zero: {z: z / 1000}

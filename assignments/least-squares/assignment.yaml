@@ -33,6 +33,7 @@ questions:
       three features: {n: 5}
       one row of large values: {n: 1, X: X - 300}
       square: {n: 2, d: 2}
+      two rows of three features: {n: 2, weight: 0}
     hidden:
       many rows: {n: 120, d: 6}
       one row: {n: 1}
@@ -71,6 +72,7 @@ questions:
       one row, with a large error: {n: 1, y: y - 900}
       square: {n: 3}
       a perfect fit: {n: 4, d: 2, y: X @ w, weight: 0.5}
+      two rows of three features: {n: 2, weight: 0}
     hidden:
       many rows: {n: 150, d: 5}
       one row: {n: 1}
@@ -119,6 +121,7 @@ questions:
         n: 4
         d: 2
         y: X @ w + rng.normal(scale=0.001, size=n)
+      two rows of three features: {n: 2, weight: 0}
     hidden:
       many rows: {n: 150, d: 5}
       one row: {n: 1}

@@ -30,6 +30,7 @@ questions:
         expect: np.array([[25.0, 5.0, 1.0], [8.0, 0.0, 8.0]])
       square: {m: 3, n: 3, d: 3}
       one row and one feature: {m: 1, n: 4, d: 1, weight: 0}
+      one row in B: {m: 3, n: 1, weight: 0}
     hidden:
       many features: {m: 20, n: 30, d: 9}
       square: {m: 4, n: 4, d: 4}
@@ -63,6 +64,7 @@ questions:
         expect: np.exp([[0, 0, -0.5], [0, -2, -0.5]])
       two features: {n: 5, c: 3, width: 0.8}
       one row and one centre: {n: 1, c: 1, weight: 0}
+      three features: {n: 5, d: 3, weight: 0}
     hidden:
       many centres: {c: 25, d: 3}
       as many centres as rows: {n: 4, width: 0.7}
@@ -114,6 +116,7 @@ questions:
     public:
       typical: {n: 6, c: 3, m: 3}
       one new row: {n: 6, c: 3, m: 1, weight: 0}
+      three features: {n: 7, d: 3, weight: 0}
     hidden:
       many new rows: {m: 40, c: 7}
       as many new rows as old: {m: 12}

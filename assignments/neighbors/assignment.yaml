@@ -63,6 +63,7 @@ questions:
         y: np.array([1.0, 9.0, 4.0, 7.0])
         X_new: np.array([[1.0], [4.0]])
         k: 2
+      three features: {n: 14, d: 3, m: 5, weight: 0}
     hidden:
       one neighbour: {k: 1, m: 12}
       many rows and features: {n: 120, d: 6, m: 10, k: 17}
@@ -167,6 +168,7 @@ questions:
         m: 5
         k: 1
         scale: np.array([0.2, 1.0, 5.0, 1.0, 1.0])
+      three features: {n: 14, d: 3, m: 5, weight: 0}
     hidden:
       one neighbour: {k: 1, m: 12}
       many rows and features: {n: 120, d: 6, m: 10, k: 17}
@@ -278,6 +280,7 @@ questions:
         y: np.r_[table_y, 4.0, 5.5]
         X_new: X[1:]
         bandwidth: 0.01
+      three features: {n: 20, d: 3, m: 5, bandwidth: 1.7, weight: 0}
     hidden:
       narrow bandwidth: {d: 1, bandwidth: 0.15}
       wide bandwidth: {bandwidth: 25.0}
@@ -379,6 +382,7 @@ questions:
         y: np.r_[table_y, 4.0, 5.5]
         X_new: X[1:]
         bandwidth: 0.01
+      three features: {n: 20, d: 3, m: 5, bandwidth: 1.7, weight: 0}
     hidden:
       narrow bandwidth: {n: 50, d: 1, bandwidth: 0.2}
       wide bandwidth: {bandwidth: 25.0}

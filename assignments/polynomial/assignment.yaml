@@ -39,6 +39,8 @@ questions:
       repeated rows of large whole numbers:
         X: np.array([[200.0, 1.0], [200.0, 1.0]])
         degree: 9
+      two rows of three features: {n: 2, d: 3, degree: 2, weight: 0}
+      six rows of three features: {n: 6, d: 3, weight: 0}
     hidden:
       three features, degree 4: {n: 25, d: 3, degree: 4}
       degree 1: {d: 4, degree: 1}

@@ -37,6 +37,7 @@ questions:
       large intercept, all slopes zero:
         b: np.array([400.0, 0.0, 0.0])
         weight: 0
+      six slopes: {d: 6, weight: 0}
     hidden:
       many slopes, some zero:
         d: 40
@@ -99,6 +100,7 @@ questions:
         y: y - 200
         lam: 2000.0
         weight: 0
+      two rows of three features: {n: 2, weight: 0}
     hidden:
       many rows: {n: 150, d: 5, lam: 0.3}
       one row: {n: 1, d: 2}

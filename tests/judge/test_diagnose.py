@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from numgrade.judge.score import question_result, score
-from numgrade.judge.verdicts import judge_case
+from numgrade.judge.verdicts import judge_case, undefined
 from numgrade.records.suite import Case, Mistake, Question
 from numgrade.wire.messages import Failure, Outcome
 from numgrade.wire.values import pack
@@ -32,7 +32,7 @@ def judged(pairs, mistakes=()):
         (None, V, "returned None"),
         ("text", V, "wrong type"),
         (V[1:] + 1, V, "one element too few"),
-        (V[1:], V, "lacks its first element"),
+        (V[1:], V, "it lacks its first element"),
         (np.c_[M, V], M, "an extra last column"),
         (M.ravel(), M, "right values in the wrong shape"),
         (V, V.sum(), "its sum along that axis"),
@@ -61,7 +61,7 @@ def judged(pairs, mistakes=()):
         ([*V[:3], 0], V, "only in its last element"),
         ([*V[:3], np.nan], V, "NaN"),
         (V.round(3), V, "rounded"),
-        (V.astype(int), V, "truncated"),
+        ((V * 9).astype(int), V * 9, "truncated"),
         ({"coef_": -V}, {"coef_": V}, "sign is flipped"),
     ],
 )
@@ -94,6 +94,36 @@ def test_single_numbers_show_an_offset_across_cases():
     assert {case.diagnosis for case in result.cases} == {"The result is off by a constant offset."}
 
 
+def diagnoses(pairs):
+    return [case.diagnosis for case in judged(pairs).cases]
+
+
+def test_a_factor_in_single_numbers_takes_two_cases():
+    assert diagnoses([(0.65, 1.3), (0.4, 0.8)]) == ["The result is half what it should be."] * 2
+    assert diagnoses([(0.65, 1.3), (0.5, 0.8)]) == ["", ""]
+
+
+def test_a_pattern_that_only_a_special_case_shows_is_not_named():
+    assert diagnoses([(-V, V), (V**3, V), (V**5, V), (M**3, M)]) == [""] * 4
+
+
+def test_an_integer_array_is_blamed_only_if_there_is_one():
+    assert "integers" in diagnoses([((V * 9).astype(int), V * 9)])[0]
+    for other in (np.trunc(V * 9), (V * 9).round().astype(int)):
+        assert diagnoses([(other, V * 9)]) == [
+            "The result is rounded or truncated. Return it in full."
+        ]
+
+
+def test_a_missing_return_is_not_blamed_if_another_case_gets_a_value():
+    assert diagnoses([(None, V), (V, V)])[0] == "It returned None."
+
+
+def test_another_question_is_no_misspelling():
+    assert "misspelling" in undefined("fit_ridge", ("fit_rigde",), ("fit_ridge",))
+    assert "misspelling" not in undefined("lib.fit_ridge", ("fit_ridge2",), ("lib.fit_ridge2",))
+
+
 def test_the_message_points_at_the_worst_element():
     message = judged([([1.1, 5.0, 3.0], [1.0, 2.0, 3.0])]).cases[0].message
     assert (
@@ -102,11 +132,29 @@ def test_the_message_points_at_the_worst_element():
     )
 
 
-def test_a_hint_needs_agreement_on_every_case():
+def test_whole_numbers_need_agreement_on_every_case():
     known = (Mistake("m", "hint", {"public:0": pack(5.0)}),)
     assert judged([(5.0 + 1e-9, 1.0), (2.0, 2.0)], known).hint == "hint"
     assert judged([(5.0, 1.0), (9.0, 2.0)], known).hint == ""
     assert judged([(6.0, 1.0), (2.0, 2.0)], known).hint == ""
+
+
+def test_a_second_slip_leaves_the_hint_for_the_first():
+    first = Mistake("m", "first", {f"public:{i}": pack(V + i + 0.5) for i in range(3)})
+    edge = Mistake("m", "edge", {"public:3": pack(V * 3)})
+    made = [(V + i + 0.5, V) for i in range(3)]
+    crash = (Failure(("IndexError",), ""), V)
+    result = judged([*made[:2], crash, crash], (first, edge))
+    assert (result.hint, result.explains) == ("first", "some")
+    result = judged([*made, (V * 3, V)], (first, edge))
+    assert (result.hint, result.explains) == ("first\n\nedge", "all")
+
+
+def test_agreeing_on_special_cases_alone_earns_no_hint():
+    known = (Mistake("m", "hint", {f"public:{i}": pack(V + i + 0.5) for i in range(2)}),)
+    made = [(V + i + 0.5, V) for i in range(2)]
+    assert judged([*made, *[(V**3, V)] * 3], known).hint == ""
+    assert judged([made[0], (V, V), (V**3, V)], known).hint == ""
 
 
 def test_no_hint_is_given_when_two_fit():

@@ -122,3 +122,9 @@ def test_a_batch_refuses_an_assignment_that_would_give_wrong_grades(
     write(tmp_path / "a", files), write(tmp_path / "class", {"one.py": RIGHT})
     assert words in grade("batch", "a", "class", "--out", "out", cwd=tmp_path, code=2).stderr
     assert not (tmp_path / "out/gradebook.csv").exists()
+
+
+def test_a_kind_of_input_that_no_public_case_has_is_a_warning(verify):
+    cases = "public: {a: {x: 2.5}}\n    hidden: {b: {x: -1.5}}"
+    output = verify(one_question("def f(x): return x + 0.25", cases))
+    assert 'case "b": `x` is negative, and no public case is like that' in output

@@ -60,14 +60,13 @@ def of_inputs(bench: Bench, run: Run, values: Sequence[Any], part: int) -> list[
             found[should.pop()].append(target)
 
     subject, findings = bench.subject(part), []
+    ignored = " or ".join(found[MOVES])
     if len(found[MOVES]) == len(groups) > 2:
-        findings.append(Finding("ignores", f"{subject} does not depend on any of the inputs."))
-    elif found[MOVES] and _is_sensitive(bench, values, part):
-        text = (
-            f"{subject} does not depend on {' or '.join(found[MOVES])}, and the right answer does."
-        )
+        findings.append(Finding("ignores", f"changing the inputs has no effect on {subject}."))
+    elif ignored and _is_sensitive(bench, values, part):
+        text = f"changing {ignored} has no effect on {subject}, and it changes the right answer."
         findings.append(Finding("ignores", text))
-    if found[STAYS] and _is_sensitive(bench, [sample.expected for sample in bench.samples], part):
+    if found[STAYS] and _is_sensitive(bench, _expected(bench), part):
         text = f"{subject} depends on {' and '.join(found[STAYS])}, and the right answer does not."
         findings.append(Finding("depends", text))
     return findings
@@ -76,7 +75,14 @@ def of_inputs(bench: Bench, run: Run, values: Sequence[Any], part: int) -> list[
 def of_pieces(bench: Bench, run: Run, values: Sequence[Any], part: int) -> Iterator[Finding]:
     """A row or column that alone is ignored or alone counts, and rows that affect each other."""
     tried = _known(bench, part, "piece", "order", "others")
-    tried = [v for v in tried if v.kind == "piece" or _should(bench, v, part) == STAYS]
+    telling = _is_sensitive(bench, _expected(bench), part)
+    tried = [
+        v
+        for v in tried
+        if v.kind == "piece"
+        or (v.kind == "others" and _should(bench, v, part) == STAYS)
+        or (set(bench.plan.moves[v.edit.words]) == {STAYS} and telling)
+    ]
     suspects = _contrary(bench, run, values, part, tried, probes=(0,))
     held = _contrary(bench, run, values, part, suspects, probes=(1,))
     subject = bench.subject(part)
@@ -103,10 +109,20 @@ def _stands_out(bench: Bench, piece: Variation, suspects: list[Variation], part:
     return dense and sound >= (1 if "column" in piece.target else len(others)) > 0
 
 
+def is_smooth(bench: Bench, part: int) -> bool:
+    """Whether every row counts. Where a few are picked, wrong code often picks them too."""
+    pieces = [v for v in bench.variations if v.kind == "piece"]
+    return 4 * sum(_should(bench, v, part) == MOVES for v in pieces) >= 3 * len(pieces)
+
+
 def _is_sensitive(bench: Bench, values: Sequence[Any], part: int) -> bool:
     """A single choice or count often stays as it is under a change that does reach it."""
     flats = [bench.flats(value)[part] for value in values]
     return all(flat and (len(flat[0]) > 2 or sketch.is_telling(flat)) for flat in flats)
+
+
+def _expected(bench: Bench) -> list[Any]:
+    return [sample.expected for sample in bench.samples]
 
 
 def _should(bench: Bench, variation: Variation, part: int) -> str:

@@ -12,7 +12,8 @@ from numgrade.experiments.inputs import Dimension, Slot, Values, is_float, owner
 
 _MOST = 100
 
-# A formula, what it makes of an input, and what is then true of it if that is a simpler problem.
+Entry = tuple[str, str, str]
+"""A formula, what it makes of an input, and what is then true if that is a simpler problem."""
 _FLOATS = (
     ("0.0", "`{v}` = 0", "`{v}` is 0"),
     ("1.0", "`{v}` = 1", "`{v}` is 1"),
@@ -52,12 +53,10 @@ _MATRICES = (
     ("np.c_[np.ones(len({v})), {v}]", "`{v}` with a column of ones in front", ""),
     ("{v}.T", "`{v}` transposed", ""),
 )
-_ZEROS = ("0 * {v}", "`{v}` all zeros", "`{v}` is all zeros")
-_ONES = ("0 * {v} + 1", "`{v}` all ones", "`{v}` is all ones")
 _SLICES = (
+    (slice(1), ":1", "only the first {unit} of {names}", "`{name}` has one {unit}"),
     (slice(-1), ":-1", "all but the last {unit} of {names}", ""),
     (slice(1, None), "1:", "all but the first {unit} of {names}", ""),
-    (slice(1), ":1", "only the first {unit} of {names}", "`{name}` has one {unit}"),
     (slice(-1, None), "-1:", "only the last {unit} of {names}", ""),
     (slice(2), ":2", "only the first two {unit}s of {names}", ""),
     (slice(None, None, -1), "::-1", "the {unit}s of {names} in reverse order", ""),
@@ -90,7 +89,7 @@ def alterations(example: Mapping[str, Slot], dimensions: Sequence[Dimension]) ->
         _of_numbers(example, rows),
         (edit for dimension in dimensions[:4] for edit in _of_slices(example, dimension)),
         _of_pairs(example, dimensions),
-        *(_of_array(name, slot, alone=len(arrays) == 1) for name, slot in arrays.items()),
+        *(_of_array(name, slot, _constants(name, dimensions)) for name, slot in arrays.items()),
     )
     return list(itertools.islice(edits, _MOST))
 
@@ -110,12 +109,11 @@ def by_formula(
     )
 
 
-def swapped(a: str, b: str) -> Edit:
+def _swapped(a: str, b: str) -> Edit:
     return Edit(
         f"`{a}` and `{b}` swapped",
         lambda values: {a: values[b], b: values[a]},
-        f"`{a}` and `{b}` are passed in each other's place",
-        {a: b, b: a} if a.isidentifier() and b.isidentifier() else {},
+        expressions={a: b, b: a} if a.isidentifier() and b.isidentifier() else {},
     )
 
 
@@ -141,7 +139,7 @@ def _of_numbers(example: Mapping[str, Slot], rows: Dimension | None) -> Iterator
             if rows or "{n}" not in formula:
                 yield by_formula(name, slot, formula, words, when, rows)
     floats = [name for name, slot in example.items() if type(slot.value) is float]
-    for names in itertools.permutations(floats, 2) if rows and len(floats) == 2 else ():
+    for names in itertools.permutations(floats, 2) if rows and len(floats) <= 3 else ():
         for formulas in _TOGETHER:
             pairs = zip(names, formulas, strict=True)
             yield _both(*(by_formula(name, example[name], f, n=rows) for name, f in pairs))
@@ -156,18 +154,32 @@ def _both(first: Edit, second: Edit) -> Edit:
     )
 
 
-def _of_array(name: str, slot: Slot, alone: bool) -> Iterator[Edit]:
-    """An only array is never made constant: the answer could then be a hidden case's."""
+def _constants(name: str, dimensions: Sequence[Dimension]) -> list[Entry]:
+    """Zero coefficients or unit weights make a simpler problem, and constant data none at all.
+
+    An only array is never made constant: the answer could then be a hidden case's.
+    """
+    along = next(d for d in dimensions if any(axis.slot == name for axis in d.axes))
+    if len({axis.slot for d in dimensions for axis in d.axes}) == 1:
+        return []
+    coefficients = along.axes[0].number > 0
+    weights = not coefficients and name in [axis.slot for axis in along.axes[2:]]
+    return [
+        ("0 * {v}", "`{v}` all zeros", "`{v}` is all zeros" * coefficients),
+        ("0 * {v} + 1", "`{v}` all ones", "`{v}` is all ones" * weights),
+    ]
+
+
+def _of_array(name: str, slot: Slot, constants: list[Entry]) -> Iterator[Edit]:
     array = slot.value
     if array.dtype.kind not in "iuf" or not array.size:
         return
-    formulas: list[tuple[str, str, str]] = []
+    formulas: list[Entry] = []
     if np.isin(array, (0, 1)).all():
         formulas += _LABELS
     elif is_float(array):
         positive = (array >= 0).all()
-        formulas += [_ZEROS] if array.ndim == 1 and not alone else []
-        formulas += [_ONES] if array.ndim == 1 and positive and not alone else []
+        formulas += constants if array.ndim == 1 else ()
         formulas += (*_ARRAYS, *(_POSITIVE if positive else ()))
         formulas += _MATRICES if array.ndim == 2 else ()
     yield from (by_formula(name, slot, *entry) for entry in formulas)
@@ -212,7 +224,7 @@ def _of_pairs(example: Mapping[str, Slot], dimensions: Sequence[Dimension]) -> I
     names = [name for name, slot in example.items() if slot.holder not in ("index", "column")]
     for a, b in itertools.combinations(names[:8], 2):
         if form(a) == form(b):
-            yield from (used_for([(b, a)]), used_for([(a, b)]), swapped(a, b))
+            yield from (used_for([(b, a)]), used_for([(a, b)]), _swapped(a, b))
     rows = [[a.slot for a in d.axes] for d in dimensions if not any(a.number for a in d.axes)]
     for ours, theirs in itertools.permutations(rows, 2):
         if len(ours) > 1 and list(map(form, ours)) == list(map(form, theirs)):

@@ -1,22 +1,23 @@
 """Whether a function works when an input comes in another shape, type or place."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from numgrade.experiments.bench import Run, Sample, returned
-from numgrade.experiments.edits import Edit, in_words, swapped
+from numgrade.experiments.edits import Edit, in_words
 from numgrade.experiments.inputs import is_float
 from numgrade.judge.compare import compare
 from numgrade.judge.numbers import as_array
 from numgrade.records.result import Finding
 from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.tensors import Tensor
-from numgrade.wire.messages import Outcome
 
-_MOST = 24
+_MOST, _RIGHT = 24, 2
+_RESHAPES = re.compile("is (a column|flat|transposed)$")
 Change = Callable[[Any], Any]
 
 
@@ -40,7 +41,7 @@ def other_forms(sample: Sample, raised: bool) -> list[Edit]:
         *_each(whole, lambda v: v.astype(float), "made of floats", "holds integers"),
         *_each(vectors, np.diag, "a diagonal matrix", "is flat", together=False),
         *_each(matrices, _with_ones, "given a column of ones in front", "has none"),
-        *(swapped(*pair) for pair in itertools.combinations(list(sample.inputs)[:4], 2)),
+        *(_swapped(sample, *pair) for pair in itertools.combinations(list(sample.inputs)[:4], 2)),
     ]
     if raised:
         edits += (
@@ -50,7 +51,7 @@ def other_forms(sample: Sample, raised: bool) -> list[Edit]:
             *_each(list(arrays), np.ndarray.tolist, "a list", "is not", raw=True),
             *_unwrapped(sample),
         )
-    return [_raw_swap(sample, edit) for edit in edits][:_MOST]
+    return edits[:_MOST]
 
 
 def _each(
@@ -86,12 +87,9 @@ def _unwrapped(sample: Sample) -> Iterator[Edit]:
         yield Edit(text, lambda values: arrays, f"{text}. In this question it does not", raw=True)
 
 
-def _raw_swap(sample: Sample, edit: Edit) -> Edit:
-    """Two arguments change places containers and all."""
-    if not edit.expressions:
-        return edit
-    inputs = {name: sample.inputs[other] for name, other in edit.expressions.items()}
-    return Edit(edit.words, lambda values: inputs, f"{edit.when}. Check their order", raw=True)
+def _swapped(sample: Sample, a: str, b: str) -> Edit:
+    text = f"`{a}` and `{b}` are passed in each other's place. Check their order"
+    return Edit(text, lambda values: {a: sample.inputs[b], b: sample.inputs[a]}, text, raw=True)
 
 
 def counts_off(sample: Sample) -> list[Edit]:
@@ -107,31 +105,38 @@ def counts_off(sample: Sample) -> list[Edit]:
 
 def retried(
     run: Run, samples: Sequence[Sample], forms: Callable[[Sample], list[Edit]], raised: bool
-) -> Iterator[Finding]:
+) -> tuple[list[Finding], list[Any]]:
     """The first form in which the function gives the expected answer for every sample.
 
-    Failing that, one in which it at least raises nothing and gives an answer of the right shape.
+    Failing that, another shape in which it raises nothing, with the wrong values that it then
+    gives: they may show a second slip.
     """
+    values: dict[str, list[Any]] = {}
     grades: dict[str, int] = {}
     edits: dict[str, Edit] = {}
     for number, sample in enumerate(samples):
         edits = {e.words: e for e in forms(sample) if not number or e.words in grades}
         outcomes = sample.outcomes(run, list(edits.values())) if edits else []
-        found = ((words, _grade(sample, o)) for words, o in zip(edits, outcomes, strict=True))
-        grades = {words: min(grade, grades.get(words, 2)) for words, grade in found}
-        grades = {words: grade for words, grade in grades.items() if grade > (not raised)}
-    if grades:
-        best = max(grades, key=grades.__getitem__)
-        if grades[best] == 2:
-            yield Finding("form", f"It works when {edits[best].when}.")
-        elif "a column" in best or "flat" in best or "transposed" in best:
-            text = f"It raises nothing, though the answer is still wrong, when {edits[best].when}."
-            yield Finding("form", text)
+        for words, outcome in zip(edits, outcomes, strict=True):
+            values.setdefault(words, []).append(returned(outcome))
+        grades = {w: min(_grade(sample, values[w][-1]), grades.get(w, _RIGHT)) for w in edits}
+        grades = {
+            words: grade
+            for words, grade in grades.items()
+            if grade == _RIGHT or (grade and raised and _RESHAPES.search(words))
+        }
+    if not grades:
+        return [], []
+    best = max(grades, key=grades.__getitem__)
+    if grades[best] == _RIGHT:
+        return [Finding("form", f"It works when {edits[best].when}.")], []
+    text = f"It raises nothing, though the answer is still wrong, when {edits[best].when}."
+    return [Finding("form", text)], values[best]
 
 
-def _grade(sample: Sample, outcome: Outcome | None) -> int:
-    """2 for the right answer, 1 for a wrong one of the right shape."""
-    if (value := returned(outcome)) is None:
+def _grade(sample: Sample, value: Any) -> int:
+    """1 for a wrong answer of the right shape."""
+    if value is None:
         return 0
     difference = compare(value, sample.expected, sample.case.rule)
-    return 2 if difference.close else int(difference.kind == "value")
+    return _RIGHT if difference.close else int(difference.kind == "value")

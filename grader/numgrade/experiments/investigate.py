@@ -1,5 +1,6 @@
 """The experiments on one failing question, cheapest first, until one says what is wrong."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -40,24 +41,23 @@ class Investigator:
 
     def findings(self, judged: Sequence[Judged], run: Run, named: bool) -> tuple[Finding, ...]:
         """`named` says that the cases' diagnoses name the slip, so that no call is worth making."""
-        if run_nothing := named or any(one.exception in _PLAIN_ERRORS for one in judged):
-            run = _no_calls
-        pairs = zip(self._question.cases, judged, strict=True)
+        pairs = list(zip(self._question.cases, judged, strict=True))
         public = {case.key: (case, one) for case, one in pairs if probes.can_be_varied(case)}
-        failed = [(c, one) for c, one in public.values() if _is_wrong(one)]
+        failed = [(case, one) for case, one in public.values() if _is_wrong(one)]
+        failures = Counter(one.exception for _, one in failed or pairs if _is_wrong(one))
+        [(commonest, _)] = failures.most_common(1)
+        if named or commonest in _PLAIN_ERRORS:
+            run = _no_calls
         with np.errstate(all="ignore"):
             found = list(self._explanations(public, failed, run))
-            if not found and not run_nothing:
-                passed = [case for case, one in public.values() if one.passed]
-                if len(failed) + len(passed) == len(public) and all(
-                    len(case.inputs) <= probes.MOST_BYTES for case, _ in public.values()
-                ):
-                    found += kinds.dividing_line([case for case, _ in failed], passed)
+            if all(finding.kind == "special" for finding in found):
+                sides = [(case, one.passed) for case, one in public.values()]
+                found = list(kinds.dividing_line(sides)) or found
             if self._bench and all(f.kind in ("special", "kind of input") for f in found):
-                failures = {one.exception for one in judged if _is_wrong(one)}
-                found += smaller.smallest_failure(self._bench, run, failures)
-        told = (replace(f, text=f.text[0].upper() + f.text[1:]) for f in found[:_MOST_FINDINGS])
-        return tuple(told)
+                found += smaller.smallest_failure(self._bench, run, commonest)
+        return tuple(
+            replace(f, text=f.text[0].upper() + f.text[1:]) for f in found[:_MOST_FINDINGS]
+        )
 
     def _explanations(
         self, public: dict[str, tuple[Case, Judged]], failed: list[tuple[Case, Judged]], run: Run
@@ -77,9 +77,8 @@ class Investigator:
         cases = [case for case in cases if len(case.inputs) <= probes.MOST_BYTES][:2]
         if len(cases) == 2:
             samples = [self._sample(case) for case in cases]
-            yield from forms.retried(
-                run, samples, partial(forms.other_forms, raised=raised), raised
-            )
+            edits = partial(forms.other_forms, raised=raised)
+            yield from forms.retried(run, samples, edits, raised)[0]
 
     def _sample(self, case: Case) -> Sample:
         if case.key not in self._samples:
@@ -146,14 +145,14 @@ class _Inquiry:
                 return ignored
         if bench.plan.slow:
             return []
-        clear = all(
-            bench.gaps(bench.sketches(value), right)[part] > sketch.CLEARLY
+        gap = min(
+            bench.gaps(bench.sketches(value), right)[part]
             for value, right in zip(values, bench.right, strict=True)
         )
         return (
             ([] if found else self._retried(raised=False))
-            or list(dependence.of_pieces(bench, run, values, part))
-            or (self._special([part]) if clear and not found else [])
+            or (list(dependence.of_pieces(bench, run, values, part)) if gap < np.inf else [])
+            or (self._special([part]) if gap > sketch.CLEARLY and not found else [])
         )
 
     def _wrong_parts(self, values: Sequence[Any]) -> list[int]:
@@ -207,7 +206,11 @@ class _Inquiry:
         telling = raised or any(
             sketch.is_telling(sketch.flat(s.expected, sketch.PLAIN)) for s in bench.samples
         )
-        return list(forms.retried(self._run, bench.samples, edits, raised)) if telling else []
+        found, values = (
+            forms.retried(self._run, bench.samples, edits, raised) if telling else ([], [])
+        )
+        second = self._matched(values)[0] if values else []
+        return found + [Finding(f.kind, f"In that form, {f.text}") for f in second]
 
     def _special(self, parts: Sequence[int]) -> list[Finding]:
         return list(matching.special_cases(self._bench, self._run, list(parts)))

@@ -8,11 +8,14 @@ import numpy as np
 
 from numgrade.experiments import sketch
 from numgrade.experiments.bench import Bench, Run, returned
+from numgrade.experiments.dependence import is_smooth
 from numgrade.experiments.edits import Edit
 from numgrade.judge.numbers import Array
 from numgrade.records.result import Finding
 
-_MOST_SPECIAL = 12
+_MOST_SPECIAL = 20
+_CONSTANTS = 4
+"""How many of the factors are the same for any input."""
 
 
 class Factor(NamedTuple):
@@ -99,10 +102,13 @@ def match(bench: Bench, values: Sequence[Any], part: int) -> list[Match]:
         ours = np.array([sketch.sketch(f and (power.undo(f[0]), f[1])) for f in flats])
         fits: Any = (sketch.gap(ours[:, None, None], candidates, rule) <= 1).all(axis=0) & real
         fits[0, 0] &= power is not _POWERS[0]
-        for scale, columns in ((None, fits[:, :1]), (0, fits[:1]), (None, fits)):
-            hits = np.argwhere(columns)
-            if len(hits) == 1 or (len(hits) and precise):
-                first = hits[0][0] if scale is None else scale
+        # The answer itself times a factor is simplest, then an alteration, then both at once.
+        for hits in map(np.argwhere, (fits[:, :1], fits[:1], fits)):
+            if len(hits):
+                first = hits[0][0]
+                unclear = first >= _CONSTANTS and len(set(hits[:, 0])) > 1
+                if unclear or (len(hits) > 1 and not (precise and is_smooth(bench, part))):
+                    return []
                 edits = [None, *map(bench.alterations.get, bench.plan.altered)]
                 return [Match(edits[e], scales[first], power) for s, e in hits if s == first]
     return []
@@ -160,10 +166,18 @@ def _substituted(call: str, edit: Edit) -> str:
 def special_cases(bench: Bench, run: Run, parts: Sequence[int]) -> Iterator[Finding]:
     """Simpler problems, such as one with no penalty, for which these wrong parts come right."""
     edits = [(n, bench.alterations.get(words)) for n, words in enumerate(bench.plan.altered)]
+    smooth = all(
+        is_smooth(bench, part)
+        and (flat := bench.flats(sample.expected)[part])
+        and sketch.is_fractional(flat[0])
+        for part in parts
+        for sample in bench.samples
+    )
     left = [
         (number, edit)
         for number, edit in edits
         if edit and edit.when and not np.isnan(bench.table[:, number, parts]).any()
+        if smooth or edit.fixes
     ][:_MOST_SPECIAL]
     for sample, table in zip(bench.samples, bench.table, strict=True):
         outcomes = sample.outcomes(run, [edit for _, edit in left]) if left else []
@@ -174,7 +188,9 @@ def special_cases(bench: Bench, run: Run, parts: Sequence[int]) -> Iterator[Find
         ]
     if left:
         subject = bench.subject(parts[0] if len(parts) == 1 else None)
-        when = ", and when ".join(edit.when for _, edit in left[:2])
+        # Of two about one input, such as centred and standardised, the first says enough.
+        by_input = {edit.when.split()[0]: edit.when for _, edit in reversed(left)}
+        when = ", and when ".join([e.when for _, e in left if e.when in by_input.values()][:2])
         yield Finding(
             "special", f"{subject} is right when {when}. What changes when that is not so?"
         )

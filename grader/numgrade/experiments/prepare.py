@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from numgrade.experiments import dependence, probes, sketch, smaller
 from numgrade.experiments.bench import Bench, Run, Sample, returned
+from numgrade.experiments.edits import Edit
 from numgrade.experiments.inputs import Inputs, slots
 from numgrade.experiments.plan import Example, Plan
 from numgrade.judge.compare import compare
@@ -94,7 +95,13 @@ def _moves(bench: Bench, run: Run, slow: bool) -> dict[str, str]:
 
 def _table(bench: Bench, run: Run, secrets: Array, slow: bool) -> tuple[tuple[str, ...], Array]:
     """The alterations that lead to an answer of their own, and the sketches of those answers."""
-    edits = list(bench.alterations.values())[: 8 if slow else None]
+    telling = any(sketch.is_telling(flat) for flat in bench.flats(bench.samples[0].expected))
+    edits = list(bench.alterations.values())[: 8 if slow else None] if telling else []
+    # With three columns, the first two are all but the last.
+    distinct: dict[tuple[bytes | None, ...], Edit] = {}
+    for edit in edits:
+        distinct.setdefault(tuple(sample.edited(edit) for sample in bench.samples), edit)
+    edits = [edit for inputs, edit in distinct.items() if all(inputs)]
     table = np.empty((0, len(edits), len(bench.keys), 3))
     for sample, right in zip(bench.samples, bench.right, strict=True):
         finite = [

@@ -43,7 +43,7 @@ def choose(cases: Sequence[Case], drawn: Drawn, run: Run) -> tuple[list[Probe], 
     first = samples[0]
     alike = [first, *(other for other in samples[1:] if _is_alike(first, other))]
     own = [Probe(s.case.key) for s in alike if _is_own(s, drawn) and _confirms(first, s)]
-    copies = (probe for salt in (1, 2, 3) for probe in _copy(first, salt, drawn, run))
+    copies = (probe for salt in (1, 2, 3, 4) for probe in _copy(first, salt, drawn, run))
     probes = own[:2]
     while len(probes) < 2 and (copy := next(copies, None)):
         probes.append(copy)
@@ -79,10 +79,14 @@ def _oddness(sample: Sample) -> float:
         if type(value) in (int, float):
             found += 3 * (value in (0, 1)) + 0.5 * (value == 2) + (not 1e-4 < abs(value) < 1e3)
         elif isinstance(value, np.ndarray):
-            found += sum(3 * (size < 2) + (size == 2) for size in value.shape)
+            found += sum(3 * (size < 2) + (size == 2) for size in value.shape) + (value.size < 3)
             found += 2 * (value.ndim == 2 and len(value) <= value.shape[1])
             if is_float(value) and value.size:
-                found += 2 * (np.ptp(value) == 0) + (not 0.05 < np.abs(value).mean() < 50)
+                found += (
+                    2 * (np.ptp(value) == 0)
+                    + (value == 0).any()
+                    + (not 0.05 < np.abs(value).mean() < 50)
+                )
     return found
 
 
@@ -100,9 +104,11 @@ def _is_alike(first: Sample, other: Sample) -> bool:
 
 def _confirms(first: Sample, other: Sample) -> bool:
     """Whether it can tell apart what the first cannot: 2 * 2 is also 2 ** 2."""
+    sizes = {size for array in _arrays(first).values() for size in array.shape}
     ambiguous = any(
-        type(value) is float and value in (0.25, 0.5, 1, 2, 4) and other.values[name] == value
+        other.values[name] == value
         for name, value in first.values.items()
+        if type(value) in (int, float) and value in {0.25, 0.5, 1, 2, 4, *sizes}
     )
     return other is first or (not ambiguous and _oddness(other) <= _oddness(first) + 1)
 
@@ -133,11 +139,13 @@ def _changed(value: Any, salt: int, shuffle: bool) -> Any:
     """Equal numbers stay equal, and signs, order and sums of one stay as they are."""
     if type(value) is float:
         return float(f"{value * (0.97 - 0.08 * salt):.3g}")
+    if type(value) is int and salt == 1:  # so that it is not again equal to a size, or to 1 + 1
+        return value - 1 if value > 2 else value + (value > 0)
     if not _is_measured(value):
         return np.roll(value, salt, axis=0) if shuffle and isinstance(value, np.ndarray) else value
     with np.errstate(all="ignore"):
         scale = np.abs(value[np.isfinite(value)]).max(initial=0) or 1
-        new = value * (0.8 + 0.2 * np.nan_to_num(np.cos(np.abs(value) / scale * 7919 * salt)))
+        new = value * (0.8 + 0.2 * np.nan_to_num(np.cos(value / scale * 7919 * salt + 1)))
         if value.ndim == 1 and (np.diff(value) >= 0).all():
             new = np.sort(new)
         if np.allclose(value.sum(-1), 1):

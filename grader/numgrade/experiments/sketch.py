@@ -19,6 +19,7 @@ CLEARLY = 100
 """The multiple of the tolerance from which two values differ by more than any rounding."""
 PLAIN = Rule()
 _NOTHING = np.full(3, np.nan)
+_DENOMINATORS = np.arange(1, 65)
 _MOST_PARTS, _MOST_NUMBERS = 8, 10**5
 
 Key = int | str | None
@@ -42,10 +43,11 @@ def parts(value: Any, keys: Sequence[Key]) -> list[Any]:
     """None for each, if the value does not have these parts."""
     if keys[0] is None:
         return [value]
-    kind = dict if isinstance(keys[0], str) else list | tuple
-    if isinstance(value, kind) and len(value) == len(keys):
-        return [value.get(key) if isinstance(value, dict) else value[key] for key in keys]  # type: ignore[index]
-    return [None] * len(keys)
+    value = unwrapped(value)
+    if isinstance(keys[0], str):
+        return [value.get(key) if isinstance(value, dict) else None for key in keys]
+    items = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
+    return list(value) if items and len(value) == len(keys) else [None] * len(keys)
 
 
 def subject(key: Key, case: Case) -> str:
@@ -92,11 +94,16 @@ def is_telling(flattened: tuple[Array, float] | None) -> bool:
     if flattened is None:
         return False
     numbers = flattened[0][np.isfinite(flattened[0])]
-    return is_fractional(numbers) or (len(numbers) >= 8 and bool(np.ptp(numbers)))
+    if len(numbers) > 1 and not np.ptp(numbers):
+        return False
+    return len(numbers) >= 8 or is_fractional(numbers)
 
 
 def is_fractional(numbers: Array) -> bool:
-    return bool((numbers * 2 != np.round(numbers * 2)).any())
+    """Whether there is more to them than counts, or one ratio of small counts."""
+    multiples = numbers * (_DENOMINATORS if len(numbers) == 1 else 2)
+    whole = np.abs(multiples - np.round(multiples)) <= 1e-12 * np.abs(multiples)
+    return not (whole.any() if len(numbers) == 1 else whole.all())
 
 
 def _arrays(value: Any) -> Iterator[Array]:

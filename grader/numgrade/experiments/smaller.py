@@ -1,6 +1,6 @@
 """Inputs that are small enough to work through by hand, and the smallest that a function fails."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ def shrunk(bench: Bench, least: dict[str, int]) -> Iterator[tuple[str, Inputs]]:
         values |= counts | _labels(bench, values)
         sizes = [
             f"{(size := d.size(values))} {d.unit}{'s' * (size != 1)} of `{d.name}`"
-            for d in bench.dimensions[:2]
+            for d in bench.dimensions[:3]
         ]
         words = ", ".join([*sizes, *(f"`{name}` = {count}" for name, count in counts.items())])
         if words not in seen and sum(map(np.size, values.values())) <= _MOST_NUMBERS:
@@ -79,8 +79,8 @@ def _rounded(value: Any) -> Any:
     return value
 
 
-def smallest_failure(bench: Bench, run: Run, failures: Collection[str]) -> Iterator[Finding]:
-    """`failures` are the exceptions that the cases raised, with "" for a wrong answer.
+def smallest_failure(bench: Bench, run: Run, failure: str) -> Iterator[Finding]:
+    """`failure` is the exception that most failed cases raised, or "" for a wrong answer.
 
     A small input that fails in another way may be one that the question does not cover.
     """
@@ -93,7 +93,7 @@ def smallest_failure(bench: Bench, run: Run, failures: Collection[str]) -> Itera
         expected, value = unpack(example.expected), returned(outcome)
         if not outcome.failure and compare(value, expected, case.rule).close:
             passed = (f"It is right for {example.words}.",)
-        elif ("".join(outcome.failure.kinds[:1]) if outcome.failure else "") in failures:
+        elif ("".join(outcome.failure.kinds[:1]) if outcome.failure else "") == failure:
             shown = [("input", name, show(given)) for name, given in unpack(example.inputs).items()]
             shown.append(("expected", "Expected", show_value(expected, case.entries)))
             if outcome.failure:

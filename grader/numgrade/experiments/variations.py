@@ -1,6 +1,7 @@
 """Changes to one input, row or column at a time, which show what a result depends on."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -67,7 +68,14 @@ def _changes(name: str, value: Any, public: Sequence[Case]) -> list[Callable[[An
         return [lambda v: next((word for word in words if word != v), v)]
     if is_float(value) and not np.isin(value, (-1, 0, 1)).all():
         return [lambda v: (v * _factors(v.shape)).astype(v.dtype)]
-    return [lambda v: np.roll(v, 1, axis=0), lambda v: np.sort(v, axis=0)]
+    return [partial(_overwritten, start=0), partial(_overwritten, start=1)]
+
+
+def _overwritten(labels: Any, start: int) -> Any:
+    """Every other row takes the value of one that differs, so no new kind of label appears."""
+    new = labels.copy()
+    new[start::2] = next((row for row in labels if np.any(row != labels[start])), labels[start])
+    return new
 
 
 def _factors(shape: tuple[int, ...]) -> Any:

@@ -22,6 +22,7 @@ from numgrade.judge.numbers import (
 )
 from numgrade.judge.pairing import row_order
 from numgrade.judge.show import show
+from numgrade.judge.tables import wrong_cells
 from numgrade.records.suite import Rule
 from numgrade.wire.codecs.figures import SCALES, TEXTS, Drawing
 from numgrade.wire.codecs.frames import Frame
@@ -211,7 +212,14 @@ def _compare_frames(got: Any, expected: Frame, rule: Rule, path: Path) -> Differ
         if ours is not None and theirs is not None:
             return _compare_elements(ours.T, theirs.T, rule, path)
     place = partial(frames.row_label, expected)
-    return worst(_compare_column(*pair, at, place) for at, pair in pairs)
+    differences = [_compare_column(*pair, at, place) for at, pair in pairs]
+    wrong = [pair for pair, d in zip(pairs, differences, strict=True) if not d.close]
+    if wrong and expected.header:
+        columns = tuple(at[-1] for at, _ in wrong)
+        return replace(
+            worst(differences), columns=columns, cells=partial(wrong_cells, wrong, place)
+        )
+    return worst(differences)
 
 
 def _compare_cells(got: Any, expected: Array, rule: Rule, path: Path) -> Difference:

@@ -30,7 +30,17 @@ _STANDARD = frozenset(
     "OverflowError RecursionError RuntimeError StopIteration SystemExit TypeError "
     "UnboundLocalError ValueError ZeroDivisionError".split()
 )
-_VAGUE = re.compile(r"has the wrong|contains|is wrong only|constant|all zeros|It raised")
+_VAGUE = re.compile(
+    r"has the wrong|wrong only|wrong values|contains|constant|not close|all zeros|It raised|"
+    r"expected row|some rows"
+)
+_NO_RETURN = "It returned None. Is a `return` missing?"
+_PLAIN = {
+    "type": "{} has the wrong type.",
+    "keys": "{} has the wrong keys.",
+    "length": "{} has the wrong number of items.",
+    "shape": "{} has the wrong shape.",
+}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MOST_ITEMS = 50
 
@@ -51,25 +61,32 @@ def diagnose(difference: Difference, got: Any, expected: Any, case: Case) -> str
     if difference.diagnosis or difference.kind == "other":
         return difference.diagnosis
     if got is None:
-        return "It returned None. Is a `return` missing?"
+        return _NO_RETURN
     if text := _rearranged(got, expected, case.rule) or _an_input(got, case):
         return text
     with np.errstate(all="ignore"):
-        return _pattern(difference, case).format(_subject(difference, expected, case))
+        text = _pattern(difference, case).format(_subject(difference, expected, case))
+    return " ".join(filter(None, (text, _wrong_columns(difference, expected, case))))
+
+
+def _wrong_columns(difference: Difference, expected: Any, case: Case) -> str:
+    """For a variable, whose case shows no message. The student's own table has these names."""
+    if not case.hidden or case.secret or not difference.columns or not isinstance(expected, Frame):
+        return ""
+    if len(difference.columns) == len(expected.columns):
+        return "Every column has wrong values." if len(expected.columns) > 1 else ""
+    names = ", ".join(f"`{name}`" for name in difference.columns[:_MOST_ITEMS])
+    return f"Of the columns, the values are wrong only in {names}."
 
 
 def _pattern(difference: Difference, case: Case) -> str:
     got, expected, rule = difference.got, difference.expected, difference.rule
-    if difference.kind == "type":
-        return "{} is None." if got is None else "{} has the wrong type."
-    if difference.kind == "keys":
-        return "{} has the wrong keys."
-    if difference.kind == "length":
-        return "{} has the wrong number of items."
+    if difference.kind == "type" and got is None:
+        return "{} is None."
     if difference.kind == "shape":
         return patterns.of_shape(got, expected, rule)
     if not difference.numeric:
-        return ""
+        return _PLAIN.get(difference.kind, "")
     integers = got.dtype.kind in "iu" and got.ndim > 0
     got = got.astype(np.result_type(got, float), copy=False)
     return patterns.of_values(got, expected, rule, lambda: _sizes(case), integers)
@@ -80,12 +97,14 @@ def _subject(difference: Difference, expected: Any, case: Case) -> str:
     if not difference.path or case.entries == difference.path:
         return "The result"
     key, *deeper = difference.path
-    if case.entries or (not case.hidden and isinstance(expected, dict | Frame)):
+    if case.entries or (not case.secret and isinstance(expected, dict | Frame)):
         name = f"`{key}`"
     elif isinstance(expected, tuple | list) and key in range(len(_ORDINALS)):
         name = f"the {_ORDINALS[key]} item of the result"
     else:
         return "One column of the result" if isinstance(expected, Frame) else "Part of the result"
+    if difference.columns and not deeper:
+        return f"The column {name}" if name[0] == "`" else f"Part of {name}"
     return f"Part of {name}" if deeper else name[0].upper() + name[1:]
 
 
@@ -157,10 +176,31 @@ def _rows(inputs: bytes) -> frozenset[int]:
     )
 
 
-def diagnose_together(wrong: Sequence[tuple[Case, Difference]]) -> dict[str, str]:
-    """By case key, a pattern that single numbers show only across cases.
+def diagnose_together(
+    wrong: Sequence[tuple[Case, Difference, str]], returns: bool
+) -> dict[str, str]:
+    """By case key, the diagnoses that change once a question's wrong answers are seen together.
 
-    A question with one case, such as a variable, gets one if its number is too long for chance.
+    Each comes with its diagnosis so far. `returns` says that some case got a value other than None.
+    """
+    counts = Counter(text for _, _, text in wrong)
+    changed = {}
+    for case, difference, text in wrong:
+        if text == _NO_RETURN and returns:
+            changed[case.key] = "It returned None."
+        elif difference.kind != "other" and difference.got is not None and not difference.diagnosis:
+            # A pattern that few cases show comes of their special inputs, and is not the slip.
+            rare = len(wrong) > 2 and (counts[text] < 2 or 3 * counts[text] < len(wrong))
+            if rare and (names_the_slip(text) or "constant" in text):
+                subject = "Part of the result" if difference.path else "The result"
+                changed[case.key] = _PLAIN.get(difference.kind, "").format(subject)
+    return changed | _of_numbers([(case, difference) for case, difference, _ in wrong])
+
+
+def _of_numbers(wrong: Sequence[tuple[Case, Difference]]) -> dict[str, str]:
+    """A pattern that single numbers show only across cases.
+
+    A variable has one case, and gets one if its number is too long for chance.
     """
     numbers = [(case, d) for case, d in wrong if _is_number(d) and d.path == wrong[0][1].path]
     if not numbers:
@@ -172,13 +212,16 @@ def diagnose_together(wrong: Sequence[tuple[Case, Difference]]) -> dict[str, str
         numbers = [(case, d) for case, d in numbers if not text or text in fits[case.key]]
         got, expected = np.array([(d.got + 0.0, d.expected + 0.0) for _, d in numbers]).T
         rule = min((d.rule for _, d in numbers), key=lambda rule: rule.atol)
-        if not text and len(numbers) == len(wrong):
+        if len(numbers) == len(wrong) > 2 and not np.ptp(got) and len(set(expected)) > 2:
+            text = "{} is the same number in every case that fails."
+        elif not text and len(numbers) == len(wrong):
             text = patterns.constant(got, expected, rule)
         elif patterns.evidence(expected, rule) < 2 and not _is_long_variable(*numbers[0]):
             text = ""
     return {
         case.key: text.format(_subject(d, unpack(case.expected) if d.path else None, case))
         for case, d in numbers
+        if text
     }
 
 

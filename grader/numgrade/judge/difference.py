@@ -32,6 +32,10 @@ class Difference(Struct, frozen=True):
     diagnosis: str = ""
     message: str = ""
     """For the kind "other": a sentence with no value in it, and what follows the part's name."""
+    columns: tuple[Any, ...] = ()
+    """For a part of a frame, all the frame's columns that are wrong."""
+    cells: Callable[[], str] | None = None
+    """A sentence that lists their wrong rows."""
 
     @property
     def close(self) -> bool:

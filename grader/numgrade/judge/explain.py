@@ -14,6 +14,11 @@ _MAX_FRAMES = 12
 
 
 def explain(difference: Difference, case: Case) -> str:
+    first = _first_fault(difference, case)
+    return f"{first} {difference.cells()}" if difference.cells else first
+
+
+def _first_fault(difference: Difference, case: Case) -> str:
     got, expected = difference.got, difference.expected
     subject = _subject(difference.path, bool(case.entries))
     if difference.kind == "other":

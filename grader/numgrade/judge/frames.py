@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.judge import tables
 from numgrade.judge.difference import Difference, Path, other, unlike
 from numgrade.judge.labels import cell, codes, key
 from numgrade.judge.numbers import Array, as_array, excess, numeric_column
@@ -45,8 +46,9 @@ def paired_columns(
     if isinstance(columns, Difference):
         return columns
     if len(columns[0] if columns else ()) != expected.length and columns:
-        rows = f"has {len(columns[0])} rows; expected {expected.length}."
-        return other(path, "The result has the wrong number of rows.", rows)
+        labelled = isinstance(got, Frame) and meaningful(got.index) and meaningful(expected.index)
+        named = (_row_labels(got), _row_labels(expected)) if labelled else None
+        return tables.wrong_row_count(columns, [c.values for c in expected.columns], named, path)
     paths = [(*path, name) if expected.header else path for name in column_names(expected)]
     pairs = [
         (
@@ -74,8 +76,7 @@ def _columns(got: Any, expected: Frame, path: Path) -> list[Array] | Difference:
     if isinstance(got, Frame) and got.header and expected.header:
         ours, theirs = (_numbered(column_names(frame)) for frame in (got, expected))
         if ours.keys() != theirs.keys():
-            names = f"has the columns {show(column_names(got))}; "
-            names += f"expected {show(column_names(expected))}."
+            names = tables.lacks_and_has("columns", column_names(got), column_names(expected))
             return other(path, "The result has the wrong columns.", names)
         return [got.columns[ours[name]].values for name in theirs]
     if isinstance(got, Frame):
@@ -150,13 +151,18 @@ def _same_labels(got: Array, expected: Array, rule: Rule) -> bool:
     return np.array_equal(ours, theirs)
 
 
+def _row_labels(frame: Frame) -> list[Any]:
+    return [_label(frame.index, row) for row in range(min(frame.length, tables.MOST_ROWS))]
+
+
 def _mislabelled(got: Frame, expected: Frame, path: Path) -> Difference:
-    ours, theirs = (
-        [_label(f.index, row) for row in range(min(f.length, 10**4))] for f in (got, expected)
-    )
+    ours, theirs = _row_labels(got), _row_labels(expected)
+    message = f"has the row labels {show(ours)}; expected {show(theirs)}."
     diagnosis = "The result has the wrong row labels."
     if not meaningful(got.index) and got.index[0].dtype == "range":
         diagnosis = "The result has row numbers where its labels should be."
     elif sorted(map(str, map(key, ours))) == sorted(map(str, map(key, theirs))):
         diagnosis = "The result has the right row labels, in another order."
-    return other(path, diagnosis, f"has the row labels {show(ours)}; expected {show(theirs)}.")
+    elif expected.length <= tables.MOST_ROWS:
+        message = tables.lacks_and_has("row labels", ours, theirs) or message
+    return other(path, diagnosis, message)

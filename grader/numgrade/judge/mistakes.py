@@ -1,6 +1,7 @@
 """Recognises known mistakes by their values, and fingerprints the unknown ones."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -81,8 +82,9 @@ def hints_for(question: Question, judged: Sequence[Judged]) -> tuple[list[str], 
 def _case_by_case(question: Question, judged: Sequence[Judged]) -> dict[str, set[str]]:
     """By hint, the cases that show its mistake although a second slip spoils others.
 
-    The student must fail wherever the mistake does, and give its values in at least half of the
-    cases in which both give one: on special inputs, different slips give the same values.
+    The student must fail wherever the mistake does, and give its values in two thirds of the cases
+    in which both give one. On special inputs different slips give the same values, so the hints
+    must also account for most of the student's wrong values.
     """
     pairs = {c.key: (c, one) for c, one in zip(question.cases, judged, strict=True) if not c.test}
     found: dict[str, set[str]] = {}
@@ -94,17 +96,17 @@ def _case_by_case(question: Question, judged: Sequence[Judged]) -> dict[str, set
         agreed: list[tuple[Case, Judged]] = []
         for tried, (case, one, value) in enumerate(valued, 1):
             agreed += [(case, one)] if not _right(one) and _agrees(case, one, value) else []
-            if 2 * (tried - len(agreed)) > len(valued):
+            if tried - len(agreed) > (1 - _MOST) * len(valued):
                 break
         else:
             if shown and sum(_is_fractional(one) for _, one in agreed) >= min(2, len(shown)):
                 found.setdefault(mistake.hint, set()).update(case.key for case, _ in agreed)
-    # A mistake that explains only cases which another explains too has shown nothing of its own.
-    return {
-        hint: keys
-        for hint, keys in found.items()
-        if not any(keys <= theirs for other, theirs in found.items() if other != hint)
-    }
+    wrong = sum(bool(one.value) and not _right(one) for _, one in pairs.values())
+    shared = Counter(key for keys in found.values() for key in keys)
+    # Where two mistakes give the same values, neither has been shown.
+    own = {hint: {key for key in keys if shared[key] == 1} for hint, keys in found.items()}
+    found = {hint: keys for hint, keys in found.items() if 2 * len(own[hint]) > len(keys)}
+    return found if 2 * len(set().union(*found.values())) > wrong else {}
 
 
 def _right(judged: Judged) -> bool:

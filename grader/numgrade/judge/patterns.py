@@ -48,7 +48,7 @@ def evidence(expected: Array, rule: Rule) -> int:
     """How many different numbers there are, with whole ones counting for less, up to a few."""
     numbers = np.abs(expected.ravel()[:_SAMPLE] + 0.0)
     distinct = set(numbers[(numbers > 100 * rule.atol) & (numbers < np.inf)][:50].tolist())
-    return len(distinct) - all(number.is_integer() for number in distinct)
+    return max(len(distinct) - all(number.is_integer() for number in distinct), 0)
 
 
 def formulas(got: Array, expected: Array, rule: Rule, sizes: Sizes) -> Iterator[str]:
@@ -60,7 +60,10 @@ def formulas(got: Array, expected: Array, rule: Rule, sizes: Sizes) -> Iterator[
     def gives(formula: Callable[..., Any], *more: int) -> bool:
         # One element rules out nearly all of them, at a fraction of the cost.
         near = abs(formula(expected[worst], *more) - got[worst]) <= 1e-4 * abs(got[worst])
-        return bool(near) and agrees(got, formula(expected, *more), tight)
+        if not near or not agrees(got, formula(expected, *more), tight):
+            return False
+        # Of tiny numbers, the exponential and one minus them are both just ones.
+        return not agrees(got, formula(expected * 1.01, *more), tight)
 
     yield from (text for text, formula in _FORMULAS.items() if gives(formula))
     rows = [n for n in sizes() if n > 1]
@@ -97,6 +100,8 @@ def of_values(got: Array, expected: Array, rule: Rule, sizes: Sizes, integers: b
     if got.size > _SAMPLE:  # a pattern in this many elements, the worst among them, is no accident
         sample = np.append(np.linspace(0, got.size - 1, _SAMPLE, dtype=int), ratios.argmax())
         got, expected = got.ravel()[sample], expected.ravel()[sample]
+    if not where and np.abs(got - expected).max() < 1e-3 * np.abs(expected + 0.0).max():
+        where = "{} is within a thousandth of the right answer, which is not close enough."
     if evidence(expected, rule) < 2:
         return _rounding(got, expected, integers) or where
     several = (ratios > 1).sum() > 1
@@ -185,10 +190,10 @@ def _reshaped(got: Array, expected: Array) -> Iterator[tuple[str, Any, Any]]:
         for axis, unit in enumerate(("row", "column") if got.ndim == 2 else ("element",)):
             for end, at in _ENDS.items():
                 if got.shape[axis] + 1 == expected.shape[axis]:
-                    text = f"{{}} lacks its {end} {unit}; the rest is right."
+                    text = f"{{}} is right, except that it lacks its {end} {unit}."
                     yield text, got, np.delete(expected, at, axis)
                 if got.shape[axis] == expected.shape[axis] + 1:
-                    text = f"{{}} has an extra {end} {unit}; the rest is right."
+                    text = f"{{}} is right, except that it has an extra {end} {unit}."
                     yield text, np.delete(got, at, axis), expected
     if got.ndim > expected.ndim:
         yield "{} is a whole sequence, of which only the last item is asked for.", got[-1], expected

@@ -10,7 +10,9 @@ from numgrade.judge.numbers import as_array
 from numgrade.judge.verdicts import Judged
 from numgrade.records.result import QuestionResult
 from numgrade.records.suite import Case, Question
-from numgrade.wire.values import unpack
+from numgrade.wire.values import pack, unpack
+
+_NONE = pack(None)
 
 
 def score(question: Question, credits: Sequence[float]) -> float:
@@ -38,19 +40,16 @@ def question_result(
         return replace(result, failed_helpers=failed_helpers)
     pairs = list(zip(question.cases, judged, strict=True))
     hints, whole = hints_for(question, judged)
-    patterns = diagnose_together(
-        [
-            (case, one.difference)
-            for case, one in pairs
-            if one.difference and not one.difference.close
-        ]
-    )
+    wrong = [
+        (case, one.difference, one.result.diagnosis)
+        for case, one in pairs
+        if one.difference and not one.difference.close
+    ]
+    revised = diagnose_together(wrong, any(one.value not in (None, _NONE) for one in judged))
     return replace(
         result,
         cases=tuple(
-            replace(one.result, diagnosis=patterns[case.key])
-            if patterns.get(case.key)
-            else one.result
+            replace(one.result, diagnosis=revised[case.key]) if case.key in revised else one.result
             for case, one in pairs
         ),
         hint="\n\n".join(hints or _case_hints(pairs)),

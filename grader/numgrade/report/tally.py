@@ -17,6 +17,7 @@ from numgrade.records.grade import Grade
 from numgrade.records.result import CaseResult, QuestionResult
 from numgrade.records.suite import Suite
 from numgrade.report.account import Account, for_staff
+from numgrade.report.pasting import mistake_entry
 from numgrade.store.standing import maximums, ticks
 
 BINS = 10
@@ -29,11 +30,13 @@ class Cause(Struct):
     """Why some students failed one question."""
 
     tag: str
-    kind: Literal["hint", "failure", "wrong answer"]
-    """A "failure" is another verdict, such as an error. A "wrong answer" has no hint yet."""
+    kind: Literal["hint", "finding", "failure", "wrong answer"]
+    """A "failure" is another verdict, such as an error. A "wrong answer" has nothing said of it."""
     text: str
     student: str = ""
     example: tuple[Account, CaseResult] | None = None
+    entry: str = ""
+    """YAML that would make it a known mistake."""
 
 
 class Tally:
@@ -77,9 +80,9 @@ class Tally:
         return shown, rarer
 
     def unmade_mistakes(self, question: str) -> list[str]:
-        made = {cause.text for cause in self._causes[question].values()}
+        made = "\n\n".join(cause.text for cause in self._causes[question].values())
         hints = dict.fromkeys(mistake.hint for mistake in self._questions[question].mistakes)
-        return [hint for hint in hints if hint not in made]
+        return [hint for hint in hints if f"\n\n{hint}\n\n" not in f"\n\n{made}\n\n"]
 
     def _tags(self, grade: Grade) -> Iterator[str]:
         yield f"status:{grade.status}"
@@ -107,8 +110,11 @@ class Tally:
         failed = [n for n, case in enumerate(result.cases) if case.verdict != "passed"]
         number = next((n for n in failed if result.cases[n].verdict != "wrong answer"), failed[0])
         case = result.cases[number]
-        if result.hint:
+        found = " ".join(f.text for f in result.findings if f.kind != "example")
+        if result.hint and (result.explains or not found):
             cause = Cause("", "hint", result.hint)
+        elif found:
+            cause = Cause("", "finding", found)
         elif case.verdict == "wrong answer":
             cause = Cause("", "wrong answer", result.wrong_answer or student)
         else:
@@ -117,10 +123,14 @@ class Tally:
         cause.tag = f"cause:{result.name}:{zlib.crc32(f'{cause.kind}{cause.text}'.encode()):08x}"
         cause = self._causes[result.name].setdefault(cause.tag, cause)
         # A wrong answer's example waits for a second student, so a class of one-offs keeps none.
-        if cause.example is None and (cause.kind == "failure" or self.counts[cause.tag]):
+        if cause.example is None and (
+            cause.kind in ("failure", "finding") or self.counts[cause.tag]
+        ):
             account = for_staff(self._questions[result.name], result)
             shown = account.cases[number] if account.cases else CaseResult("", False, case.verdict)
             cause.student, cause.example = student, (account, shown)
+            if cause.kind in ("finding", "wrong answer"):
+                cause.entry = mistake_entry(result, student, found or case.diagnosis, cause.tag)
         return cause
 
 

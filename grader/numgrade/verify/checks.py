@@ -16,6 +16,7 @@ from numgrade.records.suite import Case, Mistake, Question, Suite
 from numgrade.sandbox.pool import Sandbox
 from numgrade.spec.assignment import Assignment
 from numgrade.spec.problems import Address
+from numgrade.verify.fairness import unannounced
 from numgrade.verify.margins import Margin, margins, zero_would_pass
 from numgrade.verify.stability import unstable_cases
 from numgrade.wire.messages import Failure, Outcome
@@ -98,6 +99,10 @@ def verify(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> Findings:
         if all(c.hidden or c.form for c in question.cases) and not suite.reads_variables(question):
             text = f"{question.name} has no public case, so students cannot check it"
             findings.warnings.append(at(("questions", question.name), text))
+        for case, kinds in unannounced(question):
+            text = f"{' and '.join(kinds)}, and no public case is like that."
+            advice = "Add one, with `weight: 0` if it should carry no points."
+            findings.warnings.append(about(question.name, case, f"{text} {advice}"))
         for case in filter(zero_would_pass, question.cases):
             findings.warnings.append(about(question.name, case, "zero would pass. Lower atol."))
 
