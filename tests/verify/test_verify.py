@@ -125,6 +125,6 @@ def test_a_batch_refuses_an_assignment_that_would_give_wrong_grades(
 
 
 def test_a_kind_of_input_that_no_public_case_has_is_a_warning(verify):
-    cases = "public: {a: {x: 2.5}}\n    hidden: {b: {x: -1.5}}"
+    cases = "public: {a: {x: 2.5}}\nhidden: {b: {x: -1.5}}"
     output = verify(one_question("def f(x): return x + 0.25", cases))
     assert 'case "b": `x` is negative, and no public case is like that' in output
