@@ -8,7 +8,7 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from types import CodeType
 
 from numgrade.analysis.imports import import_targets, named_by
@@ -86,6 +86,7 @@ class Flow:
             elif not _is_fixed(node):
                 self._data |= binds - {getattr(node, "name", "")}
         self._data -= imported
+        self._uses = cache(self._names_used)
         self.showing = set(filter(self._only_shows, self._scripts))
         """Statements that print or draw, and run none of the student's functions."""
 
@@ -125,7 +126,7 @@ class Flow:
         words = self._words[index]
         return not (words.isdisjoint(self.drawers) and words.isdisjoint(_PLOTTING))
 
-    def _uses(self, index: int) -> Iterable[str]:
+    def _names_used(self, index: int) -> Iterable[str]:
         words = self._words[index]
         if self._data.isdisjoint(words):
             return words

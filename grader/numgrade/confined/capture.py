@@ -47,6 +47,8 @@ class Output(io.TextIOBase):
         return io.BytesIO()
 
     def text(self) -> str:
+        if not self._count:
+            return ""
         tail = self._tail[-self._half :]
         cut = self._count - len(self._head) - len(tail)
         return clean(self._head + (f"\n[{cut:,} characters cut]\n" if cut else "") + tail)

@@ -6,6 +6,7 @@ import itertools
 import os
 import signal
 import socket
+import sys
 import traceback
 from collections.abc import Callable
 
@@ -28,7 +29,7 @@ def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], N
     decoder = msgpack.Decoder(Start | Reap | Clone)
     children: set[int] = set()
     clones: list[int] = []
-    forks = itertools.count()
+    forks, rehearsed_with = itertools.count(), 0
     try:
         while True:
             data, descriptors, _, _ = socket.recv_fds(control, 16384, 1)
@@ -37,8 +38,9 @@ def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], N
             match request := decoder.decode(data[HEADER:]):
                 case Start(preload=preload):
                     habitat.preload(preload)
-                    if next(forks) >= _REHEARSE_AT:
+                    if next(forks) >= _REHEARSE_AT and len(sys.modules) != rehearsed_with:
                         rehearse()
+                        rehearsed_with = len(sys.modules)
                     gc.freeze()  # a collection in the child would copy every page of the parent's
                     if (pid := os.fork()) == 0:
                         control.close()

@@ -1,7 +1,7 @@
 """Dry runs in the warm parent, on programs of the grader's own.
 
-On first use, libraries import further modules and fill caches, and Python specialises code. Left
-to each child, that work is repeated, and every write to a cache copies a page of the parent's.
+On first use, libraries import further modules and fill caches. Left to each child, that work is
+repeated, and every write to a cache copies a page of the parent's memory.
 """
 
 import os
@@ -76,29 +76,25 @@ PROGRAMS = {
     ("torch",): _TORCH,
 }
 """The body of a function of `X` and `y`, by the modules that must be loaded for it."""
-_ROUNDS = 12
-"""For NumPy's, whose calls are so short that Python's specialising counts."""
 _waiting = dict(PROGRAMS)
 
 
 def rehearse() -> None:
     """Runs each program once its modules are loaded. One that fails only saves no time."""
     for modules in [key for key in _waiting if all(name in sys.modules for name in key)]:
-        body = _waiting.pop(modules)
-        perform(body, _ROUNDS if body is _NUMPY else 1)
+        perform(_waiting.pop(modules))
 
 
-def perform(body: str, rounds: int = 1) -> Failure | None:
+def perform(body: str) -> Failure | None:
     source = "import numpy as np\ndef work(X, y):" + body.replace("\n", "\n ")
     step = Step(marshalled(source, _NAME, "exec"), _NAME, 1, False)
     inputs = {"X": np.sin(np.arange(18.0) ** 2).reshape(6, 3), "y": np.arange(6.0)}
     call = Call(marshalled("work(X, y)", _NAME, "eval"), pack(inputs), ("work",), 2**20)
     streams = sys.stdout, sys.stderr
     null = os.open(os.devnull, os.O_RDWR)
-    for _ in range(rounds):
-        server = Server(Load((Module(_NAME, _NAME, (step,)),), (), 100), Channel(null, null))
-        server.load_program()
-        server.channel.send(outcome := server.outcome(call))
+    server = Server(Load((Module(_NAME, _NAME, (step,)),), (), 100), Channel(null, null))
+    server.load_program()
+    server.channel.send(outcome := server.outcome(call))
     os.close(null)
     sys.stdout, sys.stderr = streams
     del sys.modules[_NAME]

@@ -31,6 +31,7 @@ class _Received(Call, frozen=True, tag="Call"):
 
 
 _NEXT = msgpack.Decoder(_Received | Outcome | Resume)
+_CONTAINERS = (list, dict, set, np.ndarray)
 
 
 class Server:
@@ -151,7 +152,7 @@ class Server:
 
 
 def _is_container(value: object) -> bool:
-    return isinstance(value, list | dict | set | np.ndarray) or hasattr(type(value), "iloc")
+    return isinstance(value, _CONTAINERS) or hasattr(type(value), "iloc")
 
 
 def _size(value: object) -> str:

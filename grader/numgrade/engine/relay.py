@@ -4,6 +4,7 @@ Trusted code may look up, inspect and call anything of the student's. Student co
 what it was handed, and gets back a value or the class of an exception: never source or state.
 """
 
+from functools import cache
 from typing import Any
 
 from numgrade.sandbox.calls import compile_call
@@ -48,16 +49,22 @@ def source(ask: Ask, sources: dict[str, str]) -> Outcome:
 def from_student(ask: Ask, helpers: tuple[str, ...] = ()) -> Call:
     """Any input but these three could replace a name, or be code for the other side to run."""
     try:
-        inputs = unpack(ask.inputs)
+        inputs = unpack(ask.inputs, copy=False)
     except WireError:
         inputs = None
     shape = {"target": _TARGETS.get(ask.action), "arguments": tuple, "keywords": dict}
     if not isinstance(inputs, dict) or {key: type(value) for key, value in inputs.items()} != shape:
         raise Stopped("crashed", "It did more with one of the grader's objects than call it.")
+    code, needs = _calling(ask.action, helpers)
+    return Call(code, ask.inputs, needs, MAX_VALUE_BYTES, live=True)
+
+
+@cache
+def _calling(action: str, helpers: tuple[str, ...]) -> tuple[bytes, tuple[str, ...]]:
+    """The code that carries out a student's request, and the names that it needs."""
     table = ", ".join(f"{name!r}: {_reaching(name)}" for name in helpers)
-    needs = tuple(name.partition(":")[0] for name in helpers if "." not in name)
-    text = _INVOKE if ask.action == "invoke" else f"{{{table}}}[target](*arguments, **keywords)"
-    return Call(compile_call(text), ask.inputs, needs, MAX_VALUE_BYTES, live=True)
+    text = _INVOKE if action == "invoke" else f"{{{table}}}[target](*arguments, **keywords)"
+    return compile_call(text), tuple(n.partition(":")[0] for n in helpers if "." not in n)
 
 
 def _reaching(helper: str) -> str:

@@ -112,8 +112,8 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
     kind = type(value)
     if kind is float or value is None or kind is bool or kind is bytes:
         return value
-    if kind is np.ndarray and value.dtype.str in _DTYPES:
-        return ["array", value.dtype.str, value.shape, _raw(value)]
+    if kind is np.ndarray and (dtype := value.dtype.str) in _DTYPES:
+        return ["array", dtype, value.shape, _raw(value)]
     if kind is int and value.bit_length() < 64:
         return value
     if kind is np.float64:
@@ -122,7 +122,11 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
         return value if value.isascii() else clean(value)
     if depth >= MAX_DEPTH:
         return ["opaque", "structure that is nested too deeply", None]
-    depth += 1
+    return _plain_compound(value, keep, depth + 1)
+
+
+def _plain_compound(value: Any, keep: Keep | None, depth: int) -> Any:
+    kind = type(value)
 
     def each(items: Iterable[Any]) -> list[Any]:
         return [_plain(item, keep, depth) for item in items]
@@ -131,6 +135,8 @@ def _plain(value: Any, keep: Keep | None, depth: int) -> Any:
         return ["dict", each(value), each(value.values())]
     if kind is list:
         return ["list", each(value)]
+    if kind is tuple:
+        return ["tuple", each(value)]
     if kind in _TAGS:
         return [_TAGS[kind], *each(structs.astuple(value))]
     if issubclass(kind, StandIn):
@@ -224,11 +230,14 @@ def _build(plain: Any, revive: Revive | None, copy: bool, depth: int) -> Any:
     def each(items: Any, revive: Revive | None = revive) -> list[Any]:
         if type(items) is not list:
             raise ValueError("not a list")
-        return [_build(item, revive, copy, depth + 1) for item in items]
+        return [
+            item if type(item) in _SCALARS else _build(item, revive, copy, depth + 1)
+            for item in items
+        ]
 
     built: Any
     match plain:
-        case ["array" | "matrix" as tag, str(dtype), list(shape), memoryview() as data]:
+        case ["array" | "matrix" as tag, dtype, shape, data] if type(data) is memoryview:
             array = np.frombuffer(data, _DTYPES[dtype]).reshape(_shape(shape))
             array = array.copy() if copy else array
             return array.view(np.matrix) if tag == "matrix" and array.ndim == 2 else array
@@ -261,9 +270,12 @@ def _build(plain: Any, revive: Revive | None, copy: bool, depth: int) -> Any:
     return revive(built) if revive else built
 
 
-def _shape(shape: list[Any]) -> list[int]:
-    if len(shape) > MAX_DEPTH or not all(type(size) is int and size >= 0 for size in shape):
+def _shape(shape: Any) -> list[int]:
+    if type(shape) is not list or len(shape) > MAX_DEPTH:
         raise ValueError("not a shape")
+    for size in shape:
+        if type(size) is not int or size < 0:
+            raise ValueError("not a shape")
     # Such an array takes no bytes to send, but a list of its rows would fill the memory.
     if 0 in shape and math.prod(size or 1 for size in shape) > 100_000:
         raise ValueError("an empty array with too many rows")
