@@ -1,6 +1,5 @@
 """Tries a failed question again with correct helpers, which run in a process of their own."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,23 +24,6 @@ from numgrade.wire.messages import Ask, Call, Outcome, Setting
 from numgrade.wire.program import Program
 from numgrade.wire.values import holds_opaque, pack
 
-_MEMO_BYTES = 16 * 2**20
-_ENTRY_BYTES = 200
-
-
-class Memo(dict[bytes, bytes]):
-    """Students with a right loop around a wrong helper all make the same calls."""
-
-    size = 0
-
-    def remember(self, key: bytes, value: bytes) -> None:
-        self.size += len(value) + _ENTRY_BYTES
-        if self.size > _MEMO_BYTES:
-            self.clear()
-            self.size = 0
-        else:
-            self[key] = value
-
 
 @dataclass
 class CorrectHelpers:
@@ -51,23 +33,15 @@ class CorrectHelpers:
     student: Runner
     names: tuple[str, ...]
     question: Question
-    memo: Memo
 
     def __call__(self, ask: Ask, turn: Meter) -> Outcome:
-        key = hashlib.sha256(f"{ask.action}{self.names}".encode() + ask.inputs).digest()
-        if key in self.memo:
-            return Outcome(self.memo[key])
         call, limits = relay.from_student(ask, self.names), self.question.limits
         try:
             self.reference.start(limits.memory)
         except Stopped as stop:
             raise GraderError(f"The reference did not load. {stop}") from None
         self.reference.answer = self._call_back
-        outcome = relay.for_student(self.reference.call(call, limits, turn))
-        # A handle means something only to the process that gave it.
-        if outcome.value is not None and not holds_opaque(ask.inputs + outcome.value):
-            self.memo.remember(key, outcome.value)
-        return outcome
+        return relay.for_student(self.reference.call(call, limits, turn))
 
     def _call_back(self, ask: Ask, turn: Meter) -> Outcome:
         limits = self.question.limits
@@ -84,8 +58,6 @@ class FollowThrough:
         self._suite = suite
         self._sandbox = sandbox
         self._case_runner = case_runner
-        # Two memos, or the speed of an answer could tell a public case of a hidden input.
-        self._memos = {False: Memo(), True: Memo()}
         self._values: dict[tuple[str, str], bytes | None] = {}
         self._questions = {question.name: question for question in suite.questions}
 
@@ -142,8 +114,8 @@ class FollowThrough:
             runner.options = replace(
                 runner.options, remote=remote, remote_at_once=at_once, values=values
             )
-            for hidden, memo in self._memos.items():
-                runner.answer = CorrectHelpers(reference, runner, remote, question, memo)
+            runner.answer = CorrectHelpers(reference, runner, remote, question)
+            for hidden in (False, True):
                 part = replace(question, cases=tuple(c for c in failed if c.hidden == hidden))
                 again = self._case_runner.run([part], runner, host)[question.name]
                 for case, second in zip(part.cases, again, strict=True):

@@ -13,10 +13,6 @@ from numgrade.report.wording import counted, decimal, one_line, visible
 from numgrade.templating import TEMPLATES, environment
 
 _CODE = re.compile(r"(?<![`\\])`([^`]+)`(?!`)")
-# Whatever might be Markdown: a sign, a link, an entity, emphasis, a blank line or a block's start.
-_MARKUP = re.compile(
-    r"[`$\\|~]|\][(:]|&\S|<\w|\S\*|\*\S|\b_|\n\s*\n|  \n|^\s*(?:[-+*#>=]|\d+[.)])", re.MULTILINE
-)
 
 
 @cache
@@ -43,13 +39,10 @@ def assets(*names: str) -> Markup:
 
 @lru_cache(maxsize=1024)
 def prose(text: str) -> Markup:
-    """The instructor's Markdown. Plain sentences spare `grade batch` the parser's import."""
-    text = text.strip()
-    if not _MARKUP.search(_CODE.sub("code", text)):
-        return with_code(text)
-    from numgrade.report.markdown import fragment
+    """The instructor's Markdown."""
+    from numgrade.report.markdown import fragment  # slow to load, and many reports need none
 
-    return Markup(fragment(text))
+    return Markup(fragment(text.strip()))
 
 
 @lru_cache(maxsize=1024)

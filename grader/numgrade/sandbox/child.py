@@ -79,29 +79,30 @@ class Child:
         raise garbled()
 
     def _message(self, meter: Meter, cap: int) -> Reply | Missed:
-        size = body_size(self._take(HEADER, meter))
-        if size > cap:
+        while len(self._unread) < HEADER:
+            self._unread = memoryview(bytes(self._unread) + self._read(meter))
+        if (size := body_size(self._unread)) > cap:
             raise garbled()
+        body, self._unread = self._unread[HEADER : HEADER + size], self._unread[HEADER + size :]
         try:
-            reply: Reply | Missed = _decode(self._take(size, meter))
+            reply: Reply | Missed = _decode(
+                body if len(body) == size else self._completed(body, size, meter)
+            )
         except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
             raise garbled() from None
         self._has_spoken = True
         return reply
 
-    def _take(self, size: int, meter: Meter) -> memoryview:
-        """The next `size` bytes that the child sends."""
-        if size <= len(self._unread):
-            taken, self._unread = self._unread[:size], self._unread[size:]
-            return taken
-        taken, filled = room_for(size), 0
+    def _completed(self, start: memoryview, size: int, meter: Meter) -> memoryview:
+        """A message of `size` bytes, of which only the start has come."""
+        body, filled = room_for(size), len(start)
+        body[:filled] = start
         while filled < size:
-            if not self._unread:
-                self._unread = memoryview(self._read(meter))
-            part, self._unread = self._unread[: size - filled], self._unread[size - filled :]
-            taken[filled : filled + len(part)] = part
+            data = memoryview(self._read(meter))
+            part, self._unread = data[: size - filled], data[size - filled :]
+            body[filled : filled + len(part)] = part
             filled += len(part)
-        return taken
+        return body
 
     def _read(self, meter: Meter) -> bytes:
         """Whatever comes before the next look at the child's limits, which may be nothing."""
