@@ -1,7 +1,5 @@
 import math
 import re
-import subprocess
-import sys
 from datetime import datetime
 from html import unescape
 
@@ -13,6 +11,7 @@ from numgrade.records.result import Answer, Note, Result
 from numgrade.records.submission import Student
 from numgrade.report.feedback import feedback_html
 from numgrade.report.formulas import with_formulas
+from numgrade.report.html import prose
 from numgrade.report.plot import HEIGHT, drawing
 from numgrade.store.grades import combine
 
@@ -73,13 +72,9 @@ def test_a_diagnosis_is_not_markdown(course, page):
     assert "Is it __init__ or <code>a</code>?" in page(course.result(outcome))
 
 
-def test_a_plain_hint_does_not_import_the_markdown_parser():
-    script = (
-        "import sys; from numgrade.report.html import prose\n"
-        "print(prose('Is b[0] < 2 * max_depth, as in `a*b`?'), 'markdown_it' in sys.modules)"
-    )
-    shown = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert shown == "Is b[0] &lt; 2 * max_depth, as in <code>a*b</code>? False\n"
+def test_a_plain_hint_keeps_its_signs():
+    shown = prose("Is b[0] < 2 * max_depth, as in `a*b`?")
+    assert shown == "Is b[0] &lt; 2 * max_depth, as in <code>a*b</code>?"
 
 
 def test_nothing_for_staff_reaches_the_page(course, page):

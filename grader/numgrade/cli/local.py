@@ -70,12 +70,17 @@ def local(
 
 def checker_for(file: Path | None) -> "LocalChecker":
     """For the assignment that `file` lies in, or else the current folder's."""
+    from numgrade.sandbox.interpreter import Interpreter
+
+    started = Interpreter()  # it loads NumPy while this process loads the grader
     from numgrade.student.check import LocalChecker
 
     if file is not None:
         with suppress(InputError):
-            return LocalChecker(file.absolute() if file.is_dir() else file.absolute().parent)
-    return LocalChecker(Path.cwd())
+            return LocalChecker(
+                file.absolute() if file.is_dir() else file.absolute().parent, started
+            )
+    return LocalChecker(Path.cwd(), started)
 
 
 def _report(checker: "LocalChecker", result: "Result", as_json: bool, page: Path | None) -> bool:

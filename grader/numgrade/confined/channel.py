@@ -12,7 +12,6 @@ T = TypeVar("T")
 
 class Channel:
     def __init__(self, incoming: int, outgoing: int) -> None:
-        self.descriptors = {incoming, outgoing}
         self._file = open(incoming, "rb", closefd=False)  # noqa: SIM115
         self._outgoing = outgoing
 

@@ -1,8 +1,10 @@
 """The entry point of a sandbox's interpreter."""
 
+import functools
 import gc
 import os
 import sys
+from collections.abc import Callable
 
 import msgspec
 
@@ -28,32 +30,39 @@ def serve(channel: Channel) -> None:
         server.answer_calls()
 
 
+def _become_child(builder: Builder, null: int, start: Start, channel: Channel) -> None:
+    habitat.enter(start.folder)
+    builder.build(start)
+    if not start.trusted:
+        incidents.listener = lambda what: channel.send(Missed(clean(what)))
+        paths.enter(start.folder)
+    gc.enable()  # it was off while the libraries loaded
+    os.dup2(null, 2)  # until here, the grader wants to hear of faults
+    serve(channel)
+
+
 def main() -> None:
-    role, walls = sys.argv[1:]
+    (role,) = sys.argv[1:]
     # Take the pipes off the standard streams, where any print or C library could write to them.
-    channel = Channel(os.dup(0), os.dup(1))
+    incoming, outgoing = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):
         os.dup2(null, descriptor)
     habitat.prepare()
-    builder = Builder(msgspec.json.decode(walls, type=Walls))
 
-    def become_child(start: Start, own: Channel) -> None:
-        habitat.enter(start.folder)
-        builder.build(start)
-        if not start.trusted:
-            incidents.listener = lambda what: own.send(Missed(clean(what)))
-            paths.enter(start.folder)
-        gc.enable()  # it was off while the libraries loaded
-        os.dup2(null, 2)  # until here, the grader wants to hear of faults
-        serve(own)
+    def settle(walls: Walls) -> Callable[[Start, Channel], None]:
+        os.chdir(walls.folder)
+        return functools.partial(_become_child, Builder(walls), null)
 
     if role == "parent":
         from numgrade.confined.parent import fork_on_request
 
-        fork_on_request(channel, become_child)
+        os.close(outgoing)
+        fork_on_request(incoming, settle)
     else:
+        channel = Channel(incoming, outgoing)
         channel.send(os.getpid())  # on Windows the process that was started is only a launcher
+        become_child = settle(channel.receive(msgspec.msgpack.Decoder(Walls)))
         start = channel.receive(msgspec.msgpack.Decoder(Start))
         habitat.preload(start.preload)
         become_child(start, channel)

@@ -15,27 +15,28 @@ from msgspec import msgpack
 from numgrade.confined import habitat
 from numgrade.confined.channel import Channel
 from numgrade.confined.rehearsal import rehearse
-from numgrade.wire.messages import HEADER, Clone, Reap, Start
+from numgrade.wire.messages import HEADER, Clone, Reap, Start, Walls
 
+BecomeChild = Callable[[Start, Channel], None]
 _REHEARSE_AT = 2
 """A parent that forks only once or twice would not earn the time back."""
 
 
-def fork_on_request(channel: Channel, become_child: Callable[[Start, Channel], None]) -> None:
+def fork_on_request(descriptor: int, settle: Callable[[Walls], BecomeChild]) -> None:
     """A child is not reaped until asked, so its id cannot pass to another process meanwhile."""
-    descriptor, *spare = channel.descriptors
-    os.close(*spare)
     control = socket.socket(fileno=descriptor)
-    decoder = msgpack.Decoder(Start | Reap | Clone)
+    decoder = msgpack.Decoder(Walls | Start | Reap | Clone)
     children: set[int] = set()
     clones: list[int] = []
     forks, rehearsed_with = itertools.count(), 0
     try:
         while True:
-            data, descriptors, _, _ = socket.recv_fds(control, 16384, 1)
+            data, descriptors, _, _ = socket.recv_fds(control, 2**16, 1)
             if not data:
                 return
             match request := decoder.decode(data[HEADER:]):
+                case Walls():
+                    become_child = settle(request)
                 case Start(preload=preload):
                     habitat.preload(preload)
                     if next(forks) >= _REHEARSE_AT and len(sys.modules) != rehearsed_with:
@@ -73,7 +74,7 @@ def _reply(control: socket.socket, number: int) -> None:
     control.send(number.to_bytes(4, "little", signed=True))
 
 
-def _run_child(start: Start, descriptor: int, become: Callable[[Start, Channel], None]) -> None:
+def _run_child(start: Start, descriptor: int, become: BecomeChild) -> None:
     try:
         os.setpgid(0, 0)
         become(start, Channel(descriptor, descriptor))

@@ -1,13 +1,13 @@
-"""The command, environment and readable files of a sandbox's interpreter."""
+"""A sandbox's interpreter, with its environment and its readable files."""
 
 import os
+import socket
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
-import msgspec
-
 from numgrade.libraries import library_folders
-from numgrade.wire.messages import Walls
 
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
@@ -18,6 +18,44 @@ _SYSTEM = (
 )
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT")
 _ONE_THREAD = ("OPENBLAS_NUM", "OMP_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
+
+
+def can_fork() -> bool:
+    """macOS's system libraries are not safe to use after a fork, and Windows has none."""
+    return sys.platform == "linux" and not os.environ.get("NUMGRADE_NO_FORK")
+
+
+class Interpreter:
+    """A new Python, to be a warm parent or, where none can fork, one child.
+
+    It imports NumPy before it is told its walls, so it can be started before they are known.
+    """
+
+    def __init__(self) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.control = theirs = None
+        if can_fork():
+            self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.popen = subprocess.Popen(
+            _command("parent" if theirs else "child"),
+            stdin=theirs.fileno() if theirs else subprocess.PIPE,
+            stdout=theirs.fileno() if theirs else subprocess.PIPE,
+            stderr=self._log,
+            cwd=sys.prefix,
+            env=environment(),
+            start_new_session=True,  # Ctrl-C is for the grader, and must not look like a crash
+        )
+        if theirs:
+            theirs.close()
+
+    def complaint(self) -> str:
+        """The last that it wrote to stderr before any program ran."""
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").strip().splitlines()
+        return lines[-1] if lines else "it gave no reason"
+
+    def __del__(self) -> None:
+        self._log.close()
 
 
 def readable(shared: str) -> tuple[str, ...]:
@@ -36,14 +74,14 @@ def readable(shared: str) -> tuple[str, ...]:
     return tuple(sorted(str(path) for path in allowed if allowed.isdisjoint(path.parents)))
 
 
-def command(role: str, walls: Walls) -> list[str]:
+def _command(role: str) -> list[str]:
     package = str(Path(__file__).parents[1])
     path = [os.path.dirname(package), *library_folders()]
     code = (
         f"import gc, sys; gc.disable(); sys.path[:] = {path!a}; import numgrade; del sys.path[0]; "
         "from numgrade.confined.main import main; main()"
     )
-    return [sys.executable, "-S", "-c", code, role, msgspec.json.encode(walls).decode()]
+    return [sys.executable, "-S", "-c", code, role]
 
 
 def environment() -> dict[str, str]:

@@ -6,7 +6,6 @@ import itertools
 import os
 import random
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,8 +13,9 @@ from errno import ENOSPC
 
 from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
-from numgrade.sandbox import interpreter, scratch
+from numgrade.sandbox import scratch
 from numgrade.sandbox.child import Child, Incidents
+from numgrade.sandbox.interpreter import Interpreter, can_fork, readable
 from numgrade.sandbox.preloading import packages_of, preloads
 from numgrade.sandbox.processes import Forked, Process, Spawned, WarmParent
 from numgrade.wire.messages import Mode, Start, Walls
@@ -27,8 +27,16 @@ _MAX_WARM_PARENTS = 12
 class Sandbox:
     """Starts warming up when it is made. The default mode applies limits and confines nothing."""
 
-    def __init__(self, mode: Mode = "limits", origin: "Sandbox | None" = None) -> None:
-        """`origin` is that of the process which forked this one. Its warm parents are cloned."""
+    def __init__(
+        self,
+        mode: Mode = "limits",
+        origin: "Sandbox | None" = None,
+        started: Interpreter | None = None,
+    ) -> None:
+        """`origin` is that of the process which forked this one. Its warm parents are cloned.
+
+        `started` is an interpreter that has been given a head start.
+        """
         self.mode = mode
         seccomp = _seccomp_filter() if mode in ("landlock", "uid") else b""
         above = origin.folder if origin else None
@@ -39,22 +47,21 @@ class Sandbox:
             os.chmod(self.folder, 0o711)
             os.chmod(shared, 0o711)
         self._shared = None if mode == "limits" else scratch.SharedFiles(shared)
-        self._walls = (
-            Walls(mode) if mode == "limits" else Walls(mode, interpreter.readable(shared), seccomp)
+        self._walls = Walls(
+            mode, self.folder, () if mode == "limits" else readable(shared), seccomp
         )
         self.incidents = Incidents()
         """Of the children started since this was last replaced."""
         self._numbers = itertools.count()
-        # macOS's system libraries are not safe to use after a fork, and Windows has none.
-        self._forks = sys.platform == "linux" and not os.environ.get("NUMGRADE_NO_FORK")
+        self._forks = can_fork()
         self._parents: dict[tuple[str, ...], WarmParent] = {}
         self._inherited = origin._parents if origin else {}
         self._spare: Spawned | None = None
         self._kept: Callable[[], None] | None = None
-        if self._forks:
-            self._parent(())
-        else:
-            self._spare = Spawned(self._walls, self.folder)
+        if not self._forks:
+            self._spare = Spawned(self._walls, started or Interpreter())
+        elif not origin:
+            self._parents[()] = WarmParent.fresh(self._walls, started or Interpreter())
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -116,7 +123,7 @@ class Sandbox:
     def _process(self, start: Start) -> Process:
         if self._forks:
             return Forked(self._parent(start.preload), start)
-        process, self._spare = self._spare or Spawned(self._walls, self.folder), None
+        process, self._spare = self._spare or Spawned(self._walls, Interpreter()), None
         process.begin(start)
         return process
 
@@ -132,7 +139,7 @@ class Sandbox:
             if key and not parent:
                 fewer = tuple(name for name in preload if name.partition(".")[0] != key[-1])
                 parent = self._parent(fewer).clone(preload)
-            parent = parent or WarmParent.fresh(self._walls, self.folder)
+            parent = parent or WarmParent.fresh(self._walls, Interpreter())
             idle = [other for other, warm in self._parents.items() if other and not warm.children]
             if idle and len(self._parents) >= _MAX_WARM_PARENTS:
                 self._parents.pop(idle[0]).close()

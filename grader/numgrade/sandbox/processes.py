@@ -6,9 +6,7 @@ import queue
 import select
 import signal
 import socket
-import subprocess
 import sys
-import tempfile
 import threading
 from collections import deque
 from typing import IO, Protocol
@@ -16,7 +14,7 @@ from typing import IO, Protocol
 import msgspec
 
 from numgrade.errors import GraderError
-from numgrade.sandbox import interpreter
+from numgrade.sandbox.interpreter import Interpreter
 from numgrade.wire.messages import HEADER, Clone, Reap, Start, Walls, body_size, frame
 
 _CHUNK = 2**16
@@ -38,32 +36,10 @@ class Process(Protocol):
         """The last that the interpreter wrote to stderr before any program ran."""
 
 
-class _Interpreter:
-    def __init__(self, role: str, walls: Walls, folder: str, channel: int | socket.socket) -> None:
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.popen = subprocess.Popen(
-            interpreter.command(role, walls),
-            stdin=channel,  # type: ignore[arg-type]
-            stdout=channel,  # type: ignore[arg-type]
-            stderr=self._log,
-            cwd=folder,
-            env=interpreter.environment(),
-            start_new_session=True,  # Ctrl-C is for the grader, and must not look like a crash
-        )
-
-    def complaint(self) -> str:
-        self._log.seek(0)
-        lines = self._log.read().decode(errors="replace").strip().splitlines()
-        return lines[-1] if lines else "it gave no reason"
-
-    def __del__(self) -> None:
-        self._log.close()
-
-
 class WarmParent:
     """A process that has imported libraries and forks children. It never holds a program."""
 
-    def __init__(self, control: socket.socket, interpreter: _Interpreter, is_clone: bool) -> None:
+    def __init__(self, control: socket.socket, interpreter: Interpreter, is_clone: bool) -> None:
         self._control = control
         self._interpreter = interpreter
         self._is_clone = is_clone
@@ -72,10 +48,11 @@ class WarmParent:
         self.closed = False
 
     @classmethod
-    def fresh(cls, walls: Walls, folder: str) -> "WarmParent":
-        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            return cls(control, _Interpreter("parent", walls, folder, theirs), is_clone=False)
+    def fresh(cls, walls: Walls, interpreter: Interpreter) -> "WarmParent":
+        assert interpreter.control
+        with contextlib.suppress(OSError):  # if it has died, the first request will say why
+            interpreter.control.send(frame(walls))
+        return cls(interpreter.control, interpreter, is_clone=False)
 
     def clone(self, preload: tuple[str, ...]) -> "WarmParent | None":
         """A fork of it, which goes on to import `preload`. None if it has died."""
@@ -164,11 +141,12 @@ class Forked:
         return self._parent.complaint()
 
 
-class Spawned(_Interpreter):
+class Spawned:
     """Uses only what Windows has: pipes, and a thread for each."""
 
-    def __init__(self, walls: Walls, folder: str) -> None:
-        super().__init__("child", walls, folder, subprocess.PIPE)
+    def __init__(self, walls: Walls, interpreter: Interpreter) -> None:
+        self.popen, self.complaint = interpreter.popen, interpreter.complaint
+        self._walls = walls
         self._outbox: queue.Queue[bytes | bytearray] = queue.Queue()
         self._inbox: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._ended = False
@@ -183,7 +161,7 @@ class Spawned(_Interpreter):
         self.pid = msgspec.msgpack.decode(self.popen.stdout.read(size), type=int)
         threading.Thread(target=self._write, args=(self.popen.stdin,), daemon=True).start()
         threading.Thread(target=self._read, args=(self.popen.stdout,), daemon=True).start()
-        self.send(frame(start))
+        self.send(frame(self._walls, start))
 
     def _write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:

@@ -11,6 +11,7 @@ from typing import get_args
 from numgrade.errors import GraderError, InputError
 from numgrade.records.suite import Limits
 from numgrade.sandbox.calls import compile_call
+from numgrade.sandbox.interpreter import Interpreter
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
 from numgrade.wire.messages import Call, Mode, Outcome
@@ -88,15 +89,15 @@ def confined(protected: Iterable[Path]) -> Sandbox:
     return sandbox
 
 
-def students_own() -> Sandbox:
+def students_own(started: Interpreter | None = None) -> Sandbox:
     """For a student's own machine: the batch's walls where Linux has them, else only its limits.
 
     The walls protect nothing there. They make what would fail in the batch fail at once.
     """
     with contextlib.suppress(GraderError):
         if best_mode() == "landlock":
-            return Sandbox("landlock")
-    return Sandbox()
+            return Sandbox("landlock", started=started)
+    return Sandbox(started=started)
 
 
 def self_test(sandbox: Sandbox, protected: Iterable[Path]) -> None:

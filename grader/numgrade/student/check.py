@@ -11,6 +11,7 @@ from numgrade.errors import InputError, did_you_mean
 from numgrade.records.result import Result
 from numgrade.records.submission import Submission
 from numgrade.records.suite import SUITE_FILE, load_suite
+from numgrade.sandbox.interpreter import Interpreter
 from numgrade.sandbox.selftest import students_own
 
 PACKED = "-submission.zip"
@@ -23,7 +24,7 @@ class LocalChecker:
     It starts the sandbox first, so that this warms up while NumPy is being imported.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, started: Interpreter | None = None) -> None:
         start = folder.resolve()
         found = next((f for f in (start, *start.parents) if (f / SUITE_FILE).is_file()), None)
         if found is None:
@@ -34,7 +35,7 @@ class LocalChecker:
             raise InputError(f"There is no {SUITE_FILE} in {start}. {advice}")
         self.folder = found
         self.suite = load_suite((found / SUITE_FILE).read_bytes(), SUITE_FILE)
-        self._sandbox = students_own()
+        self._sandbox = students_own(started)
 
     def __enter__(self) -> "LocalChecker":
         return self

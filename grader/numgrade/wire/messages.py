@@ -32,10 +32,12 @@ class _Message(Struct, frozen=True, tag=True, array_like=True):
     pass
 
 
-class Walls(Struct, frozen=True):
-    """How the processes of one sandbox are confined."""
+class Walls(_Message, frozen=True):
+    """How the processes of one sandbox are confined. It is an interpreter's first message."""
 
     mode: Mode
+    folder: str
+    """The sandbox's own, where libraries may write as they load."""
     readable: tuple[str, ...] = ()
     filter: bytes = b""
     """A seccomp program."""
