@@ -171,7 +171,7 @@ def test_runaway_code_costs_only_its_question(compiled, suite, submit, body, ver
 )
 def test_a_malformed_reply_is_a_crash_of_that_case(suite, submit, reply):
     body = (
-        f"for number in range(3, 20):\n    try: os.write(number, {reply})\n    except OSError: pass"
+        f"for number in range(3, 99):\n    try: os.write(number, {reply})\n    except OSError: pass"
     )
     questions = submit(suite, with_centre(body))[1]
     assert {case.verdict for case in questions["centre"].cases} == {"crashed"}
@@ -184,11 +184,15 @@ def unused(sandbox):
         yield new
 
 
+def _works_in(process, folder):
+    return process.status() != psutil.STATUS_ZOMBIE and process.cwd() == folder
+
+
 def test_nothing_is_left_behind(suite, submit, unused):
     body = "for _ in range(1500): os.mkdir('deep'); os.chdir('deep')\nos.mkdir('shut', 0)"
     submit(suite, with_centre(body), unused)
     assert os.listdir(unused.folder) == ["shared"]
-    ours = [p for p in psutil.Process().children() if unused.folder in " ".join(p.cmdline())]
+    ours = [p for p in psutil.Process().children() if _works_in(p, unused.folder)]
     assert ours
     assert [child for parent in ours for child in parent.children()] == []
 

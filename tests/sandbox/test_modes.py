@@ -79,6 +79,7 @@ def public_python():
     packages = home / "site-packages"
     packages.mkdir()
     wanted = "numpy msgspec yaml click jinja2 markupsafe chardet psutil landlock pyseccomp"
+    wanted += " markdown_it mdit_py_plugins mdurl"
     for name in wanted.split():
         for path in Path(site.getsitepackages()[0]).glob(f"{name}*"):
             (shutil.copytree if path.is_dir() else shutil.copy)(path, packages / path.name)

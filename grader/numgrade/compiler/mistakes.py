@@ -50,7 +50,8 @@ def compile_mistake(
             raise Fault(address, f'this mistake does not finish in case "{case.name}". {outcome}')
         outcomes.append(outcome)
         plain = Outcome(outcome.value, outcome.failure)
-        if not judge_case(question, case, plain, {}, assessor(inputs.evaluator)).passed:
+        assess = assessor(inputs.evaluator)
+        if not judge_case(question, case, plain, {}, assess, diagnosed=False).passed:
             failed[case.key] = outcome.value
     if outcomes and all(outcome.value is None for outcome in outcomes):
         text = "this mistake gives no value in any case, so it looks like any other error"

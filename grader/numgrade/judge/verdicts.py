@@ -73,8 +73,12 @@ def judge_case(
     outcome: Outcome,
     sources: dict[str, str],
     assess: Assess | None = None,
+    diagnosed: bool = True,
 ) -> Judged:
-    """`assess` is needed only for a case that has a check."""
+    """`assess` is needed only for a case that has a check.
+
+    Without `diagnosed`, nothing is said of a wrong value, which saves most of the work.
+    """
 
     def result(verdict: Verdict, diagnosis: str = "", **details: Any) -> CaseResult:
         if verdict != "passed":
@@ -108,6 +112,8 @@ def judge_case(
             )
         expected = unpack(case.expected)
         difference = (checks.wrong_form if case.check else compare)(got, expected, case.rule)
+        if not difference.close and not diagnosed:
+            return Judged(result("wrong answer"), data, difference)
         if not difference.close:
             diagnosis = _undone(case, got) or diagnose(difference, got, expected, case)
             shown = {

@@ -147,5 +147,5 @@ def _as_judged(question: Question, mistake: Mistake) -> list[Judged]:
             )
             continue
         outcome = Outcome(value, None if value else Failure((raised,), ""))
-        judged.append(judge_case(question, case, outcome, {}))
+        judged.append(judge_case(question, case, outcome, {}, diagnosed=False))
     return judged
