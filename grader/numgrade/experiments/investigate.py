@@ -114,25 +114,25 @@ class _Inquiry:
 
     def findings(self) -> list[Finding]:
         bench = self._bench
-        # Where both probes are public cases, their values are known without a call.
-        known = [returned(Outcome(one.value)) if one else None for one in self._graded]
-        found, settled = self._matched(known) if all(self._graded) else ([], [])
-        if settled and settled == self._wrong_parts(known):
-            return found
-        outcomes = self._baseline()
-        if isinstance(outcomes, Finding):
-            return [outcomes]
-        if not outcomes:
-            return found
+        # A probe that is a public case has been run already, so this may take no call at all.
+        outcomes = [
+            Outcome(one.value) if one else self._run(sample.case, [sample.case.inputs])[0]
+            for sample, one in zip(bench.samples, self._graded, strict=True)
+        ]
+        raised = [not outcome.value for outcome in outcomes if outcome]
+        if len(raised) < len(outcomes):
+            return []
         values = list(map(returned, outcomes))
-        if any(outcome.failure for outcome in outcomes):
-            if not all(outcome.failure for outcome in outcomes):
-                return []
-            return self._retried(raised=True) or self._special(range(len(bench.keys)))
-        found, settled = self._matched(values)
-        left = [part for part in self._wrong_parts(values) if part not in settled]
-        if not left:
+        wrong = [] if any(raised) else self._wrong_parts(values)
+        found, settled = self._matched(values, wrong)
+        left = [part for part in wrong if part not in settled]
+        if not left and not all(raised):
             return found
+        if unsteady := self._unsteady(0, outcomes[0]):
+            confirmed = unsteady.text and self._unsteady(1, outcomes[1]) is unsteady
+            return [unsteady] if confirmed else found
+        if all(raised):
+            return self._retried(raised=True) or self._special(range(len(bench.keys)))
         return self._unmatched(values, left, found) + found
 
     def _unmatched(self, values: list[Any], left: list[int], found: list[Finding]) -> list[Finding]:
@@ -164,9 +164,8 @@ class _Inquiry:
             wrong -= {n for n, d in enumerate(map(compare, *sides, rules)) if d.close}
         return sorted(wrong)
 
-    def _matched(self, values: Sequence[Any]) -> tuple[list[Finding], list[int]]:
+    def _matched(self, values: Sequence[Any], wrong: list[int]) -> tuple[list[Finding], list[int]]:
         """What the wrong parts are the right answer for, and the parts that need no more said."""
-        wrong = self._wrong_parts(values)
         matches = {part: m for part in wrong if (m := matching.match(self._bench, values, part))}
         if not matches:
             return [], []
@@ -174,27 +173,18 @@ class _Inquiry:
         settled = [p for p, (first, *_) in matches.items() if not (first.edit and first.edit.fixes)]
         return matching.explained(self._bench, matches, wrong), settled
 
-    def _baseline(self) -> list[Outcome] | Finding:
-        """The unedited outcomes; none if they cannot be had again, or why they keep changing."""
-        first: list[Outcome] = []
-        unsteady = set()
-        for sample, graded in zip(self._bench.samples, self._graded, strict=True):
-            case = sample.case
-            once, twice = self._run(case, [case.inputs] * 2)
-            [reseeded] = self._run(replace(case, seed=case.seed + 1), [case.inputs])
-            if once is None or twice is None or reseeded is None:
-                return []
-            if not _same(once, twice, case):
-                unsteady.add((case.inputs, _REMEMBERS))
-            elif not _same(once, reseeded, case):
-                unsteady.add((case.inputs, _RANDOM))
-            elif graded and not _same(once, Outcome(graded.value), case):
-                return []
-            first.append(once)
-        causes = {cause for _, cause in unsteady}
-        if len(unsteady) == len(first) and len(causes) == 1:
-            return causes.pop()
-        return [] if unsteady else first
+    def _unsteady(self, probe: int, before: Outcome | None) -> Finding | None:
+        """Why the same call does not give the same outcome again, which all that follows needs."""
+        case = self._bench.samples[probe].case
+        once, twice = self._run(case, [case.inputs] * 2)
+        [reseeded] = self._run(replace(case, seed=case.seed + 1), [case.inputs])
+        if not (before and once and twice and reseeded):
+            return _UNKNOWN
+        if not _same(once, twice, case):
+            return _REMEMBERS
+        if not _same(once, reseeded, case):
+            return _RANDOM
+        return None if _same(once, before, case) else _UNKNOWN
 
     def _retried(self, raised: bool) -> list[Finding]:
         bench = self._bench
@@ -209,13 +199,14 @@ class _Inquiry:
         found, values = (
             forms.retried(self._run, bench.samples, edits, raised) if telling else ([], [])
         )
-        second = self._matched(values)[0] if values else []
+        second = self._matched(values, self._wrong_parts(values))[0] if values else []
         return found + [Finding(f.kind, f"In that form, {f.text}") for f in second]
 
     def _special(self, parts: Sequence[int]) -> list[Finding]:
         return list(matching.special_cases(self._bench, self._run, list(parts)))
 
 
+_UNKNOWN = Finding("unsteady", "")
 _REMEMBERS = Finding(
     "unsteady",
     "Two calls with the same inputs give different results. Is something kept from call to call?",

@@ -1,5 +1,7 @@
 """How wrong numbers relate to the right ones. Each pattern is a sentence about `{}`, the part."""
 
+import math
+import operator
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
@@ -28,8 +30,8 @@ _FORMULAS: dict[str, Callable[[Any], Any]] = {
     "{} is a hundredth of what it should be.": lambda right: right / 100,
 }
 _BY_ROWS: dict[str, Callable[[Any, int], Any]] = {
-    "{} is n times too large, where n is the number of rows. A sum or a mean?": np.multiply,
-    "{} is n times too small, where n is the number of rows. A mean or a sum?": np.divide,
+    "{} is n times too large, where n is the number of rows. A sum or a mean?": operator.mul,
+    "{} is n times too small, where n is the number of rows. A mean or a sum?": operator.truediv,
     "{} is off by the factor (n - 1) / n, where n is the number of rows.": (
         lambda right, n: right * (n - 1) / n
     ),
@@ -41,7 +43,12 @@ _ENDS = {"first": 0, "last": -1}
 
 
 def agrees(got: Any, expected: Array, rule: Rule) -> bool:
-    return bool(excess(np.asarray(got), np.asarray(expected), rule).max() <= 1)
+    got, expected = np.asarray(got), np.asarray(expected)
+    # Nearly every guess is wrong, and one element shows it at a fraction of the cost.
+    ours, theirs = got.flat[-1].item(), expected.flat[-1].item()
+    if abs(ours - theirs) > rule.atol + rule.rtol * abs(theirs):
+        return False
+    return bool(excess(got, expected, rule).max() <= 1)
 
 
 def evidence(expected: Array, rule: Rule) -> int:
@@ -55,11 +62,11 @@ def formulas(got: Array, expected: Array, rule: Rule, sizes: Sizes) -> Iterator[
     """Those that give every element. With few elements, some will do so by chance."""
     got, expected = got.ravel(), expected.ravel() + 0.0
     worst = np.abs(got - expected).argmax()
+    ours, right, allowed = got[worst], expected[worst], 1e-4 * abs(got[worst])
     tight = Rule(min(rule.rtol, 1e-4), min(rule.atol, 1e-9))
 
     def gives(formula: Callable[..., Any], *more: int) -> bool:
-        # One element rules out nearly all of them, at a fraction of the cost.
-        near = abs(formula(expected[worst], *more) - got[worst]) <= 1e-4 * abs(got[worst])
+        near = abs(formula(right, *more) - ours) <= allowed
         if not near or not agrees(got, formula(expected, *more), tight):
             return False
         # Of tiny numbers, the exponential and one minus them are both just ones.
@@ -72,26 +79,27 @@ def formulas(got: Array, expected: Array, rule: Rule, sizes: Sizes) -> Iterator[
 
 def constant(got: Array, expected: Array, rule: Rule) -> str:
     """A factor or an offset. Any one number fits both, so it takes at least two."""
-    if evidence(expected, rule) < 2:
-        return ""
     got, expected = got.ravel(), expected.ravel() + 0.0
-    largest, tight = np.abs(expected).argmax(), Rule(min(rule.rtol, 1e-5), min(rule.atol, 1e-9))
-    if not (excess(got, expected, rule) > 100).any():  # any factor near 1 would fit
+    largest = np.abs(expected).argmax()
+    shift, ratio = got[largest] - expected[largest], got[largest] / expected[largest]
+    tight = Rule(min(rule.rtol, 1e-5), min(rule.atol, 1e-9))
+    offset, factor = (agrees(ours, expected, tight) for ours in (got - shift, got / ratio))
+    if offset == factor or evidence(expected, rule) < 2:
         return ""
-    offset = agrees(got - (got[largest] - expected[largest]), expected, tight)
-    factor = agrees(got / (got[largest] / expected[largest]), expected, tight)
-    if offset == factor:
+    if not (excess(got, expected, rule) > 100).any():  # any factor near 1 would fit
         return ""
     return f"{{}} is off by a constant {'offset' if offset else 'factor'}."
 
 
 def of_values(got: Array, expected: Array, rule: Rule, sizes: Sizes, integers: bool) -> str:
     """For arrays of one shape. `integers` says that the answer came in an array of them."""
-    if (np.isnan(got) & ~np.isnan(expected)).any():
-        return "{} contains NaN."
-    if (np.isinf(got) & ~np.isinf(expected)).any():
-        return "{} contains an infinity."
-    if not got.any() and evidence(expected, rule) > 1:
+    if not np.isfinite(got).all():
+        if (np.isnan(got) & ~np.isnan(expected)).any():
+            return "{} contains NaN."
+        if (np.isinf(got) & ~np.isinf(expected)).any():
+            return "{} contains an infinity."
+    enough = evidence(expected, rule) > 1
+    if enough and not got.any():
         return "{} is all zeros."
     if got.ndim == 2 and got.shape[0] == got.shape[1] and agrees(got.T, expected, rule):
         return "{} is transposed."
@@ -102,7 +110,7 @@ def of_values(got: Array, expected: Array, rule: Rule, sizes: Sizes, integers: b
         got, expected = got.ravel()[sample], expected.ravel()[sample]
     if not where and np.abs(got - expected).max() < 1e-3 * np.abs(expected + 0.0).max():
         where = "{} is within a thousandth of the right answer, which is not close enough."
-    if evidence(expected, rule) < 2:
+    if not enough:
         return _rounding(got, expected, integers) or where
     several = (ratios > 1).sum() > 1
     return (
@@ -144,9 +152,11 @@ def _order(got: Array, expected: Array, rule: Rule) -> str:
 def _rounding(got: Array, expected: Array, integers: bool) -> str:
     if "c" in (got.dtype.kind, expected.dtype.kind):
         return ""
-    expected = expected.astype(float)
+    expected, largest = expected.astype(float), float(np.abs(got).max())
     for digits in range(9):
         scale = 10.0**digits
+        if abs(math.remainder(largest * scale, 1) if largest < 1e15 else 1) > 1e-6:
+            continue
         if np.abs(got * scale - np.round(got * scale)).max() > 1e-6:
             continue
         # Few digits can agree by chance, and what rounds to zero shows nothing.
