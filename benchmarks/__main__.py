@@ -16,8 +16,8 @@ _SECTIONS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     section.__name__: section
     for section in (
         *(peers.analysis, peers.pytorch, peers.scripts, peers.imports, peers.notebooks),
-        *(peers.local, course.assignments, costs.tests, costs.arrays, costs.hanging),
-        *(costs.rerun, costs.scale),
+        *(peers.local, course.assignments, course.newer, costs.tests, costs.arrays),
+        *(costs.hanging, costs.rerun, costs.scale),
     )
 }
 _LISTED = "\n".join(f"  {name:12} {section.__doc__}" for name, section in _SECTIONS.items())

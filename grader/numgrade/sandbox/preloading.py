@@ -26,9 +26,14 @@ _SUBPACKAGES = {
     "pytest": "",
     "pdb": "",
 }
+_PYPLOT = ("matplotlib.pyplot", "matplotlib.backends.backend_agg")
 _ALONG_WITH = {
-    "matplotlib": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
-    "pylab": ("matplotlib.pyplot", "matplotlib.backends.backend_agg"),
+    "matplotlib": _PYPLOT,
+    "pylab": _PYPLOT,
+    # These import them anyway. Named here, they are loaded in a parent that others share.
+    "sklearn": ("scipy", "scipy.stats"),
+    "statsmodels": ("pandas", "scipy", "scipy.stats"),
+    "seaborn": ("pandas", "scipy", "scipy.stats", *_PYPLOT),
     # The first optimiser that a program makes imports this, which takes as long as PyTorch itself.
     "torch": ("torch._dynamo",),
 }
