@@ -196,6 +196,14 @@ def test_the_answer_is_the_students_own_as_they_ran_it(functions, cells, score, 
     assert note in said if note else not said
 
 
+@pytest.mark.parametrize("parameters", ["*arguments", "v=None", "v, /"])
+def test_a_later_definition_that_takes_the_same_call_is_the_answer(functions, parameters):
+    right = "def rms(v):\n    return (sum(x * x for x in v) / len(v)) ** 0.5"
+    assert functions.grade_files({"hw.ipynb": notebook(right)}).passed
+    wrong = f"def rms({parameters}):\n    return -1.0"
+    assert functions.grade_files({"hw.ipynb": notebook(right, wrong)}).score == 0
+
+
 def test_a_librarys_function_that_is_imported_later_earns_nothing(compiled, submit):
     spec = (
         "title: T\nreference: hw.py\nquestions: {median: {points: 1, public: {a: {v: [1, 2, 9]}}}}"

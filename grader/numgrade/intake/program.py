@@ -117,10 +117,10 @@ class Assembly:
         if name in self._suite.interface.variables:
             return binders[-1]
         nodes = {index: self._main[index].node for index in binders if index >= 0}
-        written = {i: _arity(node) for i, node in nodes.items() if isinstance(node, DEFINITIONS)}
+        written = {i: _counts(node) for i, node in nodes.items() if isinstance(node, DEFINITIONS)}
         # A later `def f(x, a, b)` is another function, which only shares the name of `f(x)`.
-        first = next(iter(written.values()), None)
-        return max((i for i, arity in written.items() if arity == first), default=binders[0])
+        first = next(iter(written.values()), set())
+        return max((i for i, counts in written.items() if counts & first), default=binders[0])
 
     def _landmark(self, question: Question) -> int | None:
         """Where the question's check cell was, going by the cells that followed it."""
@@ -213,8 +213,12 @@ def _without_stubs_below(
         yield statement
 
 
-def _arity(node: ast.stmt) -> int:
-    return len(node.args.args) - len(node.args.defaults) if isinstance(node, FUNCTIONS) else 0
+def _counts(node: ast.stmt) -> set[int]:
+    """The numbers of arguments that a definition can be called with."""
+    if not isinstance(node, FUNCTIONS):
+        return {0}
+    named = len(node.args.posonlyargs) + len(node.args.args)
+    return set(range(named - len(node.args.defaults), named + (256 if node.args.vararg else 1)))
 
 
 def _as_main(statements: list[Statement]) -> None:
