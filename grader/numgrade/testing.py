@@ -38,6 +38,13 @@ def source_of(function: Proxy) -> str:
     return str(link.use("source", *link.use("start", function), action="source"))
 
 
+def attribute_of(value: object, name: str, *default: object) -> Any:
+    """`getattr` for a name such as `__doc__`, which the stand-in for an object has itself."""
+    if type(value) is not Proxy:
+        return getattr(value, name, *default)
+    return link_of(value).use("getattr", value, name, *default)
+
+
 def module_of(student: StudentModule, name: str) -> Any:
     """A module of the student's process, such as the pyplot that their functions draw with."""
     return link_of(student).use("import", name)
@@ -92,8 +99,7 @@ def give_credit(
 ) -> None:
     """Gives the test `value` of its `points`. Anything but a number from 0 up gives them all."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool) and float(value) >= 0:
-        assert float(value) <= points, f"The test gave {value} points, and has only {points:g}."
-        record_property("credit", float(value) / points if points else 1)
+        record_property("credit", min(float(value) / points, 1) if points else 1)
 
 
 @contextlib.contextmanager

@@ -24,8 +24,8 @@ def names_read(node: ast.AST) -> set[str]:
     }
 
 
-def set_up_in(test: str, above: Iterable[str], below: Iterable[str]) -> str:
-    """The imports and definitions of a test cell that other cells cannot do without.
+def set_up_in(test: str, above: Iterable[str], below: Iterable[str]) -> tuple[str, str]:
+    """The imports, and the other set-up, of a test cell that other cells cannot do without.
 
     `above` and `below` are the code cells that are not tests.
     """
@@ -36,13 +36,15 @@ def set_up_in(test: str, above: Iterable[str], below: Iterable[str]) -> str:
     # A function further up may use what is only imported here.
     imported = {name for node in binding if isinstance(node, IMPORTS) for name in bound(node)}
     wanted |= imported.intersection(_WORD.findall("\n".join(above))) if imported else set()
-    kept = []
+    kept: list[ast.stmt] = []
     for node in reversed(binding):
         own = set(bound(node))
         if own & wanted or ("*" in own and "nose" not in ast.unparse(node)):
-            kept.append(ast.unparse(node))
+            kept.insert(0, node)
             wanted = (wanted - own) | names_read(node)
-    return without_nose("\n".join(reversed(kept)))
+    imports = "\n".join(ast.unparse(node) for node in kept if isinstance(node, IMPORTS))
+    rest = "\n".join(ast.unparse(node) for node in kept if not isinstance(node, IMPORTS))
+    return without_nose(imports), rest
 
 
 def _read_first(names: set[str], cells: Iterable[str]) -> set[str]:

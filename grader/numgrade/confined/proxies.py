@@ -26,7 +26,7 @@ _SEALED: dict[tuple[str, str], type] = {
     ("builtins", kind.__name__): kind for kind in (types.FunctionType, types.GeneratorType)
 }
 """Classes that have no subclasses, and that cannot be made from data."""
-_LEFT_ALONE = ("__array", "__wrapped__", "__signature__", "__dataclass", "__attrs", "_pytest")
+_LEFT_ALONE = ("__array", "__signature__", "__dataclass", "__attrs", "_pytest")
 """Attributes that libraries look for in whatever they are given."""
 
 

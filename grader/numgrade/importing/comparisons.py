@@ -117,7 +117,7 @@ class _Reader:
             return False
         if isinstance(target, ast.Name):
             self._set[target.id] = value
-            return not (self._names.shared and target.id in self._names.globals & set(self._found))
+            return not (self._names.shared and target.id in self._names.globals)
         return isinstance(target, ast.Tuple) and all(
             self._takes(part, expression(f"({ast.unparse(value)})[{index}]"))
             for index, part in enumerate(target.elts)

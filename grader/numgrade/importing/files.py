@@ -21,6 +21,7 @@ _RESERVED = re.compile(
     r"|gradebook\.db|nbgrader_config\.py|autotests\.yml"
 )
 """Names that mean something else in an assignment's folder, and the other tools' own files."""
+_EXPORTS = (".py", ".md", ".rmd", ".qmd", ".html", ".tex", ".pdf")
 _OUTPUTS = ("dist", "autograded", "submitted", "feedback", "release", "__pycache__", "node_modules")
 _ALWAYS_THERE = {"numpy", "scipy", "numgrade", "pytest", "otter", *sys.stdlib_module_names}
 _SAVES = re.compile(r"""save|\.to_\w+\(|write|["'][wa]b?\+?["']""")
@@ -84,6 +85,9 @@ def gather(master: Master, folder: Path) -> Files:
 def _unfit(path: str, content: bytes, beside: list[str], public: bool, used: bool) -> str:
     if _RESERVED.fullmatch(path):
         return "that name has another use here"
+    notebooks = {Path(other).stem for other in beside if other.endswith(".ipynb")}
+    if Path(path).stem in notebooks and path.lower().endswith(_EXPORTS) and not used:
+        return "it may be a copy of a notebook, with the solutions"
     if (
         public
         and path.endswith((".py", ".md"))

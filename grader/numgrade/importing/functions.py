@@ -108,8 +108,9 @@ class _Writer:
             if type(t) is ast.Name and type(t.ctx) is ast.Del
         }
         if self._names.shared:
-            seen = (set_by(body) & self._names.globals) | deleted
-            self._theirs = {n for n in seen if n in self._found and self._found[n].kind != "test"}
+            # Only what the solution's functions read: any other name might hold an answer.
+            gone = {n for n in deleted if n in self._found and self._found[n].kind != "test"}
+            self._theirs = (set_by(body) & self._names.globals) | gone
         wanted = inputs_of(body)
         for needed in wanted:
             self._bring(needed, self._found.get(needed))
@@ -168,7 +169,9 @@ class _Writer:
 
     def _bring(self, name: str, binding: Binding | None) -> None:
         """Arranges for a name to have the value that it had in the notebook."""
-        if binding is None or name in self._theirs or (name, binding) in self._seen:
+        if binding is None or (name, binding) in self._seen:
+            return
+        if name in self._theirs and binding.kind != "test":
             return
         self._seen.add((name, binding))
         node = binding.node
@@ -207,6 +210,8 @@ class _Writer:
         else:
             self._top += (t for t in sorted(texts) if self._names.exports.get(t, ()) is not None)
             self._at_top.add(name)
+        if _module(node) == "matplotlib" and isinstance(node, ast.Import):
+            self._top.append("import matplotlib.figure")  # its parts load only with one that draws
 
     def _is_remote(self, node: ast.Import | ast.ImportFrom) -> bool:
         """A module that does not load here may be one that the student's notebook writes."""

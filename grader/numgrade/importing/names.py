@@ -133,6 +133,8 @@ class Names:
     def __init__(self, master: Master, exports: Exports) -> None:
         self.exports = exports
         self.found: dict[Test, dict[str, Binding]] = {}
+        self.leaning: list[Test] = []
+        """The public tests that use a name which only hidden lines set."""
         self.shared = master.shared_names
         code = [node for cell in master.code for node in parsed(cell.text)]
         self.globals = {name for name, use in uses(code) if use == "read later"}
@@ -214,17 +216,23 @@ class Names:
         """A public test may lean on earlier public lines alone, as students get its code."""
         before = dict(self._now)
         for test in tests:
+            nodes = parsed(test.code)
+            secret = self._now.keys() - self._public.keys()
+            if not test.hidden and not secret.isdisjoint(inputs_of(nodes)):
+                self.leaning.append(test)
+            is_open = not test.hidden and test not in self.leaning
             self.found[test] = dict(
-                before
-                if test.hidden and tests[0].whole
-                else self._now
-                if test.hidden
-                else self._public
+                self._public if is_open else before if tests[0].whole else self._now
             )
-            for names in [self._now] * (not test.whole) + [self._public] * (not test.hidden):
-                for node in parsed(test.code):
+            for node in nodes:
+                # A cell's public lines come again in the test of all its lines.
+                for names in [self._now] * (not test.whole) + [self._public] * (
+                    is_open or isinstance(node, IMPORTS)
+                ):
                     made = self._left_by(node, names)
-                    names |= {n: b for n, b in made.items() if self.shared or _is_spare(n, names)}
+                    names.update(
+                        {n: b for n, b in made.items() if self.shared or _is_spare(n, names)}
+                    )
 
     def _left_by(self, node: ast.stmt, names: dict[str, Binding]) -> dict[str, Binding]:
         if isinstance(node, IMPORTS):

@@ -51,13 +51,15 @@ def notebook_of(master: Master) -> tuple[bytes, list[Cell]]:
 
 
 def _cells(one: Cell, master: Master) -> Iterator[RawCell]:
-    for question in (question for question in master.questions if question.check is one):
-        yield check_cell(question.name)
+    imports = rest = ""
     if one.test and master.shared_names:
         index = next(index for index, other in enumerate(master.code) if other is one)
         texts = [other.text for other in master.code]
-        if set_up := set_up_in(one.test, texts[:index], texts[index + 1 :]):
-            yield _code(defused(set_up), one)
+        imports, rest = set_up_in(one.test, texts[:index], texts[index + 1 :])
+    yield from [_code(imports, one)] if imports else []
+    yield from (check_cell(q.name) for q in master.questions if q.check is one)
+    if rest:
+        yield _code(defused(rest), one)
     elif one.kind == "code" and (one.text.strip() or one.stored):
         magic, rest = below_magic(one.text)
         yield _code(magic + "".join(f"# Answer ({name}):\n" for name in one.answers) + rest, one)

@@ -5,13 +5,17 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
+from numgrade.confined.proxies import Proxy
 from numgrade.importing.names import parts_of, scope_of, single_imports
 
 HELPERS = (
-    *("Variables", "copy_file", "described", "give_credit", "module_of"),
+    *("Variables", "attribute_of", "copy_file", "described", "give_credit", "module_of"),
     *("patched", "shown", "source_of", "type_of"),
 )
 """What the rewritten code may take from `numgrade.testing`."""
+_STAND_INS_OWN = frozenset(
+    name for name in dir(Proxy) if re.fullmatch(r"__\w+__", name) and name != "__class__"
+)
 _PATCHABLE = re.compile(r"(?:__main__|builtins)\.(\w+)")
 
 
@@ -98,9 +102,13 @@ class Rewriter(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if ast.unparse(node) == "matplotlib.pyplot":
             return expression(f"module_of({self._owner}, 'matplotlib.pyplot')")  # type: ignore[no-any-return]
+        if ast.unparse(node.value) == "super()":
+            return node
         self.generic_visit(node)
         if node.attr == "__class__" and isinstance(node.ctx, ast.Load):
             return ast.Call(ast.Name("type_of"), [node.value], [])
+        if node.attr in _STAND_INS_OWN and isinstance(node.ctx, ast.Load):
+            return ast.Call(ast.Name("attribute_of"), [node.value, ast.Constant(node.attr)], [])
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -113,6 +121,12 @@ class Rewriter(ast.NodeTransformer):
                     return ast.Call(ast.Name("Variables"), [ast.Name(self._owner)], [])
             case [value] if called == "type" and self._is_built_in(called):
                 node.func = node.func if isinstance(value, ast.Constant) else ast.Name("type_of")
+            case [value] if called == "vars" and self._is_built_in(called):
+                return ast.Call(ast.Name("attribute_of"), [value, ast.Constant("__dict__")], [])
+            case [_, ast.Constant(name), *_] if called == "getattr" and name in _STAND_INS_OWN:
+                node.func = ast.Name("attribute_of")
+            case [value, ast.Constant(name)] if called == "hasattr" and name in _STAND_INS_OWN:
+                return expression(f"{name!r} in dir({ast.unparse(value)})")  # type: ignore[no-any-return]
             case [_] if called == "eval" and self._is_built_in(called):
                 names = f"__import__('collections').ChainMap(locals(), Variables({self._owner}))"
                 node.args += [expression("globals()"), expression(names)]

@@ -106,6 +106,8 @@ def keys_for(
         return {"returns": kind}
     if kind in ("int", "float") and closeness.kind == "typed":
         return {"returns": kind} if kind == "int" else None
+    if kind in ("int", "float", "complex") and closeness.kind == "printed":
+        return {"returns": "number"}
     # A case forgives the capital of a single letter, and a hash takes 12 for "12".
     if kind == "str" and (
         len(value) == 1 or (closeness.kind == "printed" and not stated and value[:1].isdigit())

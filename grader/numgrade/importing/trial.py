@@ -102,6 +102,10 @@ class Trial:
             files.saved,
             master.before_each_cell,
         )
+        for test in self._around.names.leaning:
+            test.hidden = True
+            text = "its test is now hidden, as it uses a name that only hidden lines set"
+            master.remarks.append(f"Cell {test.number}: {text}.")
         self._named = dict(_function_names(master.questions))
         tries = {test: list(self._tries(test)) for test in master.tests}
         functions = [function for own in tries.values() for _, function in own]
@@ -146,7 +150,9 @@ class Trial:
                 choices.problem = ""
                 return replace(style, recorded=dict(host.properties))
             choices.problem = choices.problem or problem
-            choices.unfinished = function_for(self._named[test], test, Style(), self._around)
+            choices.unfinished = function_for(self._named[test], test, style, self._around)
+            if "credit" in host.properties and not re.search("assert|raise", test.code):
+                break  # without its partial credit, everyone would pass it
         return None
 
     def _problem(self, host: TestHost, question: Question, name: str) -> str:

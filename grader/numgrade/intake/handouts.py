@@ -82,7 +82,8 @@ def _with_checks(cells: list[Cell], stored: list[Any], questions: set[str]) -> I
             stored[index]["cell_type"] = "code"
             name = str(marks[index].get("grade_id"))
             check = check_call(name) if name in questions else ""
-            yield f"{check}\n{set_up_in(cell.text, code[:index], code[index + 1 :])}"
+            imports, rest = set_up_in(cell.text, code[:index], code[index + 1 :])
+            yield f"{imports}\n{check}\n{rest}"
         elif cell.kind != "code":
             yield _STUB.sub("", without_comments(cell.text)).strip()
         else:

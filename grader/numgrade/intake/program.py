@@ -201,15 +201,16 @@ def _without_stubs_below(
     for statement in statements:
         node = statement.node
         if isinstance(node, DEFINITIONS) and node.name in asked:
-            if node.name in functions and given.holds(node):
+            if not given.holds(node):  # a worked example in the starter is no answer
+                functions.add(node.name)
+            elif node.name in functions:
                 continue
-            functions.add(node.name)
         elif checked_by(node):  # the next question may use the same name
             variables.clear()
         elif names := assigned_names(node):
             if is_placeholder(node) and variables.issuperset(names):
                 continue
-            variables.update(name for name in names if name in asked)
+            variables.update(name for name in names if name in asked and not given.holds(node))
         yield statement
 
 

@@ -31,6 +31,7 @@ KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "Series": ("a Series", _record(Frame, "Series")),
     "sympy": ("a SymPy expression", _of(Symbolic, SymbolicMatrix)),
     "Fraction": ("a Fraction", _record(Scalar, "Fraction")),
+    "number": ("a single number", _of(int, float, complex, np.float32, np.float16)),
     "float": ("a float", _of(float, np.float32, np.float16)),
     "int": ("an int", _of(int)),
     "bool": ("a bool", _of(bool)),

@@ -16,7 +16,7 @@ Percent = Annotated[float, Meta(ge=0, le=100)]
 
 RETURNS = (
     *("array", "sparse", "tensor", "DataFrame", "Series", "sympy", "Fraction"),
-    *("float", "int", "bool", "list", "tuple", "set"),
+    *("number", "float", "int", "bool", "list", "tuple", "set"),
 )
 LATER_KEYS = frozenset(
     {"up_to", "returns", "choices", "parts", "check", "measure", "at_least", "at_most", "stdin"}
