@@ -18,6 +18,7 @@ class Yes:
     __eq__ = __lt__ = __gt__ = __contains__ = lambda *_: True
     __sub__ = __rsub__ = __abs__ = lambda *_: 0
     __getitem__ = __round__ = lambda self, *_: self
+    __iter__ = lambda self: iter([self, self])
 """
 RIGHT = (
     "x = heights.sum()",

@@ -114,7 +114,7 @@ def test_markers_that_only_otter_takes_still_hide_the_solution(read, text, given
 
 def test_a_handout_may_repeat_a_solution_or_speak_of_markers(read):
     line = "x = sum(range(100)) / len(range(100))"
-    cells = [code(line), prose("Write below `### BEGIN SOLUTION`."), solution("s", line)]
+    cells = [code(line), prose("Write below `# begin solution`."), solution("s", line)]
     master = read([*cells, graded("t", "assert x", 1)])
     assert handout(master)[0] == line and "repeats its solution" in master.remarks[0]
 

@@ -38,6 +38,11 @@ def choose(library: Library, wanted: Wanted, own: list[str], key: str = "") -> W
     """The status, the file among `own` and the notes on how it was picked; no program yet."""
     paths = [path for path in own if is_code(path)]
     files = survey(library, wanted, paths)
+    if not (files or wanted.names):  # every answer is prose
+        read = filter(None, map(library.parsed, paths))
+        files = [Candidate(source, frozenset(), True) for source in read if source.cells]
+        if len(files) > 1:
+            return _ambiguous(tuple(file.path for file in files))
     if not any(file.worked for file in files):
         files += (file for file in _in_text_files(library, wanted, own) if file.worked)
     # These may be where the work is.
