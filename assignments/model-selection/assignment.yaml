@@ -103,6 +103,12 @@ questions:
         hint: Your polynomials lack their highest power. How many coefficients does a line have?
       - like: cross_validate(np.sort(x), y[np.argsort(x)], degree, k)
         hint: Your folds are cut from rows sorted by x. Keep the order that you were given.
+      - like: cross_validate(x[:len(x) - len(x) % k], y[:len(x) - len(x) % k], degree, k)
+        hint: You drop the rows that are left over when k does not divide n. Where do they belong?
+      - file: mistakes/leftovers_never_tested.py
+        hint: Your folds are all one length, so the last rows are never held out. Where do leftover rows go?
+      - file: mistakes/last_fold_takes_leftovers.py
+        hint: Your last fold takes all the leftover rows. Which folds should be the longer ones?
       - file: mistakes/pooled_errors.py
         hint: Your longer folds count for more than the shorter ones. Which average comes first?
       - file: mistakes/fits_on_every_row.py

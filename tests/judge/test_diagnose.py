@@ -33,6 +33,7 @@ def judged(pairs, mistakes=()):
         ("text", V, "wrong type"),
         (V[1:] + 1, V, "one element too few"),
         (V[1:], V, "it lacks its first element"),
+        (V[1:, None], V, "it lacks its first element"),
         (np.c_[M, V], M, "an extra last column"),
         (M.ravel(), M, "right values in the wrong shape"),
         (V, V.sum(), "its sum along that axis"),

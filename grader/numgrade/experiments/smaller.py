@@ -36,10 +36,12 @@ def shrunk(bench: Bench, least: dict[str, int]) -> Iterator[tuple[str, Inputs]]:
             if name in least and 0 <= value <= 1000
         }
         values |= counts | _labels(bench, values)
-        sizes = [
-            f"{(size := d.size(values))} {d.unit}{'s' * (size != 1)} of `{d.name}`"
-            for d in bench.dimensions[:3]
-        ]
+        extents: dict[str, list[str]] = {}
+        for d in bench.dimensions[:3]:
+            extents.setdefault(d.name, []).append(
+                f"{d.size(values)} {d.unit}{'s' * (d.size(values) != 1)}"
+            )
+        sizes = [f"{' and '.join(extent)} of `{name}`" for name, extent in extents.items()]
         words = ", ".join([*sizes, *(f"`{name}` = {count}" for name, count in counts.items())])
         if words not in seen and sum(map(np.size, values.values())) <= _MOST_NUMBERS:
             seen.add(words)

@@ -174,6 +174,8 @@ def _rounding(got: Array, expected: Array, integers: bool) -> str:
 
 def of_shape(got: Array, expected: Array, rule: Rule) -> str:
     """What the answer has too much or too little of, where the rest of it is right."""
+    if expected.ndim < 2 and got.shape[1:] == (1,):  # a column is as good as a flat vector
+        got = got[:, 0]
     if expected.size and got.T.shape == expected.shape and agrees(got.T, expected, rule):
         return "{} is transposed."
     for text, ours, theirs in _reshaped(got, expected) if got.size and expected.size else ():

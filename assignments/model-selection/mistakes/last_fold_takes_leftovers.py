@@ -1,0 +1,12 @@
+"""Cuts folds of n // k rows, and lets the last run to the end."""
+
+import numpy as np
+
+
+def cross_validate(x, y, degree, k):
+    errors, size = [], len(x) // k
+    for fold in np.split(np.arange(len(x)), size * np.arange(1, k)):
+        rest = np.delete(np.arange(len(x)), fold)
+        coefficients = np.polyfit(x[rest], y[rest], degree)
+        errors.append(np.mean((np.polyval(coefficients, x[fold]) - y[fold]) ** 2))
+    return np.mean(errors)
