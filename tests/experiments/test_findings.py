@@ -113,6 +113,8 @@ def said(question):
         (SOLVE, SOLVE.replace("X", "X[:-1]").replace("@ y", "@ y[:-1]"), "all but the last row"),
         ("lam * np.eye(X.shape[1])", "lam", "is right when `lam` is 0"),
         ("X.T @ y)", "X.T @ y[:, 0])", "It works when `y` is a column"),
+        ("np.eye(X.shape[1])", "np.eye(13)", "when `X` has 13 columns. Is a size written"),
+        ("np.eye(X.shape[1])", "np.eye(len(X))", "when `X` has as many rows as columns"),
         ("def ridge(X, y,", "def ridge(y, X,", "passed in each other's place"),
         (SOLVE, SOLVE.replace("@ y", "@ y[:, 0]").replace("lam", "2 * lam"), "for `2 * lam`"),
         (SOLVE, f"{SOLVE}[:2]", "in which `X` has more than two columns"),

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from numgrade.judge.frames import column_names
 from numgrade.judge.numbers import as_array
@@ -129,7 +130,7 @@ class Dimension(NamedTuple):
     def size(self, values: Values) -> int:
         return int(values[self.axes[0].slot].shape[self.axes[0].number])
 
-    def taken(self, values: Values, which: slice) -> Values:
+    def taken(self, values: Values, which: slice | NDArray[Any]) -> Values:
         """The arrays along it, with only these rows."""
         kept = np.arange(self.size(values))[which]
         new = {axis.slot: values[axis.slot] for axis in self.axes}

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from numgrade.experiments import dependence, forms, kinds, matching, probes, sketch, smaller
+from numgrade.experiments import dependence, forms, kinds, matching, probes, sizes, sketch, smaller
 from numgrade.experiments.bench import Bench, Run, Sample, returned
 from numgrade.experiments.edits import Edit
 from numgrade.experiments.plan import Plan
@@ -132,8 +132,18 @@ class _Inquiry:
             confirmed = unsteady.text and self._unsteady(1, outcomes[1]) is unsteady
             return [unsteady] if confirmed else found
         if all(raised):
-            return self._retried(raised=True) or self._special(range(len(bench.keys)))
+            return (
+                self._retried(raised=True)
+                or list(sizes.harmless_sizes(bench, self._run, self._message(outcomes[0])))
+                or self._special(range(len(bench.keys)))
+            )
         return self._unmatched(values, left, found) + found
+
+    def _message(self, outcome: Outcome | None) -> str:
+        """What the first probe raised."""
+        if graded := self._graded[0]:
+            return graded.result.message
+        return outcome.failure.text if outcome and outcome.failure else ""
 
     def _unmatched(self, values: list[Any], left: list[int], found: list[Finding]) -> list[Finding]:
         bench, run, part = self._bench, self._run, left[0]

@@ -67,7 +67,7 @@ def _changes(name: str, value: Any, public: Sequence[Case]) -> list[Callable[[An
         words = dict.fromkeys(s.value for s in seen if s and type(s.value) is str)
         return [lambda v: next((word for word in words if word != v), v)]
     if is_float(value) and not np.isin(value, (-1, 0, 1)).all():
-        return [lambda v: (v * _factors(v.shape)).astype(v.dtype)]
+        return [lambda v: (v * factors(v.shape)).astype(v.dtype)]
     return [partial(_overwritten, start=0), partial(_overwritten, start=1)]
 
 
@@ -78,7 +78,8 @@ def _overwritten(labels: Any, start: int) -> Any:
     return new
 
 
-def _factors(shape: tuple[int, ...]) -> Any:
+def factors(shape: tuple[int, ...]) -> Any:
+    """Between 0.4 and 1.6, in no pattern."""
     return 1 + 0.6 * np.cos(np.arange(np.prod(shape)) ** 1.5).reshape(shape)
 
 
@@ -87,7 +88,7 @@ def _pieces(name: str, array: Any) -> Iterator[Variation]:
         def change(values: Any) -> Any:
             values = values.copy()
             piece = np.moveaxis(values, axis, 0)[place : place + 1 or None]
-            piece[...] = piece * _factors(piece.shape) + 0.3 * np.abs(values).mean()
+            piece[...] = piece * factors(piece.shape) + 0.3 * np.abs(values).mean()
             return values
 
         return change
