@@ -76,13 +76,17 @@ PROGRAMS = {
     ("torch",): _TORCH,
 }
 """The body of a function of `X` and `y`, by the modules that must be loaded for it."""
+_ROUNDS = 12
+"""For NumPy's: Python rewrites code after a few calls, which in a child would copy its pages."""
 _waiting = dict(PROGRAMS)
 
 
 def rehearse() -> None:
     """Runs each program once its modules are loaded. One that fails only saves no time."""
     for modules in [key for key in _waiting if all(name in sys.modules for name in key)]:
-        perform(_waiting.pop(modules))
+        body = _waiting.pop(modules)
+        for _ in range(_ROUNDS if body is _NUMPY else 1):
+            perform(body)
 
 
 def perform(body: str) -> Failure | None:

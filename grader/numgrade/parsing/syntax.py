@@ -83,9 +83,7 @@ def _does_work(node: ast.Assign | ast.AnnAssign) -> bool:
 
 def is_stub(node: ast.AST) -> bool:
     """Whether a definition is as the starter left it, or as empty."""
-    return isinstance(node, DEFINITIONS) and all(
-        _is_filler(child) for child in statements([node], into_definitions=True)
-    )
+    return isinstance(node, DEFINITIONS) and all(map(_is_filler, reversed(node.body)))
 
 
 def is_placeholder(node: ast.AST) -> bool:
@@ -102,4 +100,4 @@ def _is_filler(node: ast.AST) -> bool:
             return True
         case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
             return name == "NotImplementedError"
-    return isinstance(node, DEFINITIONS) or is_placeholder(node)
+    return is_stub(node) or is_placeholder(node)

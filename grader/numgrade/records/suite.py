@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import cached_property
 
 import msgspec
 from msgspec import Struct
@@ -73,7 +74,7 @@ class Check(Struct, frozen=True):
     imports: tuple[str, ...] = ()
 
 
-class Case(Struct, frozen=True):
+class Case(Struct, frozen=True, dict=True):
     name: str
     hidden: bool
     weight: float = 1.0
@@ -113,12 +114,12 @@ class Case(Struct, frozen=True):
         """The keys of the value, if the grader and not the student's code makes it a dict."""
         return self.compare or self.effects
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Unique within a question: a public and a hidden case may share a name."""
         return f"{'hidden' if self.hidden else 'public'}:{self.name}"
 
-    @property
+    @cached_property
     def secret(self) -> bool:
         """Whether running it tells the student's code anything. Reading a variable does not."""
         if not self.hidden or self.test or self.shown_inputs or self.stdin:
