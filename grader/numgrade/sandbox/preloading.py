@@ -34,8 +34,6 @@ _ALONG_WITH = {
     "sklearn": ("scipy", "scipy.stats"),
     "statsmodels": ("pandas", "scipy", "scipy.stats"),
     "seaborn": ("pandas", "scipy", "scipy.stats", *_PYPLOT),
-    # The first optimiser that a program makes imports this, which takes as long as PyTorch itself.
-    "torch": ("torch._dynamo",),
 }
 _ORDER = ("numpy", *_SUBPACKAGES)
 _PRELOADABLE = {
@@ -44,6 +42,8 @@ _PRELOADABLE = {
     for part in ("", *parts.split())
 }
 _LATE_NUMPY = re.compile(r"rand|unique|median|percentile|quantile|loadtxt|genfromtxt")
+_LATE_TORCH = re.compile(r"optim|compile|checkpoint")
+"""What imports `torch._dynamo`, which takes as long to load as PyTorch itself."""
 _PLOTS = re.compile(r"plot|\.hist\(|scatter_matrix|Display")
 _PLOTTERS = ("pandas", "sklearn", "statsmodels", "sympy")
 """These import Matplotlib at their first plot, when its font list is out of reach."""
@@ -55,14 +55,16 @@ def preloads(program: Program, provided: Iterable[str], trusted: bool) -> tuple[
     packages = set(packages_of(imports))
     if not packages.isdisjoint(_PLOTTERS) and any(map(_PLOTS.search, texts)):
         imports += ("matplotlib",)
+    unseen = trusted or any(name.endswith(".py") for name in provided)  # other code will run too
     # Without the parts that NumPy loads late, a parent is smaller and so forks sooner.
     light = not (
-        trusted
+        unseen
         or packages - sys.stdlib_module_names - {"numpy"}
-        or any(name.endswith(".py") for name in provided)
         or any(map(_LATE_NUMPY.search, texts))
     )
     wanted = set() if light else {"numpy.random"}
+    if "torch" in packages and (unseen or any(map(_LATE_TORCH.search, (*imports, *texts)))):
+        wanted.add("torch._dynamo")
     for name in imports:
         parts = name.split(".")
         wanted |= {parts[0], ".".join(parts[:2])} & _PRELOADABLE
