@@ -115,6 +115,7 @@ def said(question):
         ("X.T @ y)", "X.T @ y[:, 0])", "It works when `y` is a column"),
         ("np.eye(X.shape[1])", "np.eye(13)", "when `X` has 13 columns. Is a size written"),
         ("np.eye(X.shape[1])", "np.eye(len(X))", "when `X` has as many rows as columns"),
+        (SOLVE, SOLVE.replace("@", "*"), "It works when each array is an `np.matrix`"),
         ("def ridge(X, y,", "def ridge(y, X,", "passed in each other's place"),
         (SOLVE, SOLVE.replace("@ y", "@ y[:, 0]").replace("lam", "2 * lam"), "for `2 * lam`"),
         (SOLVE, f"{SOLVE}[:2]", "in which `X` has more than two columns"),

@@ -9,15 +9,18 @@ import numpy as np
 
 from numgrade.experiments.bench import Run, Sample, returned
 from numgrade.experiments.edits import Edit, in_words
-from numgrade.experiments.inputs import is_float
+from numgrade.experiments.inputs import Values, is_float
 from numgrade.judge.compare import compare
+from numgrade.judge.diagnose import diagnose, names_the_slip
 from numgrade.judge.numbers import as_array
 from numgrade.records.result import Finding
 from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.tensors import Tensor
 
-_MOST, _RIGHT = 24, 2
-_RESHAPES = re.compile("is (a column|flat|transposed)$")
+_MOST, _RIGHT = 36, 2
+_RESHAPES = re.compile(
+    "is (a column|flat|transposed|a diagonal matrix|an `np.matrix`)$|Check their"
+)
 Change = Callable[[Any], Any]
 
 
@@ -41,10 +44,11 @@ def other_forms(sample: Sample, raised: bool) -> list[Edit]:
         *_each(whole, lambda v: v.astype(float), "made of floats", "holds integers"),
         *_each(vectors, np.diag, "a diagonal matrix", "is flat", together=False),
         *_each(matrices, _with_ones, "given a column of ones in front", "has none"),
-        *(_swapped(sample, *pair) for pair in itertools.combinations(list(sample.inputs)[:4], 2)),
+        *(_swapped(sample, *pair) for pair in itertools.combinations(list(sample.inputs)[:5], 2)),
     ]
     if raised:
         edits += (
+            *_as_matrices(sample, [*vectors, *matrices]),
             *_each(vectors, lambda v: v[None], "a row of shape (1, n)", "is flat", together=False),
             *_each(counts, lambda v: v.astype(int), "made of integers", "holds floats"),
             *_each(lists, np.array, "an array", "is a list", raw=True),
@@ -78,6 +82,17 @@ def _each(
 
 def _with_ones(matrix: Any) -> Any:
     return np.c_[np.ones(len(matrix), matrix.dtype), matrix]
+
+
+def _as_matrices(sample: Sample, names: list[str]) -> Iterator[Edit]:
+    def make(values: Values) -> Values:
+        return {n: values[n].reshape(len(values[n]), -1).view(np.matrix) for n in names}
+
+    if names and all(
+        name.isidentifier() and sample.slots[name].holder == "array" for name in names
+    ):
+        text = "each array is an `np.matrix`"
+        yield Edit(text, make, f"{text}. In this question they are plain arrays", raw=True)
 
 
 def _unwrapped(sample: Sample) -> Iterator[Edit]:
@@ -135,8 +150,11 @@ def retried(
 
 
 def _grade(sample: Sample, value: Any) -> int:
-    """1 for a wrong answer of the right shape."""
+    """1 for a wrong answer of the right shape, or one that holds the right answer."""
     if value is None:
         return 0
     difference = compare(value, sample.expected, sample.case.rule)
-    return _RIGHT if difference.close else int(difference.kind == "value")
+    if difference.close:
+        return _RIGHT
+    slip = difference.kind != "value" and diagnose(difference, value, sample.expected, sample.case)
+    return int(difference.kind == "value" or names_the_slip(slip or ""))
