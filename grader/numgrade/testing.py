@@ -10,7 +10,6 @@ import numbers
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -31,7 +30,7 @@ def type_of(value: object) -> Any:
 
 
 def source_of(function: Proxy) -> str:
-    """`inspect.getsource` for one of the student's functions."""
+    """`inspect.getsource` for one of the student's functions or classes."""
     if type(function) is not Proxy:
         raise TypeError(f"expected a function, not a {type(function).__name__}")
     link = link_of(function)
@@ -116,13 +115,14 @@ def patched(student: StudentModule, name: str, *new: Any, **options: Any) -> Ite
             link_of(student).write(name, *before)
 
 
-def copy_file(student: StudentModule, path: str) -> None:
-    """Puts a file that the student's code saved in the test's folder. Never unpickle it."""
-    Path(path).unlink(missing_ok=True)
-    with contextlib.suppress(FileNotFoundError):  # the test will say so itself
-        content = link_of(student).use("read_file", path, action="aside")
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(content)
+def share_files(student: StudentModule, *paths: str) -> None:
+    """Keeps these files alike in the test's folder and the student's. Never unpickle or run one."""
+    link_of(student).files.share(paths)
+
+
+def defined_in(student: StudentModule, source: str) -> Any:
+    """A class that is made in the student's process, so that their code can look inside it."""
+    return link_of(student).use("define", source)
 
 
 def __getattr__(name: str) -> Any:

@@ -17,6 +17,7 @@ import numpy as np
 from numgrade.confined import exact
 from numgrade.confined.remote import Remote
 from numgrade.confined.server import Server
+from numgrade.confined.sharing import SharedFiles
 from numgrade.confined.uses import ITEMS, OPERATORS, SIGNS
 from numgrade.wire.messages import Action
 from numgrade.wire.values import Opaque, native, pack, unpack
@@ -42,6 +43,7 @@ class Link:
         self.seeded: set[str] = set()
         """The global generators that the test has seeded. The student's follow them."""
         self.shared = b""
+        self.files = SharedFiles(self.use)
         self._server = server
         self._proxies: dict[int | None, Proxy] = {}
         self._read: dict[str, tuple[bytes, Any]] = {}
@@ -89,7 +91,9 @@ class Link:
         self._fresh = {name for name in self._fresh if type(self._read[name][1]) is Proxy}
         if not self.exact:
             return self.use("call", function, arguments, keywords)
+        self.files.push()
         result, same, changed = self.use("watched_call", function, arguments, keywords)
+        self.files.pull()
         given: dict[Any, Any] = dict(enumerate(arguments)) | keywords
         for key, value in changed.items():
             _overwrite(given[key], value)
@@ -168,6 +172,12 @@ class Proxy(Remote):
             return item
         raise StopIteration
 
+    def __exit__(self, *exception: object) -> None:
+        link_of(self).use("exit", self)
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return link_of(self).use("deepcopy", self)
+
     def __contains__(self, item: object) -> bool:
         if type(item) is not Proxy and (data := _as_data(self)):
             return item in data[0]
@@ -176,6 +186,8 @@ class Proxy(Remote):
     def __array__(self, dtype: Any = None, copy: object = None) -> Any:
         if data := _as_data(self):
             return np.asarray(data[0], dtype)
+        if type(array := link_of(self).use("array", self, action="aside")) is np.ndarray:
+            return np.asarray(array, dtype)
         box = np.empty((), object)
         box[()] = self
         return box
@@ -228,10 +240,11 @@ def _comparison(operation: str) -> Callable[..., Any]:
     return compare
 
 
-for _name in f"{SIGNS} len bool int float hash dir str round format {ITEMS}".split():
+for _name in f"{SIGNS} len bool int float hash dir str round format copy enter {ITEMS}".split():
     setattr(Proxy, f"__{_name}__", _forwarded(_name))
 for _name in OPERATORS.split():
     setattr(Proxy, f"__{_name}__", _arithmetic(_name, False))
+    setattr(Proxy, f"__i{_name}__", _arithmetic(f"i{_name}", False))
     setattr(Proxy, f"__r{_name}__", _arithmetic(_name, True))
 for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
     setattr(Proxy, f"__{_name}__", _comparison(_name))
@@ -288,6 +301,11 @@ def _overwrite(mine: Any, theirs: Any) -> None:
     """Makes to the test's own value the change that the student's function made to its copy."""
     if type(mine) is not type(theirs):
         return
+    if isinstance(mine, dict):
+        for key in (k for k in mine.keys() & theirs.keys() if type(mine[k]) in (list, dict, set)):
+            if type(mine[key]) is type(theirs[key]):  # the test may hold the part by another name
+                _overwrite(mine[key], theirs[key])
+                theirs[key] = mine[key]
     if isinstance(mine, dict | set):
         mine.clear()
         mine.update(theirs)

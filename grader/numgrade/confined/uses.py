@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.confined.exact import tagged, untagged
+from numgrade.confined.sharing import read_file, write_file
 from numgrade.wire.values import Keep, holds_opaque, pack
 
 OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
@@ -28,6 +29,12 @@ _PLAIN: dict[str, Callable[..., Any]] = {
         for function in (getattr, setattr, len, iter, bool, int, float, hash, dir, str, type)
     },
     **{function.__name__: function for function in (round, isinstance, issubclass, format)},
+    **{function.__name__: function for function in (read_file, write_file, copy.deepcopy)},
+    **{f"i{name}": getattr(operator, f"__i{name}__") for name in OPERATORS.split()},
+    "copy": copy.copy,
+    "enter": lambda manager: manager.__enter__(),
+    "exit": lambda manager: manager.__exit__(None, None, None),
+    "array": lambda value: np.asarray(value) if hasattr(type(value), "__array__") else None,
     "import": importlib.import_module,
     "next": lambda iterator: [item for _, item in zip(range(1), iterator, strict=False)],
 }
@@ -97,16 +104,19 @@ class User:
         """As in a notebook, whose classes belong to `__main__`."""
         return repr(value).replace(f"<class '{self._names['__name__']}.", "<class '__main__.")
 
-    def read_file(self, path: Any) -> bytes:
-        with open(path, "rb") as file:
-            return file.read()
+    def define(self, source: str) -> Any:
+        exec(source, self._names, made := dict[str, Any]())
+        return made.popitem()[1]
 
     def bases(self, kind: type) -> list[tuple[str, str]]:
         return [(str(base.__module__), base.__qualname__) for base in kind.__mro__]
 
-    def start(self, function: Any) -> tuple[str, int]:
+    def start(self, function: Any) -> tuple[str, int, bool]:
+        """Its file and first line, and whether it is a class, which gives its first method's."""
+        if isinstance(function, type):
+            return *self.start(next(filter(inspect.isfunction, vars(function).values())))[:2], True
         code = inspect.unwrap(getattr(function, "__func__", function)).__code__
-        return code.co_filename, code.co_firstlineno
+        return code.co_filename, code.co_firstlineno, False
 
     def generators(self, states: dict[str, Any]) -> None:
         if "random" in states:

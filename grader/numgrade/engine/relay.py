@@ -36,10 +36,12 @@ def source(ask: Ask, sources: dict[str, str]) -> Outcome:
     """The text of the function that starts at a line, read from what was handed in."""
     import inspect
 
-    label, line = operands(ask)
+    label, line, is_class = operands(ask)
     if label not in sources or not isinstance(line, int):
         return Outcome(failure=Failure(("TypeError", "Exception"), "it is not the student's code"))
-    lines = sources[label].splitlines(keepends=True)[line - 1 :]
+    lines = sources[label].splitlines(keepends=True)
+    headers = [n for n, text in enumerate(lines[:line], 1) if text.lstrip().startswith("class ")]
+    lines = lines[(headers[-1] if is_class and headers else line) - 1 :]
     try:
         return Outcome(pack("".join(inspect.getblock(lines))))
     except Exception:  # the student's process chose the line

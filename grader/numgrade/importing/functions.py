@@ -11,6 +11,7 @@ import re
 import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TypeGuard
 
 from numgrade.importing.master import Test
 from numgrade.importing.names import Binding, Names, inputs_of, parsed, set_by, single_imports
@@ -18,9 +19,20 @@ from numgrade.importing.outputs import with_assertions
 from numgrade.importing.rewriting import HELPERS, Rewriter
 from numgrade.parsing.syntax import FUNCTIONS, IMPORTS
 
-_IN_THEIR_PROCESS = ("matplotlib.pyplot", "matplotlib.pylab", "pylab", "inspect", "seaborn")
+_IN_THEIR_PROCESS = (
+    "matplotlib.pyplot",
+    "matplotlib.pylab",
+    "pylab",
+    "inspect",
+    "dataclasses",
+    "seaborn",
+)
 """Modules whose work is on the student's figures and functions."""
+_OF_MODELS = ("sklearn.", "torch.", "networkx.", "statsmodels.")
 _BUILT_IN = {*vars(builtins), *HELPERS, "display", "get_ipython", "record_property"}
+_DATA_FILE = re.compile(
+    r"'((?:\w[\w -]*/)*\w[\w -]*\.(?:txt|[ct]sv|json|np[yz]|png|jpe?g|pdf|xlsx|log|out|xml))'"
+)
 _UNPICKLES = re.compile(r"pickle|joblib|torch\.load|dill|shelve|exec\(|eval\(|import_module")
 
 
@@ -29,7 +41,7 @@ class Style:
     """The choices in rewriting a test that only a trial on the solution can settle."""
 
     far: bool = False
-    """Helpers and course modules that the notebook itself uses stay in the student's process."""
+    """The test's classes, and what it shares with the notebook, are in the student's process."""
     credit: bool = False
     """The value that the test ends with is the points that it gives."""
     recorded: Mapping[str, str] | None = None
@@ -49,8 +61,8 @@ class Surroundings:
     names: Names
     course_modules: Collection[str]
     students_modules: Collection[str]
-    written_files: Collection[str]
-    """The paths that the solution's code saves to."""
+    fixed_files: Collection[str]
+    """The assignment's own files, less those that the solution's code saves to."""
     seeding: str
     """What the other tool runs before each cell, and so before a test."""
 
@@ -127,14 +139,22 @@ class _Writer:
         )
         lines = [f"{owner} = student"] * (owner != "student")
         lines += (f"{owner}.{asked}  # the student has to import it" for asked in self._asked)
-        for path in self._around.written_files if not _UNPICKLES.search(text) else ():
-            lines += [f"copy_file({owner}, {path!r})"] * (repr(path) in text)
+        if paths := ", ".join(map(repr, self._shared_files(text))):
+            lines.append(f"share_files({owner}, {paths})")
         for names, nodes in ((borrowed, above), (again, body)):
             lines += (f"{each} = {owner}.{each}" for each in names)
             for node in nodes:
                 lines += getattr(node, "comments", ())
-                lines += map(ast.unparse, rewriter.statements(node))
+                if self._style.far and _is_fixture(node):
+                    lines.append(f"{node.name} = defined_in({owner}, {ast.unparse(node)!r})")
+                else:
+                    lines += map(ast.unparse, rewriter.statements(node))
         return self._finished(name, lines or ["pass"])
+
+    def _shared_files(self, text: str) -> list[str]:
+        """The paths in the test that one side writes for the other. None if it may unpickle."""
+        paths = dict.fromkeys(_DATA_FILE.findall(text) if not _UNPICKLES.search(text) else ())
+        return [path for path in paths if path not in self._around.fixed_files]
 
     def _finished(self, name: str, lines: list[str]) -> Function:
         text = "\n".join(lines)
@@ -221,7 +241,18 @@ class _Writer:
             return False
         failed = self._names.exports.get(ast.unparse(one), ()) is None
         failed |= full.partition(".")[0] in self._around.students_modules
-        return failed or f"{full}.".startswith(tuple(f"{m}." for m in _IN_THEIR_PROCESS))
+        # A model that the test makes for the student's code to fit is of no use as a copy.
+        is_class = full.rpartition(".")[2][:1].isupper() and full.startswith(_OF_MODELS)
+        return (
+            failed
+            or (self._style.far and is_class)
+            or f"{full}.".startswith(tuple(f"{m}." for m in _IN_THEIR_PROCESS))
+        )
+
+
+def _is_fixture(node: ast.stmt) -> TypeGuard[ast.ClassDef]:
+    """Whether it is a class of the test's that takes no part in judging."""
+    return isinstance(node, ast.ClassDef) and not re.search("assert|TestCase", ast.unparse(node))
 
 
 def _module(node: ast.Import | ast.ImportFrom) -> str:

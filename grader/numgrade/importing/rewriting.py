@@ -9,8 +9,8 @@ from numgrade.confined.proxies import Proxy
 from numgrade.importing.names import parts_of, scope_of, single_imports
 
 HELPERS = (
-    *("Variables", "attribute_of", "copy_file", "described", "give_credit", "module_of"),
-    *("patched", "shown", "source_of", "type_of"),
+    *("Variables", "attribute_of", "defined_in", "described", "give_credit", "module_of"),
+    *("patched", "share_files", "shown", "source_of", "type_of"),
 )
 """What the rewritten code may take from `numgrade.testing`."""
 _STAND_INS_OWN = frozenset(

@@ -99,7 +99,7 @@ class Trial:
             Names(master, self._exports()),
             files.modules,
             [Path(name).stem for name in master.students_files],
-            files.saved,
+            {*files.provided, *files.private} - {*files.saved},
             master.before_each_cell,
         )
         for test in self._around.names.leaning:
