@@ -163,7 +163,7 @@ def _with_cases(
             if plan.spec.test:
                 host.looked_up.clear()
                 for case in test_cases(plan, host.collect()):
-                    result = host.run(question, case, evaluator.runner).result
+                    result = evaluator.run_test(host, question, case)
                     if result.verdict != "passed":
                         text = f"the reference fails {case.test}: {result.message}"
                         raise Fault((*plan.address, "test"), text)

@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from numgrade.engine.reference import reference_programs
 from numgrade.engine.requirements import MissingPackage
+from numgrade.engine.tests import TestHost
 from numgrade.errors import InputError
 from numgrade.filenames import is_notebook
 from numgrade.judge.explain import exception_line
-from numgrade.records.suite import Case, Limits, Suite
+from numgrade.records.result import CaseResult
+from numgrade.records.suite import Case, Limits, Question, Suite
 from numgrade.sandbox.calls import compile_call
 from numgrade.sandbox.meter import Stopped
 from numgrade.sandbox.pool import Sandbox
@@ -144,6 +146,11 @@ class ReferenceEvaluator:
         if isinstance(outcome, Outcome) and outcome.failure:
             _check_imports(outcome.failure)
         return outcome
+
+    def run_test(self, host: TestHost, question: Question, case: Case) -> CaseResult:
+        # Another memory limit would take a new process, and so another run of the reference.
+        limits = replace(question.limits, memory=self.limits.memory)
+        return host.run(replace(question, limits=limits), case, self.runner).result
 
     def value(
         self, text: str, inputs: dict[str, Any], address: Address, case: str, seed: int

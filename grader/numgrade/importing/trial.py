@@ -159,7 +159,7 @@ class Trial:
         node = f"{_FILE}::{name}"
         started = time.monotonic()
         try:
-            result = host.run(question, Case("", False, test=node), self._evaluator.runner).result
+            result = self._evaluator.run_test(host, question, Case("", False, test=node))
         except GraderError as error:
             return str(error)
         if name != "test_imports":
@@ -194,7 +194,7 @@ class Trial:
             return comparison
         text = f"(lambda v: (type(v).__name__, v))({comparison.whole_call}), [{comparison.expect}]"
         call = self._evaluator.call(text, {})
-        first, again = (self._evaluator.runner.call(call, self._suite.limits) for _ in range(2))
+        first, again = (self._evaluator.runner.call(call, self._evaluator.limits) for _ in range(2))
         if not isinstance(first, Outcome) or not first.value or first != again:
             return None
         if len(first.value) > _MAX_VALUE_BYTES or first_opaque(first.value):
