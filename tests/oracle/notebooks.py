@@ -1,6 +1,6 @@
 """Seeded notebooks that combine the habits of real students.
 
-Each answers two questions. An answer needs a constant and a helper, which arrive in one of many
+Each answers two questions with a function and with a variable. An answer needs a constant and a helper, which arrive in one of many
 ways; other cells do harmless things, or reuse a name once its question has been checked.
 """
 
@@ -16,6 +16,8 @@ def rms(v):
     return np.mean(v ** 2) ** 0.5
 def cube_mean(v):
     return np.mean(v ** 2) ** 3.0
+rms_value = rms(np.array([1.0, 1.5, 2.5]))
+cube_mean_value = cube_mean(np.array([1.0, 1.5, 2.5]))
 """
 SPEC = """title: Habits
 reference: hw.py
@@ -24,6 +26,8 @@ given: {n: 6, v: "rng.uniform(1, 2, size=n)"}
 questions:
   rms: {points: 2, public: {a: {}}, hidden: {b: {n: 9}}}
   cube_mean: {points: 2, public: {a: {}}, hidden: {b: {n: 9}}}
+  rms_value: {points: 2, hidden: {b: {}}}
+  cube_mean_value: {points: 2, hidden: {b: {}}}
 """
 HERE = "<the notebook's folder>"
 
@@ -162,6 +166,15 @@ SQUARING = [
 ]
 RIGHT, WRONG = "(sum(squares) / len(v)) ** K", "(sum(squares) / (len(v) - 1)) ** K"
 STUB = "def Q(v):\n    raise NotImplementedError"
+VALUES = [
+    ["Q_value = Q(np.array([1.0, 1.5, 2.5]))"],
+    ["Q_value = ...", "Q_value = Q(np.array([1.0, 1.5, 2.5]))\nQ_value"],
+    ["%%time\nQ_value = Q(np.array([1.0, 1.5, 2.5]))"],
+    ["if __name__ == '__main__':\n    Q_value = Q(np.array([1.0, 1.5, 2.5]))"],
+    ["v_Q = np.ones(3)", "v_Q[1:] = 1.5, 2.5", "Q_value = Q(v_Q)"],
+    ["Q_value = np.zeros(1)", "np.add(Q_value, Q(np.array([1.0, 1.5, 2.5])), out=Q_value)"],
+    ["def fill_Q():\n    global Q_value\n    Q_value = Q(np.array([1, 1.5, 2.5]))", "fill_Q()"],
+]
 BETWEEN = [
     "print(Q(np.ones(3)))",
     "%timeit -n1 -r1 Q(np.ones(3))",
@@ -173,6 +186,8 @@ LATER = [
     "K = 7\nprint(2 ** K)",
     "for K in range(3):\n    pass",
     "del K",
+    "Q_value = Q_value * 2",
+    "del Q_value",
     "H = H(3)",
     "def H(x):\n    return x",
     "def Q(x, a, b):\n    return a * x + b",
@@ -234,7 +249,7 @@ def generate(seed):
         suffix = "" if seed % 2 else f"_{name}"
         words = {"K": f"POWER{suffix}", "V": str(value), "H": f"square{suffix}", "Q": name}
         if rng.random() < 0.15:
-            work.wrong.add(name)
+            work.wrong |= {name, f"{name}_value"}
         formula = WRONG if name in work.wrong else RIGHT
         answer = (
             f"def Q(v):\n    {rng.choices(SQUARING, [9, 9, 9, 1, 1, 1])[0]}\n    return {formula}"
@@ -248,6 +263,8 @@ def generate(seed):
         blocks += [
             rng.sample(BETWEEN, rng.randrange(2)),
             [check],
+            rng.choice(VALUES),
+            [check.replace(name, f"{name}_value")],
             rng.sample(LATER, rng.randrange(3)),
         ]
         for part in (part for block in blocks for part in block):

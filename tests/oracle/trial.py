@@ -17,6 +17,7 @@ from nbclient import NotebookClient
 from numgrade.student.check import LocalChecker
 from tests.oracle.notebooks import HERE, QUESTIONS, REFERENCE, SPEC, generate, notebook
 
+VARIABLES = {f"{name}_value" for name in QUESTIONS}
 _BY_COMMAND = 3
 
 # One kernel runs them all, so each starts by undoing what the last one did. Its `grade_check`
@@ -36,7 +37,8 @@ def afresh(folder, everyone):
 
     def grade_check(name):
         v = numpy.array([1.0, 1.5, 2.5])
-        if numpy.isclose(get_ipython().user_ns[name](v), numpy.mean(v**2) ** {constants}[name]):
+        answer, power = get_ipython().user_ns[name], {constants}[name.removesuffix("_value")]
+        if numpy.isclose(answer if "_value" in name else answer(v), numpy.mean(v**2) ** power):
             open(os.path.join(everyone, "passed"), "a").write(name + " ")
 
     builtins.grade_check = grade_check
@@ -110,8 +112,10 @@ def trial(seeds, folder):
 
     differences = []
     for seed, work in works.items():
-        batch = {name for name in QUESTIONS if rows[seed][name] == "2"}
-        if kernel[seed] - batch or work.wrong & batch or local[seed] != batch:
+        batch = {name for name in (*QUESTIONS, *VARIABLES) if rows[seed][name] == "2"}
+        # Of a variable, a student's check sees only the form.
+        apart = (local[seed] - VARIABLES) ^ (batch - VARIABLES) or batch - local[seed]
+        if kernel[seed] - batch or work.wrong & batch or apart:
             found = {"kernel": kernel[seed], "local": local[seed], "batch": batch}
             differences.append(f"{seed}: passed {found}; {rows[seed]['attention']}")
     return sum(map(len, kernel.values())), differences
