@@ -43,6 +43,7 @@ def graded(compiled, sandbox):
         (SCALED + "SCALE = float(input())", "EOFError"),
         (SCALED + "%store -r SCALE", "%store"),
         (SCALED + "from no_such_library import SCALE", "no_such_library"),
+        (SCALED + "try: from absent import SCALE\nexcept ImportError: SCALE = 2", "'absent'"),
         (SCALED + "SCALE = os._exit(3)", "exited with code 3"),
         (with_centre("print 'centring'\nreturn x - x.mean()"), "Python 2"),
         (with_centre("return [x[i] - x.mean() for i in xrange(len(x))]"), "Python 2"),

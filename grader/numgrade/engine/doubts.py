@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from numgrade.engine.places import unreached_in_jupyter
+from numgrade.engine.requirements import absent_modules
 from numgrade.errors import GraderError
 from numgrade.judge.explain import exception_line
 from numgrade.judge.show import shorten
@@ -28,6 +29,7 @@ _SURROUNDINGS = re.compile(
     r"|CUDA|NVIDIA|\bmps\b)"
 )
 _UNBOUND = re.compile(r"NameError: name '(\w+)'")
+_TRIED = re.compile(r"\btry:\s+(?:import|from)\s+(\w+)")
 _RAN = "(the saved notebook shows no error there)"
 _IN_THREADS = {"multiprocessing", "concurrent.futures.ProcessPoolExecutor"}
 
@@ -68,6 +70,10 @@ def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, .
         for what in dict.fromkeys(incidents.missed)
         if not any(_tells_of(text, what.removeprefix("could not read ")) for text in causes)
     )
+    found += (
+        f"Lost marks, and did without a library: there is no module named '{name}' here."
+        for name in _tried_in_vain(runner)
+    )
     if not _IN_THREADS.isdisjoint(runner.program.imports):
         found.append("Lost marks, and uses processes. Threads stood in for them, sharing globals.")
     return tuple(shorten(text, 300) for text in found[:_MAX_DOUBTS])
@@ -100,6 +106,15 @@ def past_an_error(question: Question, runner: Runner) -> Iterator[str]:
             yield f"Lost marks, and a cell has an error: {note}"
             return
         bound.update(step.sets)
+
+
+def _tried_in_vain(runner: Runner) -> tuple[str, ...]:
+    """The absent libraries that a `try` imports, after which the code goes another way."""
+    program = runner.program
+    tried = {name for text in program.sources.values() for name in _TRIED.findall(text)}
+    tried &= {name.partition(".")[0] for name in program.imports} - {"google"}
+    own = (*program.files, *runner.provided, *(module.name for module in program.modules))
+    return absent_modules(tried, own) if tried else ()
 
 
 def _tells_of(error: str, path: str) -> bool:
