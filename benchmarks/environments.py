@@ -18,7 +18,7 @@ FOLDER = CHECKOUT / ".benchmarks"
 RELEASE = "907eb63"
 _DATA = ("numpy", "scipy", "pandas", "matplotlib")
 # What submissions import. Every tool gets the versions that this Python has.
-_LIBRARIES = (*_DATA, "torch")
+_LIBRARIES = (*_DATA, "torch", "scikit-learn")
 _PACKAGES = {
     "numgrade": _LIBRARIES,
     RELEASE: _DATA,
