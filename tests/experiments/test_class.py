@@ -88,6 +88,13 @@ def test_a_variable_points_to_the_wrong_one_that_it_is_computed_from(chain, subm
     assert submit(chain, wrong.replace("data - centre", "data"))[1]["spread"].failed_helpers == ()
 
 
+def test_a_variable_that_a_wrong_one_kept_from_being_defined_is_charged_once(compiled, submit):
+    spec = CHAIN_SPEC.replace("spread: {", "spread: {builds_on: centre, ")
+    suite = compiled({"hw.py": CHAIN, "assignment.yaml": spec})
+    spread = submit(suite, CHAIN.replace("data.mean()", "'mean'"))[1]["spread"]
+    assert (spread.score, spread.failed_helpers) == (1, ("centre",))
+
+
 def test_a_helper_is_to_be_fixed_first_only_if_the_code_calls_it(chain, submit):
     wrong = CHAIN.replace("2 * v", "3 * v")
     apart = wrong.replace("double(double(v))", "5 * v")

@@ -16,8 +16,7 @@ def failed_helpers(
     """Those that it builds on, and earlier variables that it is computed from."""
     own = judged[question.name]
     retried = any(one.result.followed_through for one in own)
-    idle = ("passed", "not implemented", "not defined")
-    if not retried and all(one.result.verdict in idle for one in own):
+    if not retried and (all(one.passed for one in own) or is_unwritten(question, own, runner)):
         return ()
     earlier = {q.name for q in takewhile(lambda q: q is not question, suite.questions)}
     helpers = [
@@ -48,6 +47,13 @@ def failed_helpers(
     if retried:
         return tuple(name for name in declared if name in used) or declared
     return used
+
+
+def is_unwritten(question: Question, judged: Sequence[Judged], runner: Runner) -> bool:
+    """A variable is also not defined if the statement that assigns it has failed."""
+    assigned = any(name in step.sets for name in question.subjects for step in runner.steps)
+    idle = ("not implemented",) if assigned else ("not implemented", "not defined")
+    return all(one.result.verdict in idle for one in judged)
 
 
 def _may_feed(suite: Suite, other: Question, question: Question) -> bool:

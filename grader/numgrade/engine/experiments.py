@@ -106,8 +106,10 @@ class Experimenter:
 
 
 def _is_open(result: QuestionResult) -> bool:
-    """Whether it failed by its values or an exception, and no known mistake accounts for that."""
+    """Whether it failed by its values or an exception, and nothing accounts for that yet."""
     verdicts = {case.verdict for case in result.cases} - {"passed"}
+    if result.failed_helpers and not any(case.followed_through for case in result.cases):
+        return False  # whatever was found might be the helper's doing
     return bool(verdicts) and verdicts <= {"wrong answer", "error"} and result.explains != "all"
 
 

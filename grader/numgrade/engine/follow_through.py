@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from numgrade.engine import relay
 from numgrade.engine.cases import CaseRunner
+from numgrade.engine.causes import is_unwritten
 from numgrade.engine.reference import reference_programs
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
@@ -82,7 +83,7 @@ class FollowThrough:
             if not helpers or not failed(question.name) or not self._suite.reference:
                 continue
             before = judged[question.name]
-            unwritten = all(j.result.verdict in ("not implemented", "not defined") for j in before)
+            unwritten = is_unwritten(question, before, runners[question.file])
             inherited = (None, *(_where(work.forbidden.get(helper)) for helper in helpers))
             if not unwritten and _where(work.forbidden.get(question.name)) in inherited:
                 host.close()  # it may hold objects from hidden tests

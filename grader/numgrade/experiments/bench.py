@@ -9,13 +9,15 @@ from msgspec.structs import replace
 
 from numgrade.experiments import sketch
 from numgrade.experiments.edits import Edit, alterations
-from numgrade.experiments.inputs import dimensions, slots, with_values
+from numgrade.experiments.inputs import dimensions, layout, slots, with_values
 from numgrade.experiments.plan import Plan
 from numgrade.experiments.variations import Variation, variations
 from numgrade.judge.numbers import Array
 from numgrade.records.suite import Case, Question
 from numgrade.wire.messages import Outcome
 from numgrade.wire.values import WireError, pack, unpack
+
+_CASE_BYTES = 2**20
 
 Run = Callable[[Case, Sequence[bytes]], list[Outcome | None]]
 """Makes a case's call on each of these inputs. None stands for one that did not finish."""
@@ -78,8 +80,15 @@ class Bench:
         self.case = self.samples[0].case
         self.keys = sketch.keys_of([sample.expected for sample in self.samples])
         self.rules = [sketch.part_rule(self.case.rule, key) for key in self.keys]
-        self.dimensions = dimensions([sample.slots for sample in self.samples])
         self._public = list(cases.values())
+        # Sizes that happen to be equal in the probes may differ in another case.
+        others = (
+            c for c in self._public if c.call == self.case.call and 0 < len(c.inputs) < _CASE_BYTES
+        )
+        first = self.samples[0].slots
+        examples = (slots(unpack(case.inputs)) for case in others)
+        alike = [one for one in examples if layout(one) == layout(first)]
+        self.dimensions = dimensions([*(sample.slots for sample in self.samples), *alike])
 
     @cached_property
     def alterations(self) -> dict[str, Edit]:

@@ -46,6 +46,14 @@ def with_values(inputs: Inputs, values: Mapping[str, Any]) -> Inputs:
     }
 
 
+def layout(example: Mapping[str, Slot]) -> dict[str, object]:
+    """Equal for inputs that differ only in their sizes and values."""
+    return {
+        name: (holder, value.ndim, value.dtype.kind) if holder else type(value)
+        for name, (value, holder) in example.items()
+    }
+
+
 def owner(slot: str) -> str:
     """The input that it is part of."""
     return slot.partition("[")[0].partition(".")[0]

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.experiments.bench import Run, Sample, returned
-from numgrade.experiments.inputs import dimensions, is_float, owner, with_values
+from numgrade.experiments.inputs import dimensions, is_float, layout, owner, with_values
 from numgrade.experiments.plan import Probe
 from numgrade.records.suite import Case
 from numgrade.wire.messages import DRAWN
@@ -91,15 +91,7 @@ def _oddness(sample: Sample) -> float:
 
 
 def _is_alike(first: Sample, other: Sample) -> bool:
-    def form(sample: Sample) -> dict[str, Any]:
-        return {
-            name: (slot.holder, slot.value.ndim, slot.value.dtype.kind)
-            if slot.holder
-            else type(slot.value)
-            for name, slot in sample.slots.items()
-        }
-
-    return form(first) == form(other) and first.case.inputs != other.case.inputs
+    return layout(first.slots) == layout(other.slots) and first.case.inputs != other.case.inputs
 
 
 def _confirms(first: Sample, other: Sample) -> bool:
