@@ -7,6 +7,7 @@ import collections, random
 count = np.int64(3)
 words = np.array(["a", "bc"])
 kind = list
+alias, twin, held = words, words.copy(), [words]
 class Refusal(ValueError):
     pass
 class Bag:
@@ -40,6 +41,7 @@ pytestmark = pytest.mark.exact
 def test_types(student):
     assert type(student.count) is np.int64 and student.kind is list
     assert shown(lambda: student.words) == "array(['a', 'bc'], dtype='<U2')"
+    assert student.alias is student.words is student.held[0] is not student.twin
     assert "count" in Variables(student) and "absent" not in Variables(student)
 
 def test_objects(student):
@@ -106,6 +108,7 @@ def failures(compiled, submit):
         ("", []),
         ("tally = collections.Counter", []),
         ("count = 3", ["types"]),
+        ("twin = words", ["types"]),
         ("def clear(x):\n    print('cleared')\n    return x * 0", ["in_place"]),
         ("def f():\n    return 2.5", ["deleting", "source"]),
         (POSER, ["value"]),

@@ -8,6 +8,7 @@ import contextlib
 import io
 import pickle
 import sys
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -19,6 +20,8 @@ from numgrade.wire.codecs.figures import Drawing
 from numgrade.wire.messages import Failure
 from numgrade.wire.values import Keep, Opaque
 
+Same = Callable[[int, Any], Any]
+"""Gives the copy of an object, by its id and its tagged value."""
 _DEEPEST = 12
 _AS_THEY_ARE = frozenset({type(None), bool, int, float, complex, str, bytes})
 _CONTAINERS: dict[str, type] = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
@@ -65,15 +68,26 @@ def tagged(value: Any, keep: Keep, trusted: bool = False, depth: int = 0) -> Any
     return "data", Opaque(kind.__name__, keep(value))
 
 
-def untagged(tree: Any, from_test: bool = False) -> Any:
+def tagged_variable(value: Any, keep: Keep) -> Any:
+    """With its id and those of the arrays in it, so that two names for one object give one copy."""
+    tree = tagged(value, keep)
+    if type(value) in (list, tuple):
+        items = zip(value, tree[1], strict=True)
+        tree = tree[0], [("same", id(x), t) if type(x) is np.ndarray else t for x, t in items]
+    return ("same", id(value), tree) if type(value) in (list, dict, set, np.ndarray) else tree
+
+
+def untagged(tree: Any, from_test: bool = False, same: Same | None = None) -> Any:
     """The value that `tagged` was given."""
 
     def each(items: list[Any]) -> list[Any]:
-        return [untagged(item, from_test) for item in items]
+        return [untagged(item, from_test, same) for item in items]
 
     if type(tree) is not tuple:
         return tree
     match tree:
+        case ("same", int(number), part) if same:
+            return same(number, part)
         case ("data", value):
             return value
         case (str(tag), list(items)) if tag in _CONTAINERS:

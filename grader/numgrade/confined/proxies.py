@@ -9,7 +9,7 @@ import operator
 import sys
 import types
 from collections.abc import Callable, Iterator
-from functools import cache, wraps
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,12 +17,11 @@ import numpy as np
 from numgrade.confined import exact
 from numgrade.confined.remote import Remote
 from numgrade.confined.server import Server
-from numgrade.confined.sharing import SharedFiles
+from numgrade.confined.sharing import SharedFiles, SharedGenerators
 from numgrade.confined.uses import ITEMS, OPERATORS, SIGNS
 from numgrade.wire.messages import Action
 from numgrade.wire.values import Opaque, native, pack, unpack
 
-_SEEDERS = {"random": "seed", "numpy.random": "seed", "torch": "manual_seed"}
 _SEALED: dict[tuple[str, str], type] = {
     ("builtins", kind.__name__): kind for kind in (types.FunctionType, types.GeneratorType)
 }
@@ -40,14 +39,13 @@ class Link:
         self.allowed = allowed
         self.object_uses: set[str] = set()
         self.met_blank = False
-        self.seeded: set[str] = set()
-        """The global generators that the test has seeded. The student's follow them."""
-        self.shared = b""
+        self.generators = SharedGenerators(self.use)
         self.files = SharedFiles(self.use)
         self._server = server
         self._proxies: dict[int | None, Proxy] = {}
         self._read: dict[str, tuple[bytes, Any]] = {}
         """By name: the student's value when it was last read, and the test's copy."""
+        self._copies: dict[tuple[int, bytes], Any] = {}
         self._fresh: set[str] = set()
         self._replaced = False
         server.objects.stand_in = self._proxy
@@ -62,9 +60,15 @@ class Link:
         return self._server.ask(action, self.exact, **inputs)
 
     def _untagged(self, tree: Any) -> Any:
-        value = exact.untagged(tree) if self.exact else tree
+        value = exact.untagged(tree, same=self._copy_of) if self.exact else tree
         self.met_blank |= value is ...
         return value
+
+    def _copy_of(self, number: int, tree: Any) -> Any:
+        key = number, pack(tree, self._server.objects.keep)
+        if key not in self._copies:
+            self._copies[key] = exact.untagged(tree, same=self._copy_of)
+        return self._copies[key]
 
     def _proxy(self, target: Opaque) -> "Proxy":
         return self._proxies.setdefault(target.handle, Proxy(self, target))
@@ -87,7 +91,7 @@ class Link:
         self.use("set", name, *value)
 
     def call(self, function: "Proxy", arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        self._share_generators()
+        self.generators.push()
         self._fresh = {name for name in self._fresh if type(self._read[name][1]) is Proxy}
         if not self.exact:
             return self.use("call", function, arguments, keywords)
@@ -104,13 +108,6 @@ class Link:
         if self._replaced:
             with contextlib.suppress(Exception):  # the student's process may have been stopped
                 self.use("restore", action="aside")
-
-    def _share_generators(self) -> None:
-        """The student's go on from where the test's are. Theirs never steer the test's."""
-        states = {name: _state_of(name) for name in sorted(self.seeded)}
-        if states and (now := pack(states)) != self.shared:
-            self.shared = now
-            self.use("generators", states)
 
 
 class StudentModule:
@@ -319,31 +316,3 @@ def _overwrite(mine: Any, theirs: Any) -> None:
         mine.data, mine.grad = theirs.data, theirs.grad
     else:  # pandas
         mine.__init__(theirs)
-
-
-def _state_of(generator: str) -> Any:
-    module = sys.modules[generator]
-    if generator == "torch":
-        return module.get_rng_state().numpy()
-    return module.getstate() if generator == "random" else module.get_state()
-
-
-def watch_seeding(current: Callable[[], Link | None]) -> None:
-    """From now on, seeding a global generator tells the link of the test that is running."""
-
-    def watch(module: Any) -> None:
-        seed = getattr(module, _SEEDERS[module.__name__])
-
-        @wraps(seed)
-        def seed_both(*arguments: Any, **keywords: Any) -> Any:
-            if link := current():
-                link.seeded.add(module.__name__)
-                link.shared = b""
-            return seed(*arguments, **keywords)
-
-        vars(seed_both)["watched"] = True
-        setattr(module, _SEEDERS[module.__name__], seed_both)
-
-    for name in _SEEDERS.keys() & sys.modules.keys():
-        if not hasattr(getattr(sys.modules[name], _SEEDERS[name]), "watched"):
-            watch(sys.modules[name])

@@ -1,8 +1,14 @@
-"""In the tests' process: files that a test and the student's code both use, each in its folder."""
+"""In the tests' process: the files and random generators that a test shares with the student's."""
 
+import sys
 from collections.abc import Callable, Iterable
+from functools import wraps
 from pathlib import Path
 from typing import Any
+
+from numgrade.wire.values import pack
+
+_SEEDERS = {"random": "seed", "numpy.random": "seed", "torch": "manual_seed"}
 
 
 class SharedFiles:
@@ -37,3 +43,49 @@ def write_file(path: str, content: bytes | None) -> None:
     if content is not None:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(content)
+
+
+class SharedGenerators:
+    """The student's go on from where the test's are, once seeded. Theirs never steer the test's."""
+
+    def __init__(self, use: Callable[..., Any]) -> None:
+        self._use = use
+        self._names: set[str] = set()
+        self._sent = b""
+
+    def seeded(self, name: str) -> None:
+        self._names.add(name)
+        self._sent = b""
+
+    def push(self) -> None:
+        states = {name: _state_of(name) for name in sorted(self._names)}
+        if states and (now := pack(states)) != self._sent:
+            self._sent = now
+            self._use("generators", states)
+
+
+def _state_of(generator: str) -> Any:
+    module = sys.modules[generator]
+    if generator == "torch":
+        return module.get_rng_state().numpy()
+    return module.getstate() if generator == "random" else module.get_state()
+
+
+def watch_seeding(current: Callable[[], SharedGenerators | None]) -> None:
+    """From now on, seeding a global generator tells those of the test that is running."""
+
+    def watch(module: Any) -> None:
+        seed = getattr(module, _SEEDERS[module.__name__])
+
+        @wraps(seed)
+        def seed_both(*arguments: Any, **keywords: Any) -> Any:
+            if generators := current():
+                generators.seeded(module.__name__)
+            return seed(*arguments, **keywords)
+
+        vars(seed_both)["watched"] = True
+        setattr(module, _SEEDERS[module.__name__], seed_both)
+
+    for name in _SEEDERS.keys() & sys.modules.keys():
+        if not hasattr(getattr(sys.modules[name], _SEEDERS[name]), "watched"):
+            watch(sys.modules[name])

@@ -13,8 +13,9 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from numgrade.confined import seeds
-from numgrade.confined.proxies import Link, StudentModule, watch_seeding
+from numgrade.confined.proxies import Link, StudentModule
 from numgrade.confined.server import Server
+from numgrade.confined.sharing import watch_seeding
 from numgrade.wire.messages import Failure, Loaded, Outcome
 from numgrade.wire.values import clean, pack
 
@@ -49,7 +50,7 @@ class _Host:
         return lambda name, value: request.node.user_properties.append((name, value))
 
     def pytest_sessionstart(self) -> None:
-        watch_seeding(lambda: self._link)
+        watch_seeding(lambda: self._link and self._link.generators)
         self._held = _held()
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -57,7 +58,9 @@ class _Host:
             self._failures.append((0, Failure(("CollectError",), _explain(report.longreprtext))))
 
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        watch_seeding(lambda: self._link)  # the tests may have imported PyTorch
+        watch_seeding(
+            lambda: self._link and self._link.generators
+        )  # the tests may have imported PyTorch
         self._items = {item.nodeid: item for item in session.items}
         for item in session.items:
             vars(item)["repr_failure"] = _error_only  # pytest would read and parse the source

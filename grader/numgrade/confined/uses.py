@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.confined.exact import tagged, untagged
+from numgrade.confined.exact import tagged, tagged_variable, untagged
 from numgrade.confined.sharing import read_file, write_file
 from numgrade.wire.values import Keep, holds_opaque, pack
 
@@ -56,7 +56,8 @@ class User:
         action = _PLAIN.get(operation) or getattr(self, operation)
         if not exact:
             return action(*operands)
-        return tagged(action(*untagged(operands, from_test=True)), self._keep)
+        result = action(*untagged(operands, from_test=True))
+        return (tagged_variable if operation == "get" else tagged)(result, self._keep)
 
     def get(self, name: str) -> Any:
         if name not in self._names:

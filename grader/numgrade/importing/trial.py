@@ -48,6 +48,7 @@ _LEAST_SECONDS = 30
 """nbgrader allows a cell this long, and Otter sets no limit."""
 _HEADROOM = 10
 _MAX_VALUE_BYTES = 2**20
+_SEES_MEMORY = re.compile(r"\w*shares?_memory|(?i:owndata)|\.base is\b")
 _MISSING = re.compile(r"No module named '(\w+)'")
 
 
@@ -119,6 +120,9 @@ class Trial:
         """Those that differ, the safest first."""
         if not is_python(test.code):
             self.choices[test].problem = "it is not Python 3"
+            return
+        if found := _SEES_MEMORY.search(test.code):
+            self.choices[test].problem = f"{found[0]} would see only copies of the arrays"
             return
         may_give = test.gives_credit and bool(test.points and last_value(parsed(test.code)))
         styles = [
