@@ -15,7 +15,7 @@ from _pytest.runner import runtestprotocol
 from numgrade.confined import seeds
 from numgrade.confined.proxies import Link, StudentModule
 from numgrade.confined.server import Server
-from numgrade.confined.sharing import watch_seeding
+from numgrade.confined.sharing import SharedGenerators, watch_seeding
 from numgrade.wire.messages import Failure, Loaded, Outcome
 from numgrade.wire.values import clean, pack
 
@@ -49,8 +49,11 @@ class _Host:
         """pytest's own comes with a plugin that is left out."""
         return lambda name, value: request.node.user_properties.append((name, value))
 
+    def _generators(self) -> SharedGenerators | None:
+        return self._link.generators if self._link else None
+
     def pytest_sessionstart(self) -> None:
-        watch_seeding(lambda: self._link and self._link.generators)
+        watch_seeding(self._generators)
         self._held = _held()
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -59,7 +62,7 @@ class _Host:
 
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         watch_seeding(
-            lambda: self._link and self._link.generators
+            self._generators
         )  # the tests may have imported PyTorch
         self._items = {item.nodeid: item for item in session.items}
         for item in session.items:
