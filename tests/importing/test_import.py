@@ -187,3 +187,17 @@ def test_a_missing_package_or_a_full_folder_changes_nothing(grade, write, tmp_pa
         "not an empty" in grade("import", "a.ipynb", "--out", "full", cwd=tmp_path, code=2).stderr
     )
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.ipynb", "full", "notes.txt"]
+
+
+def test_the_handouts_own_versions_of_a_function_earn_a_student_nothing(write, sandbox, tmp_path):
+    def cells(answer):
+        example = code("def double(x):\n    return 2 * x")
+        test = masters.graded("t", "assert double(2) == 4", 1)
+        return notebook([example, masters.solution("s", answer), test, example])
+
+    stub = "def double(x):\n    ### BEGIN SOLUTION\n    return x + x\n    ### END SOLUTION"
+    import_notebook(write(tmp_path, {"a.ipynb": cells(stub)}) / "a.ipynb", tmp_path / "a")
+    grader = Grader(compile_suite(load_assignment(tmp_path / "a"), sandbox), sandbox)
+    bodies = ("return x * 2", "return x", "raise NotImplementedError()")
+    work = ({"a.ipynb": cells(f"def double(x):\n    {body}").encode()} for body in bodies)
+    assert [grader.grade_files(files).score for files in work] == [1, 0, 0]

@@ -61,9 +61,7 @@ class _Host:
             self._failures.append((0, Failure(("CollectError",), _explain(report.longreprtext))))
 
     def pytest_runtestloop(self, session: pytest.Session) -> None:
-        watch_seeding(
-            self._generators
-        )  # the tests may have imported PyTorch
+        watch_seeding(self._generators)  # the tests may have imported PyTorch
         self._items = {item.nodeid: item for item in session.items}
         for item in session.items:
             vars(item)["repr_failure"] = _error_only  # pytest would read and parse the source

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from types import CodeType
 
 from numgrade.analysis.flow import Flow
+from numgrade.analysis.given import given_in
 from numgrade.parsing.source import Statement
 from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, checked_by, is_script
 from numgrade.records.suite import Question, Suite
@@ -94,7 +95,8 @@ class Schedule:
             while place > defined + 1 and self._statements[place - 1].guarded:
                 place -= 1
         places = [place]
-        if any(place <= index < end for index in affecting) and not self.shares_a_name(question):
+        is_reused = self.shares_a_name(question) or self._is_defined_again(question, place)
+        if any(place <= index < end for index in affecting) and not is_reused:
             places.append(end)
         if not checks:
             earlier = (i for i in range(place - 1, defined, -1) if i in affecting)
@@ -126,6 +128,19 @@ class Schedule:
         variables = self._suite.interface.variables.intersection(question.needs)
         others = (other for other in self._suite.questions if other.name != question.name)
         return any(not variables.isdisjoint(other.needs) for other in others)
+
+    def _is_defined_again(self, question: Question, place: int) -> bool:
+        """Whether the starter, or the answer to a later question, gives its name a new value."""
+        given = given_in(self._suite)
+        for name in question.needs:
+            users = {other.name for other in self._suite.questions if name in other.needs}
+            for index in (index for index in self.binders(name) if index >= place):
+                node, below = self._statements[index].node, range(index, self._end)
+                if not isinstance(node, IMPORTS) and (
+                    given.holds(node) or any(users.intersection(self._checks(i)) for i in below)
+                ):
+                    return True
+        return False
 
     def _may_spoil(self, index: int) -> bool:
         """Whether a statement may change something that an answer already had.
