@@ -14,10 +14,9 @@ from numgrade.experiments.plan import Plan
 from numgrade.experiments.variations import Variation, variations
 from numgrade.judge.numbers import Array
 from numgrade.records.suite import Case, Question
-from numgrade.wire.messages import Outcome
+from numgrade.wire.messages import LARGE, Outcome
 from numgrade.wire.values import WireError, pack, unpack
 
-_CASE_BYTES = 2**20
 
 Run = Callable[[Case, Sequence[bytes]], list[Outcome | None]]
 """Makes a case's call on each of these inputs. None stands for one that did not finish."""
@@ -82,9 +81,7 @@ class Bench:
         self.rules = [sketch.part_rule(self.case.rule, key) for key in self.keys]
         self._public = list(cases.values())
         # Sizes that happen to be equal in the probes may differ in another case.
-        others = (
-            c for c in self._public if c.call == self.case.call and 0 < len(c.inputs) < _CASE_BYTES
-        )
+        others = (c for c in self._public if c.call == self.case.call and 0 < len(c.inputs) < LARGE)
         first = self.samples[0].slots
         examples = (slots(unpack(case.inputs)) for case in others)
         alike = [one for one in examples if layout(one) == layout(first)]
