@@ -17,7 +17,6 @@ from numgrade.records.suite import Case, Question
 from numgrade.wire.messages import LARGE, Outcome
 from numgrade.wire.values import WireError, pack, unpack
 
-
 Run = Callable[[Case, Sequence[bytes]], list[Outcome | None]]
 """Makes a case's call on each of these inputs. None stands for one that did not finish."""
 
