@@ -299,7 +299,7 @@ DRAWN = (
         ((*DRAWN, "set_yscale('linear')"), "wrong yscale"),
         ((*DRAWN, "set_xlabel('')"), "wrong xlabel"),
         ((*DRAWN, "plot(X, X)"), "wrong lines"),
-        (("plot(X, X**2, label='b')", "plot(X, X**3, label='a')", *DRAWN[2:]), "wrong lines"),
+        (("plot(X, X**2)", "plot(X, X**3)", *DRAWN[2:]), ""),  # no legend shows the labels
         ((*DRAWN[:2], "scatter(-X, X)", DRAWN[3]), "wrong points"),
     ],
 )

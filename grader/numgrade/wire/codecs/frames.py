@@ -38,8 +38,10 @@ class Column(Record, frozen=True):
             categories, ordered = self.detail
             return pd.Categorical(values, categories.as_index(), bool(ordered))
         if self.dtype == "zoned":
+            # By its name, since pandas 2 and 3 have zones of different classes.
             zone = scalars.zone_named(self.detail)
-            return pd.DatetimeIndex(values).tz_localize("UTC").tz_convert(zone).array
+            instants = pd.DatetimeIndex(values).tz_localize("UTC")
+            return instants.tz_convert(getattr(zone, "key", zone)).array
         if self.dtype == "period":
             return pd.array(values, pd.PeriodDtype(self.detail))
         if self.dtype in _NULLABLE or self.dtype in ("str", "string"):
