@@ -201,3 +201,19 @@ def test_the_handouts_own_versions_of_a_function_earn_a_student_nothing(write, s
     bodies = ("return x * 2", "return x", "raise NotImplementedError()")
     work = ({"a.ipynb": cells(f"def double(x):\n    {body}").encode()} for body in bodies)
     assert [grader.grade_files(files).score for files in work] == [1, 0, 0]
+
+
+def test_a_later_test_sees_what_an_earlier_one_kept(write, sandbox, tmp_path):
+    def cells(change, hidden=""):
+        first = masters.graded("a", "before = stock[0]\nassert before == 3", 1)
+        second = masters.graded("b", hidden, 1)
+        start = masters.solution("s", "stock = [3]")
+        return notebook([start, first, masters.solution("t", change), second])
+
+    source = cells(
+        "stock[0] += 1", "# BEGIN HIDDEN TESTS\nassert stock[0] > before\n# END HIDDEN TESTS"
+    )
+    import_notebook(write(tmp_path, {"a.ipynb": source}) / "a.ipynb", tmp_path / "a")
+    grader = Grader(compile_suite(load_assignment(tmp_path / "a"), sandbox), sandbox)
+    work = ({"a.ipynb": cells(change).encode()} for change in ("stock[0] = 9", "stock[0] = 2"))
+    assert [grader.grade_files(files).score for files in work] == [2, 1]

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from numgrade.analysis.flow import bound
 from numgrade.parsing.magics import tidy_cell
@@ -24,15 +24,31 @@ def names_read(node: ast.AST) -> set[str]:
     }
 
 
-def set_up_in(test: str, above: Iterable[str], below: Iterable[str]) -> tuple[str, str]:
+def is_snapshot(node: ast.AST) -> bool:
+    """Whether it keeps what a variable holds now, as `before = account.balance` does."""
+    match node:
+        case ast.Assign([ast.Name()], ast.Attribute() | ast.Subscript() | ast.Name()):
+            return True
+        case ast.Assign([ast.Name()], ast.Call(ast.Attribute(_, "copy" | "deepcopy"))):
+            return True
+    return False
+
+
+def set_up_in(
+    test: str, above: Iterable[str], below: Iterable[str], asked: Collection[str]
+) -> tuple[str, str]:
     """The imports, and the other set-up, of a test cell that other cells cannot do without.
 
-    `above` and `below` are the code cells that are not tests.
+    `above` and `below` are the code cells that are not tests. `asked` are the names that later
+    tests read, of which a snapshot can be taken only here.
     """
     nodes = parse(tidy_cell(test), "").nodes
     binding = [n for n in nodes if isinstance(n, IMPORTS + ASSIGNMENTS + DEFINITIONS)]
     names = {name for node in binding for name in bound(node)}
     wanted = _read_first(names, below) if names else set()
+    wanted |= {
+        name for node in binding if is_snapshot(node) for name in bound(node) if name in asked
+    }
     # A function further up may use what is only imported here.
     imported = {name for node in binding if isinstance(node, IMPORTS) for name in bound(node)}
     wanted |= imported.intersection(_WORD.findall("\n".join(above))) if imported else set()

@@ -13,10 +13,11 @@ from dataclasses import dataclass, field, replace
 
 from numgrade.analysis.flow import root_of
 from numgrade.importing.master import Test
-from numgrade.importing.names import Binding, Names, inputs_of, parsed, scope_of
+from numgrade.importing.names import Binding, Names
 from numgrade.importing.nbgrader import AUTOTEST
 from numgrade.importing.outputs import is_condition, last_value, recorded_text
 from numgrade.importing.rewriting import expression
+from numgrade.importing.scopes import inputs_of, parsed, scope_of
 from numgrade.importing.tolerances import Closeness, closeness_of
 from numgrade.parsing.syntax import IMPORTS
 from numgrade.spec.schema import CaseSpec

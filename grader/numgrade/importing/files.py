@@ -2,6 +2,7 @@
 
 import ast
 import os
+import posixpath
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -11,19 +12,21 @@ from pathlib import Path
 from numgrade.engine.requirements import absent_modules, with_indirect
 from numgrade.errors import InputError
 from numgrade.importing.master import Master
-from numgrade.importing.names import imports_in, parsed
+from numgrade.importing.scopes import imports_in, parsed
 from numgrade.libraries import installed
 from numgrade.starter.markers import ANY_MARKER, unmark_code, unmark_prose
 
 MAX_FILES, MAX_BYTES = 20_000, 800 * 10**6
 _RESERVED = re.compile(
-    r"assignment\.yaml|handout\.md|\w+_tests\.py|accepted/.*|conftest\.py|pytest\.ini|.*\.ipynb"
+    r"assignment\.yaml|handout\.md|\w+_tests\.py|accepted/.*|conftest\.py|pytest\.ini"
     r"|gradebook\.db|nbgrader_config\.py|autotests\.yml"
 )
 """Names that mean something else in an assignment's folder, and the other tools' own files."""
 _EXPORTS = (".py", ".md", ".rmd", ".qmd", ".html", ".tex", ".pdf")
 _OUTPUTS = ("dist", "autograded", "submitted", "feedback", "release", "__pycache__", "node_modules")
 _ALWAYS_THERE = {"numpy", "scipy", "numgrade", "pytest", "otter", *sys.stdlib_module_names}
+_QUOTED = re.compile(r"""(?<=["'(])[\w./\\ -]+(?=["'){*])""")
+_IMPORT_LINE = re.compile(r"(?m)^[ \t]*(?:from|import|%run) .*")
 _SAVES = re.compile(r"""save|\.to_\w+\(|write|["'][wa]b?\+?["']""")
 
 
@@ -42,51 +45,77 @@ class Files:
 
 def gather(master: Master, folder: Path) -> Files:
     """What the settings list or the notebook names. Students get no more than they need or had."""
-    unmarked = (
-        (unmark_code if c.kind == "code" else unmark_prose)(c.text, "") for c in master.cells
+    listed, kept_back, theirs = (
+        set(_listed(names, folder, master))
+        for names in (master.files, master.private, master.students_files)
     )
-    seen = [part.text for part in unmarked] + [t.code for t in master.tests if not t.hidden]
-    solution = [cell.text for cell in master.code]
-    hidden = [test.code for test in master.tests if test.hidden]
-    listed, kept_back = (
-        set(_listed(names, folder, master)) for names in (master.files, master.private)
+    beside = _Beside(folder, {*listed, *kept_back, *_under(folder, folder, depth=3)})
+    solution = "\n".join(cell.text for cell in master.code)
+    handout = "\n".join(
+        (unmark_code if cell.kind == "code" else unmark_prose)(cell.text, "").text
+        for cell in master.cells
     )
-    beside = [*dict.fromkeys([*listed, *kept_back, *_under(folder, folder, depth=3)])]
-
-    def named(texts: list[str], code_too: bool = True) -> set[str]:
-        return _named(beside, "\n".join(texts), folder, code_too)
-
+    public_tests = "\n".join(test.code for test in master.tests if not test.hidden)
+    used, given = beside.named_by(solution), beside.named_by(handout)
     # Data that the solution reads is data that students' answers read, but a module may be secret.
-    public = (
-        listed
-        | (named(seen) - kept_back)
-        | named(solution, code_too=False)
-        | (named(seen[: len(master.cells)]) & named(solution))
-    )
-    theirs = set(_listed(master.students_files, folder, master))
-    public, kept_back = public - theirs, kept_back | theirs
+    needed = beside.data_named_by(solution) | (used & given)
+    public = (listed | needed | ((given | beside.named_by(public_tests)) - kept_back)) - theirs
     for path in sorted(public & kept_back):
         master.remarks.append(f"{path}: students now get it, as the notebook's own code reads it.")
-    files = Files(saved=sorted(set(_saved(master))))
-    wanted = sorted(public | kept_back | named([*solution, *hidden, *seen]))
+    tested = beside.named_by("\n".join(test.code for test in master.tests))
+    wanted = sorted(public | kept_back | theirs | used | tested)
     if sum((folder / path).stat().st_size for path in wanted) > MAX_BYTES:
-        raise InputError(
-            f"The files in {folder} that the notebook uses are over {MAX_BYTES // 10**6} MB."
-        )
-    for path in wanted:
+        limit = f"{MAX_BYTES // 10**6} MB"
+        raise InputError(f"The files in {folder} that the notebook uses are over {limit}.")
+
+    files = Files(saved=sorted(set(_saved(master))))
+    for path in (path for path in wanted if not path.endswith(".ipynb")):
         content = (folder / path).read_bytes()
-        if why := _unfit(path, content, beside, path in public, path in named(solution)):
-            master.remarks += [f"{path}: left out, as {why}."] * (not path.endswith(".ipynb"))
+        if why := _unfit(path, content, beside.paths, path in public, path in used | tested):
+            master.remarks.append(f"{path}: left out, as {why}.")
         else:
             (files.provided if path in public else files.private)[path] = content
     return files
 
 
-def _unfit(path: str, content: bytes, beside: list[str], public: bool, used: bool) -> str:
+@dataclass(frozen=True)
+class _Beside:
+    """The files in and below the notebook's folder."""
+
+    folder: Path
+    paths: set[str]
+
+    def named_by(self, text: str) -> set[str]:
+        """The modules that the text imports, in turn too, and the data that any of it names."""
+        modules: set[str] = set()
+        texts = [text]
+        for source in texts:
+            words = set(re.findall(r"\w+", " ".join(_IMPORT_LINE.findall(source))))
+            for path in self.paths - modules:
+                if path.endswith(".py") and path.partition("/")[0].removesuffix(".py") in words:
+                    modules.add(path)
+                    texts.append((self.folder / path).read_text("utf-8", "replace"))
+        return modules | self.data_named_by("\n".join(texts))
+
+    def data_named_by(self, text: str) -> set[str]:
+        """The files whose path is in the text, or which it may build the path of from a folder."""
+        quoted = {posixpath.normpath(part.replace("\\", "/")) for part in _QUOTED.findall(text)}
+
+        def is_named(path: str) -> bool:
+            top, name = path.partition("/")[0], path.rpartition("/")[2]
+            if path in quoted or (top in quoted and (f"{top}/" in text or name in quoted)):
+                return True
+            spelt = "." in name and name in text
+            return spelt and bool(re.search(rf"(?<![\w.-]){re.escape(path)}(?!\w)", text))
+
+        return {path for path in self.paths if not path.endswith(".py") and is_named(path)}
+
+
+def _unfit(path: str, content: bytes, beside: set[str], public: bool, used: bool) -> str:
     if _RESERVED.fullmatch(path):
         return "that name has another use here"
-    notebooks = {Path(other).stem for other in beside if other.endswith(".ipynb")}
-    if Path(path).stem in notebooks and path.lower().endswith(_EXPORTS) and not used:
+    notebooks = (Path(other).stem for other in beside if other.endswith(".ipynb"))
+    if path.lower().endswith(_EXPORTS) and not used and Path(path).stem in notebooks:
         return "it may be a copy of a notebook, with the solutions"
     if (
         public
@@ -127,42 +156,6 @@ def _under(top: Path, folder: Path, depth: int) -> Iterator[str]:
                 yield path.relative_to(folder).as_posix()
             elif path.is_dir() and level < depth and not (level and path.is_symlink()):
                 pending.append((path, level + 1))
-
-
-def _named(paths: list[str], text: str, folder: Path, code_too: bool) -> set[str]:
-    """The files that the text gives the path of, or imports. A quoted folder names all its data."""
-    quoted = {
-        os.path.normpath(q).replace("\\", "/")
-        for q in re.findall(r"""(?<=["'(])[\w./\\ -]+(?=["'){*])""", text)
-    }
-    found = set()
-    for path in paths:
-        top, name = path.partition("/")[0], path.rpartition("/")[2]
-        if not path.endswith(".py"):
-            is_spelt = name in text and re.search(rf"(?<![\w.-]){re.escape(path)}(?!\w)", text)
-            found |= (
-                {path}
-                if (is_spelt and "." in name)
-                or path in quoted
-                or (top in quoted and f"{top}/" in text)
-                or (top in quoted and name in quoted)
-                else set()
-            )
-    texts = [text] if code_too else []
-    for source in texts:
-        words = set(
-            re.findall(r"\w+", " ".join(re.findall(r"(?m)^[ \t]*(?:from|import|%run) .*", source)))
-        )
-        for path in paths:
-            if (
-                path.endswith(".py")
-                and path not in found
-                and path.partition("/")[0].removesuffix(".py") in words
-            ):
-                found.add(path)
-                texts.append((folder / path).read_text("utf-8", "replace"))
-                found |= _named(paths, texts[-1], folder, code_too=False)
-    return found
 
 
 def _saved(master: Master) -> Iterator[str]:

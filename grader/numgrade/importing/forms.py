@@ -19,6 +19,10 @@ class Case:
     """Whether it takes part in earning the test's points."""
     name: str = ""
 
+    @property
+    def gives_credit(self) -> bool:
+        return self.function is not None and "give_credit(" in self.function.text
+
 
 Form = list[Case]
 
@@ -67,37 +71,32 @@ def _keys(comparison: Comparison) -> dict[str, Any]:
 
 def cases_of(question: Question, forms: list[Form]) -> tuple[list[Case], bool]:
     """The cases, named and weighted, and whether the question is all or nothing."""
-    scoring = [form for form in forms if form[0].test.points]
-    gives_credit = any(c.function and "give_credit(" in c.function.text for f in forms for c in f)
-    as_one = (question.all_or_nothing or len(scoring) <= 1) and not gives_credit
+    points = [form[0].test.points for form in forms if form[0].test.points]
+    gives_credit = any(case.gives_credit for form in forms for case in form)
+    # With one test that has points, `all_or_nothing` says more plainly what `part_of` would.
+    as_one = (question.all_or_nothing or len(points) <= 1) and not gives_credit
     cases: list[Case] = []
     for form in forms:
         test = form[0].test
-        needed = as_one and bool(
-            test.points or test.whole or question.all_or_nothing or not scoring
+        weighs = (
+            bool(test.points)
+            or not points
+            or (as_one and bool(test.whole or question.all_or_nothing))
         )
         # A cell's public lines are run again with its hidden ones, which a case has no need of.
-        earlier = [c.keys for c in cases if c.test.whole is test and c.counts and not c.function]
-        own = [replace(case, keys=dict(case.keys)) for case in form]
-        own = [
-            case
-            for case in own
-            if not (needed and _without_hint(case.keys) in map(_without_hint, earlier))
-        ]
-        first = ""
+        done = [_without_hint(c.keys) for c in cases if c.test.whole is test and not c.function]
+        fresh = (case for case in form if not (as_one and _without_hint(case.keys) in done))
+        own = [replace(case, keys=dict(case.keys)) for case in fresh]
         for case, name in zip(own, _names(own, cases), strict=True):
             case.name = name
-            hint = "\n\n".join(
-                dict.fromkeys(filter(None, [test.message, case.keys.pop("hint", "")]))
-            )
-            if not case.counts or (scoring and not test.points and not needed):
+            hints = dict.fromkeys(filter(None, [test.message, case.keys.pop("hint", "")]))
+            if not (weighs and case.counts):
                 case.keys["weight"] = 0
-            elif first and not as_one:
-                case.keys["part_of"] = first
-            elif not as_one and scoring and any(f[0].test.points != test.points for f in scoring):
+            elif not as_one and case is not own[0]:
+                case.keys["part_of"] = own[0].name
+            elif not as_one and len(set(points)) > 1:
                 case.keys["weight"] = test.points
-            first = first or name
-            case.keys |= {"hint": hint} if hint else {}
+            case.keys |= {"hint": "\n\n".join(hints)} if hints else {}
         cases += own
     return cases, as_one and sum("weight" not in case.keys for case in cases) > 1
 
@@ -112,6 +111,6 @@ def _names(form: Form, others: list[Case]) -> Iterator[str]:
         several = sum(other.hidden == case.hidden for other in form) > 1
         number = int(several)
         while (case.hidden, name := case.test.name + f", part {number}" * bool(number)) in taken:
-            number = max(number, 1) + 1 if not several else number + 1
+            number = max(number, 1) + 1
         taken.add((case.hidden, name))
         yield name

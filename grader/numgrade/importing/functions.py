@@ -13,10 +13,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeGuard
 
+from numgrade.analysis.checks import is_snapshot
 from numgrade.importing.master import Test
-from numgrade.importing.names import Binding, Names, inputs_of, parsed, set_by, single_imports
+from numgrade.importing.names import Binding, Names
 from numgrade.importing.outputs import with_assertions
 from numgrade.importing.rewriting import HELPERS, Rewriter
+from numgrade.importing.scopes import inputs_of, parsed, set_by, single_imports
 from numgrade.parsing.syntax import FUNCTIONS, IMPORTS
 
 _IN_THEIR_PROCESS = (
@@ -215,11 +217,13 @@ class _Writer:
             self._above[binding] = None
 
     def _stays_there(self, name: str, binding: Binding) -> bool:
+        if self._style.far and binding.kind == "test":  # the notebook keeps these
+            return self._names.shared and is_snapshot(binding.node)
         if not (self._style.far and name in self._names.in_use):
             return False
         if isinstance(binding.node, IMPORTS):
             return _module(binding.node).partition(".")[0] in self._around.course_modules
-        return binding.kind != "test" and "assert" not in ast.unparse(binding.node)
+        return "assert" not in ast.unparse(binding.node)
 
     def _import(self, name: str, binding: Binding, node: ast.Import | ast.ImportFrom) -> None:
         # `import scipy.linalg` and `import scipy.stats` both bind scipy, and both are needed.

@@ -1,7 +1,10 @@
 """An instructor's notebook, in terms that belong to neither tool."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
+
+from numgrade.importing.scopes import inputs_of, parsed
 
 
 @dataclass
@@ -47,6 +50,11 @@ class Test:
     """A number that it ends with is the points that it earns."""
     whole: "Test | None" = None
     """For the public lines of a cell that has hidden ones too, the test of all its lines."""
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The names that it needs to find already set."""
+        return inputs_of(parsed(self.code))
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 from numgrade.analysis.checks import without_nose
 from numgrade.errors import InputError
 from numgrade.importing import nbgrader, otter
-from numgrade.importing.master import Cell, Manual, Master
+from numgrade.importing.master import Cell, Master
 from numgrade.parsing.source import read_source
 from numgrade.records.grade import COLUMNS
 
@@ -35,8 +35,7 @@ def read_master(path: Path) -> Master:
     if old_numpy:
         text = "np.float and its like, which NumPy has removed, became float and so on"
         master.remarks.append(f"Cell {', '.join(old_numpy)}: {text}.")
-    for manual in [manual for manual in master.manuals if not manual.points]:
-        _without_points(master, manual)
+    _leave_out_unmarked(master)
     if not (master.questions or master.manuals):
         raise InputError(
             f"{path} has no question with tests or points, so there is nothing to grade."
@@ -81,11 +80,14 @@ def _neither(cells: list[Cell]) -> str:
     )
 
 
-def _without_points(master: Master, manual: Manual) -> None:
-    master.manuals.remove(manual)
+def _leave_out_unmarked(master: Master) -> None:
+    """A question with neither tests nor points stays in the notebook, and gets no column."""
+    names = [manual.name for manual in master.manuals if not manual.points]
+    master.manuals = [manual for manual in master.manuals if manual.points]
     for cell in master.cells:
-        cell.answers = [name for name in cell.answers if name != manual.name]
-    master.remarks.append(f"{manual.name}: it has no tests and no points, so nobody marks it.")
+        cell.answers = [name for name in cell.answers if name not in names]
+    if names:
+        master.remarks.append(f"{', '.join(names)}: no tests and no points, so nobody marks it.")
 
 
 def _check_names(master: Master, path: Path) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from numgrade.analysis.checks import set_up_in
 from numgrade.importing.master import Cell, Master
-from numgrade.importing.names import inputs_of, parsed
 from numgrade.importing.solutions import BEGIN, END, below_magic, defused, is_python, wholly_marked
 from numgrade.starter.cells import RAISES, RawCell, cell, check_cell, notebook_bytes
 from numgrade.starter.marked import leaks, stripped
@@ -28,7 +27,7 @@ def make_loadable(master: Master) -> None:
 
     # The other tools hand out a line that repeats a solution, and here that is an error.
     starter = {"it.ipynb": stripped("it.ipynb", notebook_of(master)[0]).content}
-    asked = {name for test in master.tests for name in inputs_of(parsed(test.code))}
+    asked = {name for test in master.tests for name in test.inputs}
     parts = {one.number: unmark_code(one.text, "") for one in master.code if one.is_solution}
     removed = {f"<{number}>": part.removed for number, part in parts.items()}
     for _ in parts:
@@ -55,7 +54,9 @@ def _cells(one: Cell, master: Master) -> Iterator[RawCell]:
     if one.test and master.shared_names:
         index = next(index for index, other in enumerate(master.code) if other is one)
         texts = [other.text for other in master.code]
-        imports, rest = set_up_in(one.test, texts[:index], texts[index + 1 :])
+        later = (test for test in master.tests if test.number > one.number)
+        asked = {name for test in later for name in test.inputs}
+        imports, rest = set_up_in(one.test, texts[:index], texts[index + 1 :], asked)
     yield from [_code(imports, one)] if imports else []
     yield from (check_cell(q.name) for q in master.questions if q.check is one)
     if rest:

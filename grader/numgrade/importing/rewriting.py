@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from numgrade.confined.proxies import Proxy
-from numgrade.importing.names import parts_of, scope_of, single_imports
+from numgrade.importing.scopes import parts_of, scope_of, single_imports
 
 HELPERS = (
     *("Variables", "attribute_of", "defined_in", "described", "give_credit", "module_of"),

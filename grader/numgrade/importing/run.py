@@ -14,16 +14,17 @@ from numgrade.errors import InputError
 from numgrade.importing import files
 from numgrade.importing.forms import Case, Choices, cases_of
 from numgrade.importing.master import Manual, Master, Question, Test
-from numgrade.importing.names import parsed
 from numgrade.importing.outputs import checks_nothing
 from numgrade.importing.reading import read_master
 from numgrade.importing.reference import make_loadable
+from numgrade.importing.scopes import parsed
 from numgrade.importing.solutions import prompt_from, written_name
 from numgrade.importing.trial import Trial
 from numgrade.importing.writing import UNFINISHED, Draft, write
 from numgrade.intake.work import take_in
 from numgrade.judge.show import shorten
 from numgrade.records.suite import Suite
+from numgrade.report.wording import counted
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import students_own
 from numgrade.spec.loader import load_assignment
@@ -167,9 +168,11 @@ class _Import:
                 fate = f"A person marks {name}"
             else:
                 fate = "It had no points"
-            problem = shorten(" ".join(choices.problem.split()), 160).rstrip(".")
+            # What follows the first "+ where" is pytest's working.
+            cause = " ".join(choices.problem.split()).partition(" + where")[0]
+            problem = shorten(cause, 160).rstrip(". ")
             self._lost.append(
-                f"{question.name}, cell {test.number}: on the solution, {problem}. {fate}."
+                f"{question.name}, cell {test.number}: the solution fails it ({problem}). {fate}."
             )
         question.tests, question.points = left, round(question.points - points, 6)
         if points:
@@ -191,7 +194,7 @@ class _Import:
                 if own <= passed and test.points and earned.score:
                     yield f"{where}: the untouched handout passes it, and earns {test.points:g}."
                 elif checks_nothing(test, parsed(test.code)) and not any(
-                    case.function and "give_credit(" in case.function.text for case in cases
+                    case.gives_credit for case in cases
                 ):
                     yield f"{where}: it asserts nothing, so only an error fails it."
 
@@ -201,8 +204,8 @@ class _Import:
         cases = self._cases.values()
         if concealed := {case.test for case in cases if case.hidden and not case.test.hidden}:
             yield (
-                f"{len(concealed)} public tests compared a hash. Hidden cases with the solution's "
-                "values now hold their points, and students check their work against the hash."
+                f"Hashes, in {counted(len(concealed), 'public test')}: hidden cases with the "
+                "solution's values hold the points, and students check their work against the hash."
             )
         for test in dict.fromkeys(case.test for case in cases):
             if self._choices[test].outdated:

@@ -20,9 +20,10 @@ from numgrade.importing.comparisons import Comparison, comparisons_in
 from numgrade.importing.forms import Choices
 from numgrade.importing.functions import Function, Style, Surroundings, file_of, function_for
 from numgrade.importing.master import Test
-from numgrade.importing.names import Exports, Names, imports_in, parsed
+from numgrade.importing.names import Exports, Names
 from numgrade.importing.outputs import OUTPUT, last_value
 from numgrade.importing.reference import notebook_of
+from numgrade.importing.scopes import imports_in, parsed
 from numgrade.importing.solutions import is_python
 from numgrade.importing.tolerances import keys_for
 from numgrade.importing.writing import Draft, write

@@ -53,7 +53,7 @@ def _rewritten(data: bytes, path: str, suite: Suite) -> bytes:
     stored = [raw for raw in document.get("cells", ()) if isinstance(raw, dict)]
     if not stored or sum(len(cell.text) for cell in cells if cell.kind == "code") > MAX_CODE:
         return data
-    texts = list(_with_checks(cells, stored, {question.name for question in suite.questions}))
+    texts = list(_with_checks(cells, stored, suite))
     for name, indices in _answers(cells, stored, suite):
         for index in indices:
             if cells[index].kind != "code":
@@ -71,7 +71,8 @@ def _metadata(raw: dict[str, Any], tool: str) -> dict[str, Any]:
     return own if isinstance(own, dict) else {}
 
 
-def _with_checks(cells: list[Cell], stored: list[Any], questions: set[str]) -> Iterator[str]:
+def _with_checks(cells: list[Cell], stored: list[Any], suite: Suite) -> Iterator[str]:
+    questions = {question.name for question in suite.questions}
     marks = [_metadata(raw, "nbgrader") for raw in stored]
     is_test = [bool(mark.get("grade") and not mark.get("solution")) for mark in marks]
     code = [
@@ -82,7 +83,7 @@ def _with_checks(cells: list[Cell], stored: list[Any], questions: set[str]) -> I
             stored[index]["cell_type"] = "code"
             name = str(marks[index].get("grade_id"))
             check = check_call(name) if name in questions else ""
-            imports, rest = set_up_in(cell.text, code[:index], code[index + 1 :])
+            imports, rest = set_up_in(cell.text, code[:index], code[index + 1 :], suite.needs)
             yield f"{imports}\n{check}\n{rest}"
         elif cell.kind != "code":
             yield _STUB.sub("", without_comments(cell.text)).strip()
