@@ -7,6 +7,7 @@ import pytest
 
 from numgrade.engine.grader import Grader
 from numgrade.errors import GraderError
+from numgrade.judge.redact import redact
 from numgrade.sandbox.pool import Sandbox
 from tests.batch.support import wait_until
 from tests.samples import CENTRE, FILES, OWN_SPREAD, RIGHT, SPEC, one_question, with_centre
@@ -55,7 +56,8 @@ def test_what_went_wrong_is_named_on_hidden_cases_too(suite, submit, centre, ver
 
 def test_a_traceback_holds_only_the_students_frames(suite, submit):
     case = submit(suite, with_centre("return np.linalg.inv(x)"))[1]["centre"].cases[0]
-    assert case.traceback == "moments.py, line 3, in centre\n    return np.linalg.inv(x)"
+    frame = "moments.py, line 3, in centre\n    return np.linalg.inv(x)"
+    assert case.traceback == f"{frame}\nThere, x has shape (5,)."
     assert case.message.startswith("LinAlgError")
 
 
@@ -298,3 +300,19 @@ def test_a_large_input_is_judged_and_watched_for_changes_as_a_small_one_is(compi
         ("passed", ("x",)),
         ("wrong answer", ()),
     ]
+
+
+def test_a_traceback_says_what_the_failing_line_held_and_only_on_public_cases(compiled, submit):
+    cases = "public: {a: {n: 3}}, hidden: {b: {n: 77}}"
+    spec = f"title: T\nreference: a.py\nquestions:\n  f: {{points: 1, {cases}}}"
+    suite = compiled({"assignment.yaml": spec, "a.py": "def f(n): return n"})
+    work = """
+        import numpy as np
+        def f(n):
+            X, w, unused, rate = np.ones((n, 2)), [1.0] * n, None, 1 / 3
+            return rate * X @ w  # unused
+    """
+    result = submit(suite, work)[0]
+    public, hidden = redact(result).questions[0].cases
+    told = "There, rate is 0.3333; X has shape (3, 2); w is a list of length 3."
+    assert public.traceback.endswith(told) and "77" not in repr(hidden)

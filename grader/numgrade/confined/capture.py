@@ -1,16 +1,21 @@
 """What a call printed and how it failed, at a bounded size."""
 
+import contextlib
 import io
+import itertools
+import numbers
 import os
 import sys
 import traceback
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from types import FrameType
 
 from numgrade.wire.messages import OUT_OF_MEMORY, Failure
 from numgrade.wire.values import clean
 
 _MAX_FRAMES = 40
 _MAX_TEXT = 1000
+_MAX_NAMES = 60
 
 
 class Output(io.TextIOBase):
@@ -58,15 +63,34 @@ def describe_failure(error: BaseException, sources: Container[str]) -> Failure:
     """Ends the process instead, if it has run out of memory."""
     if isinstance(error, MemoryError):
         os._exit(OUT_OF_MEMORY)
-    frames = [
-        (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename in sources
-    ]
+    steps = traceback.walk_tb(error.__traceback__)
+    own = [(frame, line) for frame, line in steps if frame.f_code.co_filename in sources]
+    frames = [(frame.f_code.co_filename, line or 0, frame.f_code.co_name) for frame, line in own]
     if len(frames) > _MAX_FRAMES:
         frames = frames[: _MAX_FRAMES // 2] + frames[-_MAX_FRAMES // 2 :]
-    try:
+    text = ""
+    held: tuple[tuple[str, str], ...] = ()
+    with contextlib.suppress(Exception):  # both may run the program's own methods
         text = clean(str(error)[:_MAX_TEXT])
-    except Exception:
-        text = ""
-    return Failure(tuple(kind.__name__ for kind in type(error).__mro__[:-1]), text, tuple(frames))
+        held = tuple(itertools.islice(_held(own[-1][0]), _MAX_NAMES)) if own else ()
+    kinds = tuple(kind.__name__ for kind in type(error).__mro__[:-1])
+    return Failure(kinds, text, tuple(frames), held)
+
+
+def _held(frame: FrameType) -> Iterator[tuple[str, str]]:
+    """The shape or value of each variable, and of each attribute of `self`, that a frame uses."""
+    code, scope = frame.f_code, frame.f_locals
+    values = {n: scope[n] for n in (*code.co_varnames, *code.co_cellvars) if n in scope}
+    attributes = getattr(values.get("self"), "__dict__", {})
+    values |= {f"self.{name}": attributes[name] for name in code.co_names if name in attributes}
+    for name, value in values.items():
+        if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
+            yield name, f"has shape {tuple(shape)}"
+        elif isinstance(value, float):
+            yield name, f"is {float(f'{value:.4g}')}"
+        elif value is None or (
+            isinstance(value, numbers.Integral) and -(2**63) < int(value) < 2**63
+        ):
+            yield name, f"is {value}"
+        elif type(value) in (list, tuple):
+            yield name, f"is a {type(value).__name__} of length {len(value)}"

@@ -1,5 +1,6 @@
 """What happened, with the values. On a hidden case none of this reaches the student."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -70,15 +71,21 @@ def exception_line(failure: Failure) -> str:
 
 
 def traceback_text(failure: Failure, sources: dict[str, str]) -> str:
-    """The program's own frames, each once however often recursion repeats it."""
+    """The program's own frames, each once, and what the names in the failing line held."""
     own = [frame for frame in failure.frames if frame[0] in sources]
     frames = list(dict.fromkeys(reversed(own)))[:_MAX_FRAMES][::-1]
-    lines = []
+    lines, code = [], ""
     for source, line, function in frames:
         lines.append(f"{source}, line {line}, in {shorten(function, 100)}")
         if 0 < line <= sources[source].count("\n") + 1:
             code = sources[source].split("\n", line)[line - 1]
             lines.append(f"    {shorten(code.strip(), 300)}")
+    used = re.findall(r"(?<![\w.])(?:self\.)?\w+", code.partition("#")[0][:300])
+    held = dict(failure.held)
+    if facts := [
+        f"{name} {shorten(held[name], 60)}" for name in dict.fromkeys(used) if name in held
+    ]:
+        lines.append(f"There, {'; '.join(facts)}.")
     if len(own) > len(frames):
         lines.insert(0, "(repeated frames are left out)")
     return "\n".join(lines)

@@ -133,6 +133,8 @@ class Failure(Struct, frozen=True, array_like=True):
     text: str
     frames: tuple[tuple[str, int, str], ...] = ()
     """Source, line and function, for the program's own frames."""
+    held: tuple[tuple[str, str], ...] = ()
+    """What the names of the last of those frames stood for, as ("X", "has shape (6, 3)")."""
 
 
 class Outcome(_Message, frozen=True):
