@@ -9,6 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from numgrade.judge import frames, symbolic, symmetry, text
+from numgrade.judge.arrays import (
+    Label,
+    compare_elements,
+    compare_numbers,
+    compare_sparse,
+    is_column,
+    same_form,
+)
 from numgrade.judge.difference import SAME, Difference, Path, other, unlike, worst
 from numgrade.judge.kinds import is_kind, wrong_kind
 from numgrade.judge.labels import cell, codes, key
@@ -16,8 +24,6 @@ from numgrade.judge.numbers import (
     NUMBERS,
     Array,
     as_array,
-    in_single_precision,
-    largest_excess,
     unwrapped,
 )
 from numgrade.judge.pairing import row_order
@@ -30,8 +36,6 @@ from numgrade.wire.codecs.record import Record, objects
 from numgrade.wire.codecs.scalars import Scalar
 from numgrade.wire.codecs.sparse import Sparse
 from numgrade.wire.codecs.symbolic import Symbolic
-
-Place = Callable[[int], Any] | None
 
 
 def compare(got: Any, expected: Any, rule: Rule, path: Path = ()) -> Difference:
@@ -54,8 +58,8 @@ def compare(got: Any, expected: Any, rule: Rule, path: Path = ()) -> Difference:
     # A tuple is a record, such as (count, norm): each part keeps its own kind of tolerance.
     numbers = None if has_parts(expected, rule) else as_array(expected)
     if numbers is not None:
-        return _compare_numbers(got, numbers, rule, path)
-    if isinstance(expected, np.ndarray) and _is_column(expected):
+        return compare_numbers(got, numbers, rule, path)
+    if isinstance(expected, np.ndarray) and is_column(expected):
         return _compare_cells(got, expected.ravel(), rule, path)
     if isinstance(expected, list | tuple | np.ndarray):
         return _compare_items(got, list(expected), rule, path)
@@ -83,10 +87,6 @@ def _is_number(item: Any) -> bool:
     return isinstance(item, NUMBERS) and not (type(item) is int and item.bit_length() > 63)
 
 
-def _is_column(array: Array) -> bool:
-    return array.ndim == 1 or array.shape[1:] == (1,)
-
-
 def _compare_dicts(got: Any, expected: dict[Any, Any], rule: Rule, path: Path) -> Difference:
     if isinstance(got, Frame) and got.kind == "Series" and got.length == len(expected):
         got = frames.as_dict(got)
@@ -109,94 +109,11 @@ def _compare_integers(got: Any, expected: int, rule: Rule, path: Path) -> Differ
     if isinstance(got, Symbolic):
         got = next((x for x in [symbolic.as_number(got)] if x is not None), got)
     if type(got) is not int:
-        return _compare_numbers(got, as_array(expected), rule, path)  # type: ignore[arg-type]
+        return compare_numbers(got, as_array(expected), rule, path)  # type: ignore[arg-type]
     if got == expected:
         return SAME
     ratio = min(abs(got - expected), 10**300) / rule.atol if rule.atol else math.inf
     return Difference(ratio, "value", path, got, expected, rule)
-
-
-def _compare_numbers(got: Any, expected: Array, rule: Rule, path: Path) -> Difference:
-    if isinstance(got, Sparse):
-        return _compare_sparse(got, expected, rule, path)
-    array = as_array(list(got) if rule.any_order and isinstance(got, set) else got)
-    if array is None:
-        return unlike("type", path, got, expected)
-    if array.shape != expected.shape:
-        loose = not rule.same_shape or (expected.ndim == 0 and isinstance(got, np.ndarray))
-        if not (loose and _same_form(got, array, expected)):
-            return Difference(math.inf, "shape", path, array, expected, rule)
-        array = array.reshape(expected.shape)
-    if rule.any_order and expected.ndim and expected.size:
-        sides = (array, expected)
-        if rule.up_to in ("sign", "scale") and rule.each == "row" and expected.ndim > 1:
-            sides = (symmetry.upright(array, rule), symmetry.upright(expected, rule))
-        elif rule.up_to == "sign":  # the sign has to be known before the rows can be paired
-            plain = replace(rule, up_to="")
-            both = (_compare_numbers(s * array, expected, plain, path) for s in (1.0, -1.0))
-            return min(both, key=lambda difference: difference.excess)
-        array = array[row_order([(*sides, rule)])]
-    return _compare_elements(array, expected, rule, path)
-
-
-def _same_form(got: Any, array: Array, expected: Array) -> bool:
-    """A number may come in a box, and a vector flat or as a column. Nothing else broadcasts."""
-    if array.size != expected.size:
-        return False
-    if expected.ndim == 0 or (array.ndim == 0 and expected.ndim <= 2) or array.shape == (0,):
-        return True
-    # np.matrix cannot be flat, so either way up it is a vector.
-    if expected.ndim == 1 and isinstance(got, np.matrix) and len(array) == 1:
-        return True
-    boxed = isinstance(got, list | tuple) and len(array) == array.size
-    return _is_column(expected) and (_is_column(array) or boxed)
-
-
-def _compare_elements(
-    got: Array, expected: Array, rule: Rule, path: Path, place: Place = None
-) -> Difference:
-    """Two arrays of numbers that are already lined up."""
-    if not expected.size:
-        return SAME
-    if rule.up_to in ("sign", "scale"):
-        got, original = symmetry.matched(got, expected, rule), got
-    else:
-        original = got
-    ratio = largest_excess(got, expected, rule)
-    if ratio > 1 and rule.single and in_single_precision(original):
-        rule = replace(rule, rtol=rule.single[0], atol=rule.single[1])
-        ratio = largest_excess(got, expected, rule)
-    return Difference(ratio, "value", path, got, expected, rule, place)
-
-
-def _compare_sparse(got: Any, expected: Sparse | Array, rule: Rule, path: Path) -> Difference:
-    """Only the positions that either side stores are looked at."""
-    ours = got if isinstance(got, Sparse) else as_array(got)
-    if ours is None:
-        return unlike("type", path, got, expected)
-    vectors = {(expected.size,), (expected.size, 1)}
-    # A sparse matrix cannot be flat, so either way up it is a vector.
-    vectors |= {(1, expected.size)} if 1 in (len(ours.shape), len(expected.shape)) else set()
-    if ours.shape != expected.shape and not {ours.shape, expected.shape} <= vectors:
-        shapes = f"has shape {ours.shape}; expected shape {expected.shape}."
-        return other(path, "The result has the wrong shape.", shapes)
-    entries = [
-        (side.positions, side.values)
-        if isinstance(side, Sparse)
-        else (np.flatnonzero(side), side[side != 0].ravel())
-        for side in (ours, expected)
-    ]
-    stored = np.union1d(entries[0][0], entries[1][0])
-    lined_up = []
-    for positions, values in entries:
-        lined_up.append(np.zeros(len(stored), values.dtype))
-        with np.errstate(all="ignore"):
-            np.add.at(lined_up[-1], np.searchsorted(stored, positions), values)
-
-    def place(index: int) -> list[int]:
-        return [int(at) for at in np.unravel_index(stored[index], expected.shape)]
-
-    return _compare_elements(lined_up[0], lined_up[1], rule, path, place)
 
 
 def _compare_frames(got: Any, expected: Frame, rule: Rule, path: Path) -> Difference:
@@ -210,7 +127,7 @@ def _compare_frames(got: Any, expected: Frame, rule: Rule, path: Path) -> Differ
         # One factor spans the columns, so they are compared as one array.
         ours, theirs = (as_array([pair[side] for _, pair in pairs]) for side in (0, 1))
         if ours is not None and theirs is not None:
-            return _compare_elements(ours.T, theirs.T, rule, path)
+            return compare_elements(ours.T, theirs.T, rule, path)
     place = partial(frames.row_label, expected)
     differences = [_compare_column(*pair, at, place) for at, pair in pairs]
     wrong = [pair for pair, d in zip(pairs, differences, strict=True) if not d.close]
@@ -227,10 +144,10 @@ def _compare_cells(got: Any, expected: Array, rule: Rule, path: Path) -> Differe
     cells = _as_cells(list(got) if rule.any_order and isinstance(got, set | frozenset) else got)
     if cells is None or not cells.ndim:
         return unlike("type", path, got, expected)
-    by_item = not _is_column(cells) or (rule.any_order and has_parts(expected, rule))
+    by_item = not is_column(cells) or (rule.any_order and has_parts(expected, rule))
     if by_item and expected.dtype == object:
         return _compare_items(got, list(expected), rule, path)
-    if len(cells) != len(expected) or not _is_column(cells):
+    if len(cells) != len(expected) or not is_column(cells):
         return unlike("length", path, cells.ravel(), expected)
     cells = cells.ravel()
     if rule.any_order and len(cells):
@@ -249,12 +166,12 @@ def _as_cells(value: Any) -> Array | None:
 
 
 def _compare_column(
-    got: Array, expected: Array, rule: Rule, path: Path, place: Place
+    got: Array, expected: Array, rule: Rule, path: Path, place: Label
 ) -> Difference:
     if rule.up_to == "labels":
         return _compare_groups(got, expected, rule, path)
     if got.dtype.kind in "biufc" and expected.dtype.kind in "biufc":
-        return _compare_elements(got, expected, rule, path, place)
+        return compare_elements(got, expected, rule, path, place)
     inner = replace(rule, any_order=False, parts={})
     # Equal codes settle most cells at once, but say too little of fractions and expressions.
     exact = has_parts(expected, rule) and (rule.returns or Symbolic in set(map(type, expected)))
@@ -269,7 +186,7 @@ def _compare_groups(got: Any, expected: Any, rule: Rule, path: Path) -> Differen
     ours, theirs = _as_cells(got), _as_cells(expected)
     if ours is None or theirs is None or not ours.ndim:
         return unlike("type", path, got, expected)
-    if ours.shape != theirs.shape and not _same_form(got, ours, theirs):
+    if ours.shape != theirs.shape and not same_form(got, ours, theirs):
         return unlike("length", path, ours.ravel(), theirs.ravel())
     if symmetry.same_groups(ours.reshape(theirs.shape), theirs, rule):
         return SAME
@@ -324,7 +241,7 @@ def _compare_text(got: Any, expected: str, rule: Rule, path: Path) -> Difference
     if rule.up_to == "spacing":
         (words, ours), (wanted, theirs) = map(text.words_and_numbers, (got, expected))
         if words == wanted:
-            return _compare_elements(ours, theirs, rule, path)
+            return compare_elements(ours, theirs, rule, path)
     same = got == expected
     same |= rule.up_to == "case" and text.folded(got) == text.folded(expected)
     same |= rule.up_to == "wording" and bool(got.strip())
@@ -397,6 +314,6 @@ _BY_TYPE: dict[type, Callable[[Any, Any, Rule, Path], Difference]] = {
     str: _compare_text,
     Drawing: _compare_drawings,
     Frame: _compare_frames,
-    Sparse: _compare_sparse,
+    Sparse: compare_sparse,
     Symbolic: _compare_symbolic,
 }
