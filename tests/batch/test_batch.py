@@ -286,3 +286,15 @@ def test_a_student_whose_id_is_a_modules_name_can_import_it(batch, course, write
     write(course / "class", {"statistics.py": source})
     batch()
     assert gradebook(course / "out")["statistics"]["score"] == "10"
+
+
+@pytest.mark.parametrize(("right", "said"), [(1, True), (4, False)])
+def test_a_class_that_agrees_against_the_reference_is_pointed_out(
+    grade, write, tmp_path, right, said
+):
+    spec = "title: T\nreference: f.py\nquestions: {f: {points: 1, public: {a: {x: 3.5}}}}"
+    bodies = ["x * x", "x ** 2", "abs(x) ** 2", "pow(x, 2)", *["2 * x"] * right]
+    work = {f"class/s{n}.py": f"def f(x): return {body}" for n, body in enumerate(bodies)}
+    write(tmp_path, {"hw/assignment.yaml": spec, "hw/f.py": "def f(x): return x + x", **work})
+    shown = grade("batch", "hw", "class", "--out", "out", cwd=tmp_path).stdout
+    assert (f"f: 4 gave the same wrong answer, and {right} passed" in shown) == said

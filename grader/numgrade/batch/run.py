@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from numgrade.batch.changes import jobs_to_do, merge, roster_for
+from numgrade.batch.consensus import Consensus
 from numgrade.batch.folder import refuse_another_assignment, refuse_others_files
 from numgrade.batch.jobs import Done, Job, provenance_of
 from numgrade.batch.saving import Finished, save_all
@@ -72,6 +73,8 @@ class Summary:
     """Submissions that this run graded. The rest were unchanged."""
     moved: dict[str, tuple[str, str]]
     """By submission, the score or status before and after."""
+    suspect: list[str]
+    """Questions on which most of the class agrees against the reference."""
 
 
 def grade_class(batch: Batch, sandbox: Sandbox, progress: ProgressBar) -> Summary:
@@ -125,8 +128,12 @@ def _grade(
         store.save_settings(moved={})
     notes = [*download.notes, *merged.notes, *_on_restoring(store, students)]
     notes += caveats(students, policy)
-    everyone = [replace(grade, result=None) for grade in grades(store, suite, students)]
-    return Summary(download.kind, notes, everyone, len(jobs), moved)
+    everyone, consensus = [], Consensus()
+    for grade in grades(store, suite, students):
+        consensus.add(grade.result or Result("missing"))
+        everyone.append(replace(grade, result=None))
+    suspect = [*consensus.against_the_reference()]
+    return Summary(download.kind, notes, everyone, len(jobs), moved, suspect)
 
 
 def _on_restoring(store: Store, students: list[Student]) -> Iterator[str]:

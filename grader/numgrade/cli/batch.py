@@ -133,6 +133,8 @@ def _sections(summary: "Summary", seconds: float) -> Iterator[tuple[str, list[st
     ]
     if moved:
         yield "\nScores that moved, before marks and penalties:", moved
+    if summary.suspect:
+        yield "\nCheck the reference and the wording of these questions:", summary.suspect
     needing = sorted(summary.grades, key=lambda g: (g.status == "missing", g.status == "graded"))
     concerns = [
         f"{grade.student.id}: {'' if grade.status == 'graded' else f'{grade.status}. '}{concern}"
