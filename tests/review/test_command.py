@@ -19,6 +19,6 @@ def test_a_port_in_use_is_named(grade, course):
 
 
 def test_without_flask_it_says_how_to_install_it(monkeypatch):
-    monkeypatch.setattr(command, "installed", lambda module: module != "flask")
+    monkeypatch.setattr(command, "find_spec", lambda module: module != "flask")
     failure = CliRunner().invoke(command.review, ["out"]).exception
     assert 'pip install "path/to/numgrade[review]"' in str(failure)
