@@ -229,3 +229,15 @@ def test_a_syntax_error_in_the_reference_is_not_blamed_on_its_markers(compiled):
     spec = "title: T\nreference: a.ipynb\nquestions: {x: {points: 1, hidden: {a: {}}}}"
     with pytest.raises(InputError, match=r"cell 2, line 1: (?!.*marked)"):
         compiled({"assignment.yaml": spec, "a.ipynb": notebook("x = 1  # SOLUTION", "y = = 2")})
+
+
+def test_a_reference_may_read_its_data_from_the_web_or_from_colab(compiled, sandbox):
+    spec = "title: T\nreference: a.ipynb\nquestions: {total: {points: 1, hidden: {a: {}}}}"
+    given = (
+        "import numpy as np\nfrom urllib.request import urlopen\n"
+        "x = np.loadtxt(urlopen('https://course.invalid/x.csv'))\n"
+        "y = np.loadtxt('/content/drive/MyDrive/y.csv')"
+    )
+    files = {"a.ipynb": notebook(given, "total = x + y  # SOLUTION")}
+    suite = compiled({"assignment.yaml": spec, "data/x.csv": "3", "data/y.csv": "4", **files})
+    assert Grader(suite, sandbox).grade_files({"a.ipynb": notebook(given, "total = 7")}).score == 1

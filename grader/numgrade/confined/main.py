@@ -18,7 +18,7 @@ from numgrade.wire.values import clean
 _LOAD = msgspec.msgpack.Decoder(Load)
 
 
-def serve(channel: Channel) -> None:
+def serve(channel: Channel, folder: str) -> None:
     load = channel.receive(_LOAD)
     server = Server(load, channel)
     if load.tests:
@@ -26,6 +26,7 @@ def serve(channel: Channel) -> None:
 
         host_tests(load.tests, server)
     else:
+        paths.enter(folder)  # for the reference too, which may have been written in Colab
         server.load_program()
         server.answer_calls()
 
@@ -35,10 +36,9 @@ def _become_child(builder: Builder, null: int, start: Start, channel: Channel) -
     builder.build(start)
     if not start.trusted:
         incidents.listener = lambda what: channel.send(Missed(clean(what)))
-        paths.enter(start.folder)
     gc.enable()  # it was off while the libraries loaded
     os.dup2(null, 2)  # until here, the grader wants to hear of faults
-    serve(channel)
+    serve(channel, start.folder)
 
 
 def main() -> None:
