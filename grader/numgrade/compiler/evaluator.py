@@ -93,7 +93,7 @@ class ReferenceEvaluator:
             runner.start()
         except Stopped as stop:
             raise InputError(self._at_reference(f"the reference does not load. {stop}")) from None
-        causes: dict[int, Failure | Stopped] = dict(runner.loaded.failures if runner.loaded else ())
+        causes: dict[int, Failure | Stopped] = dict(runner.failures)
         # A notebook may have cells that only work in Jupyter, and that no answer depends on.
         lenient = any(is_notebook(module.path) for module in runner.program.modules[:1])
         for index, cause in sorted((causes | runner.stopped_steps).items()):

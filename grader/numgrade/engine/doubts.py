@@ -1,7 +1,7 @@
 """Finds the marks that may have been lost to the grader's surroundings, for a person to look at."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from numgrade.engine.places import unreached_in_jupyter
 from numgrade.engine.requirements import absent_modules
@@ -34,14 +34,30 @@ _RAN = "(the saved notebook shows no error there)"
 _IN_THREADS = {"multiprocessing", "concurrent.futures.ProcessPoolExecutor"}
 
 
-def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, ...]:
-    """Why a person should look at the marks that a program lost, if at all.
+def doubts(
+    result: Result,
+    questions: Sequence[Question],
+    judged: dict[str, list[Judged]],
+    runners: dict[str, Runner],
+    incidents: Incidents,
+) -> Iterator[str]:
+    """Why a person should look at the marks that were lost. `runners` are by `Question.file`.
 
     Raises GraderError where the fault is surely the machine's.
     """
+    if result.passed:
+        return
+    yield from _near_zero(judged)
+    for runner in runners.values():
+        yield from _of_the_surroundings(result, runner, incidents)
+    for question, outcome in zip(questions, result.questions, strict=True):
+        if not outcome.passed:
+            yield from _past_an_error(question, runners[question.file])
+
+
+def _of_the_surroundings(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, ...]:
+    """What one program met here that it may not have met on the student's machine."""
     failed = [(q.name, c) for q in result.questions for c in q.cases if c.verdict != "passed"]
-    if not failed:
-        return ()
     messages = [case.message for _, case in failed]
     skipped = _skipped(runner, messages)
     causes = [*(text for _, text in skipped), *messages]
@@ -79,25 +95,26 @@ def doubts(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, .
     return tuple(shorten(text, 300) for text in found[:_MAX_DOUBTS])
 
 
-def near_zero(judged: dict[str, list[Judged]]) -> Iterator[str]:
+def _near_zero(judged: dict[str, list[Judged]]) -> Iterator[str]:
     """No rule can tell a tiny answer, such as a probability, from what an iteration leaves of 0."""
     for name, cases in judged.items():
         missed = (one.difference for one in cases if one.difference and not one.passed)
-        if any(d.numeric and d.got.size and abs(d.got).max() < d.rule.residue for d in missed):
+        tiny = (d for d in missed if d.rule.residue and d.numeric and d.got.size)
+        if any(abs(d.got).max() < d.rule.residue for d in tiny):
             yield (
                 f"{name} lost marks where both the answer and the reference's are nearly zero. "
                 "State `atol` to say whether that is right: 1e-9 accepts it, and 0 does not."
             )
 
 
-def past_an_error(question: Question, runner: Runner) -> Iterator[str]:
+def _past_an_error(question: Question, runner: Runner) -> Iterator[str]:
     """A doubt for a failed question, if a name changed in a cell after an error there.
 
     Where there are public cases, they have already chosen whether that cell goes on.
     """
     if any(not case.hidden and not case.form for case in question.cases):
         return
-    failed = {index for index, _ in runner.loaded.failures} if runner.loaded else set()
+    failed = {index for index, _ in runner.failures}
     unreached = unreached_in_jupyter(runner) - failed - runner.omitted
     bound: set[str] = set()
     for index, step in enumerate(runner.steps[: runner.place_of(question.name)]):
@@ -135,7 +152,7 @@ def _skipped(runner: Runner, messages: list[str]) -> list[tuple[Step, str]]:
         if cut is not None:
             causes.setdefault(cut, "Top-level code took too long.")
     unbound = {found[1] for found in map(_UNBOUND.match, messages) if found}
-    for index, failure in runner.loaded.failures if runner.loaded else ():
+    for index, failure in runner.failures:
         if index in known:
             step, error = runner.steps[index], exception_line(failure)
             if _SURROUNDINGS.match(error) or not unbound.isdisjoint(step.sets):

@@ -92,9 +92,7 @@ class Experimenter:
         """Its process starts with the first call, if there is one."""
         runner = student_runner(self._suite, self._sandbox, first.program)
         runner.follow(first)
-        runner.omitted |= {
-            i for i, step in enumerate(runner.steps) if step.script and not step.needed
-        }
+        runner.omit_unneeded()
         return runner
 
     def _investigator(self, name: str) -> "Investigator":

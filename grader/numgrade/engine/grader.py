@@ -9,7 +9,7 @@ from numgrade.analysis.given import given_in
 from numgrade.engine.cases import CaseRunner
 from numgrade.engine.causes import failed_helpers
 from numgrade.engine.checks import CheckHost
-from numgrade.engine.doubts import doubts, near_zero, past_an_error
+from numgrade.engine.doubts import doubts
 from numgrade.engine.experiments import Experimenter
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
@@ -97,9 +97,7 @@ class Grader:
                 asked = [question for question in questions if question.file == file]
                 with student_runner(suite, self.sandbox, work.programs[file]) as runner:
                     if self._only_needed:
-                        runner.omitted = {
-                            i for i, s in enumerate(runner.steps) if s.script and not s.needed
-                        }
+                        runner.omit_unneeded()
                     found, moved = self._run(asked, work, runner, host)
                 host.close()  # it may hold objects from hidden tests
                 judged |= found
@@ -122,14 +120,8 @@ class Grader:
             answers=_saved_figures(runners.values()) | work.answers,
             notes=tuple(dict.fromkeys(notes)),
         )
-        found_doubts = [] if result.passed else [*work.doubts, *near_zero(judged)]
-        found_doubts += (
-            d for runner in runners.values() for d in doubts(result, runner, incidents)
-        )
-        for question, outcome in zip(questions, result.questions, strict=True):
-            found_doubts += (
-                () if outcome.passed else past_an_error(question, runners[question.file])
-            )
+        found_doubts = () if result.passed else work.doubts
+        found_doubts += tuple(doubts(result, questions, judged, runners, incidents))
         absent = absent_modules(imports, (*files, *suite.files)) if found_doubts else ()
         missed = tuple(name for name in absent if f"named '{name}" in " ".join(found_doubts))
         if experiment and not result.passed:

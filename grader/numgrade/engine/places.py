@@ -46,7 +46,7 @@ def judge_best_run(
 
 def unreached_in_jupyter(runner: Runner) -> set[int]:
     """The steps that answers may need, and which an error in their cell keeps from running."""
-    failed = {index for index, _ in runner.loaded.failures} if runner.loaded else set()
+    failed = {index for index, _ in runner.failures}
     ended = set(runner.program.broken_cells)
     unreached = set()
     for index, step in enumerate(runner.steps[: runner.end]):

@@ -220,7 +220,7 @@ class Trial:
 
     def _note_failures(self) -> None:
         runner, cells = self._evaluator.runner, notebook_of(self._master)[1]
-        failures = runner.loaded.failures if runner.loaded else ()
+        failures = runner.failures
         causes = {step: exception_line(failure) for step, failure in failures}
         for step, cause in sorted(
             (causes | {s: x.text for s, x in runner.stopped_steps.items()}).items()

@@ -9,7 +9,7 @@ from numgrade.records.suite import Limits
 from numgrade.sandbox.child import Child, Reply, garbled
 from numgrade.sandbox.meter import Meter, Stopped
 from numgrade.sandbox.pool import Sandbox
-from numgrade.wire.messages import Ask, At, Call, Load, Loaded, Outcome, Resume
+from numgrade.wire.messages import Ask, At, Call, Failure, Load, Loaded, Outcome, Resume
 from numgrade.wire.program import Program, Step
 
 _BATCH_BYTES = 4 * 2**20
@@ -80,6 +80,15 @@ class Runner:
     def loading_seconds(self) -> float:
         """What the top-level statements that answers need took in the last process."""
         return self._spent[True]
+
+    @property
+    def failures(self) -> tuple[tuple[int, Failure], ...]:
+        """The top-level statements that raised, by their steps."""
+        return self.loaded.failures if self.loaded else ()
+
+    def omit_unneeded(self) -> None:
+        """Leaves out the top-level code that no answer is known to depend on."""
+        self.omitted |= {i for i, step in enumerate(self.steps) if step.script and not step.needed}
 
     def forget(self) -> None:
         """Ends the child, and runs again any step that a hidden input may have got left out."""
