@@ -42,13 +42,14 @@ class Outline:
         """By `Question.file`, the notebooks and scripts whose own names a call can use."""
         self.packages: frozenset[str] = frozenset()
         """In work of several files, the names at the top of the folder."""
-        self.roots = roots_of(files) if solution.several else ()
+        self.roots: tuple[str, ...] = ()
         if solution.several:
+            library = Library(files)
+            mains = [Unit(p, source) for p in solution.entries if (source := library.parsed(p))]
+            self.roots = roots_of(files, library)
             scripts = {p: c for p, c in files.items() if p not in solution.entries}
             modules = units_of(scripts, self.roots)
             self.packages = frozenset(unit.name.partition(".")[0] for unit in modules)
-            library = Library(files)
-            mains = [Unit(p, source) for p in solution.entries if (source := library.parsed(p))]
             self.modules = Modules([*modules, *mains])
             self.entries = {unit.name: self.modules[unit.name] for unit in mains}
         elif files:

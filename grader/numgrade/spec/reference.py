@@ -119,9 +119,8 @@ def units_of(files: Mapping[str, bytes], roots: Collection[str] = ()) -> list[Un
     return units
 
 
-def roots_of(files: Mapping[str, bytes]) -> tuple[str, ...]:
+def roots_of(files: Mapping[str, bytes], library: Library) -> tuple[str, ...]:
     """The folders, such as src/, whose modules the code imports as if they lay at the top."""
-    library = Library(files)
     sources = filter(None, map(library.parsed, filter(is_code, files)))
     statements = (s.node for source in sources for s in source.statements)
     absolute = named_by(node for node in statements if not getattr(node, "level", 0))
