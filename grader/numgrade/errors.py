@@ -1,7 +1,7 @@
 """The failures that reach a user as a message and an exit code, never as a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class NumgradeError(Exception):
@@ -31,3 +31,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suffix for a message about an unknown word; empty when nothing is close."""
     match = nearest(word, known)
     return f' (did you mean "{match}"?)' if match else ""
+
+
+def listed(words: Sequence[str]) -> str:
+    """As a sentence has them: "a, b and c"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

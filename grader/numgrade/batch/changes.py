@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from numgrade.batch.jobs import Job, choice_of, stored_job
 from numgrade.batch.moves import marks_to_copy, members, moved_work
+from numgrade.errors import listed
 from numgrade.libraries import installed
 from numgrade.lms.ids import squashed
 from numgrade.records.grade import Mark
 from numgrade.records.result import Provenance, Result
 from numgrade.records.submission import Download, Student
-from numgrade.report.wording import listed
 from numgrade.store.database import Store
 from numgrade.store.standing import standing, work_hash
 

@@ -17,7 +17,7 @@ from numgrade.batch.saving import Finished, save_all
 from numgrade.batch.workers import cores, run_locally
 from numgrade.compiler.build import bare_suite, compile_suite, source_hash
 from numgrade.engine.canary import require_gradable
-from numgrade.errors import GraderError, InputError
+from numgrade.errors import GraderError, InputError, listed
 from numgrade.intake.files import file_hashes
 from numgrade.lms.download import read_download
 from numgrade.lms.timing import across_runs
@@ -26,7 +26,7 @@ from numgrade.records.result import Result
 from numgrade.records.submission import Download, Student
 from numgrade.records.suite import Suite
 from numgrade.report.views import write_views
-from numgrade.report.wording import counted, listed
+from numgrade.report.wording import counted
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import self_test
 from numgrade.spec.assignment import SPEC_FILE, Assignment

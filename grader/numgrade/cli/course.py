@@ -8,7 +8,8 @@ import click
 from numgrade.cli.export import list_remarks
 from numgrade.course.run import TermSummary, run_course, upload_path
 from numgrade.course.views import PAGE, SHEET
-from numgrade.report.wording import counted, listed, one_line
+from numgrade.errors import listed
+from numgrade.report.wording import counted, one_line
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -18,7 +18,8 @@ _MOST_LISTED = 10
 )
 def similar(folder: Path, also: tuple[Path, ...]) -> None:
     """Rank the pairs of submissions in a graded folder by how alike they are."""
-    from numgrade.report.wording import listed, one_line
+    from numgrade.errors import listed
+    from numgrade.report.wording import one_line
     from numgrade.similar.run import PAGE, SHEET, find_similar
 
     findings = find_similar(folder, also)

@@ -111,7 +111,8 @@ class Server:
             if not call.live:
                 seeds.seed(call.seed)
             inputs = unpack(call.inputs, self.objects.revive)
-            value = eval(marshal.loads(call.code), self._scope(call, inputs))
+            action = functools.partial(eval, marshal.loads(call.code), self._scope(call, inputs))
+            value = self._tried(call.trial, action) if call.trial else action()
             if value is ...:
                 raise NotImplementedError
             data = pack(value, self.objects.keep if call.live else None)
@@ -124,6 +125,11 @@ class Server:
         finally:
             if self._load.tests:  # the test that was called back may be capturing them
                 sys.stdout, sys.stderr = streams
+
+    def _tried(self, trial: bytes, action: calling.Action) -> Any:
+        from numgrade.confined import trials  # work that passes never needs it
+
+        return trials.run(trial, action, self._load.sources)
 
     def _scope(self, call: Call, inputs: dict[str, Any]) -> dict[str, Any]:
         scope = self._helpers | calling.imported(call.imports)

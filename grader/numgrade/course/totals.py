@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from numgrade.course.members import Member
 from numgrade.course.sources import GradedFolder
 from numgrade.course.spec import CourseSpec
+from numgrade.errors import listed
 from numgrade.records.grade import Grade
 from numgrade.records.submission import Student
-from numgrade.report.wording import counted, decimal, listed
+from numgrade.report.wording import counted, decimal
 
 EXCUSED, MISSING = "excused", "missing"
 TO_COME = ("not yet due", "not yet graded")

@@ -1,13 +1,14 @@
 """The changes that are made to inputs, each with the words that tell a student of it."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from numgrade.errors import listed
 from numgrade.experiments.inputs import Dimension, Slot, Values, is_float, owner
 
 _MOST = 100
@@ -118,12 +119,7 @@ def _swapped(a: str, b: str) -> Edit:
 
 
 def named(dimension: Dimension) -> str:
-    return in_words(owner(axis.slot) for axis in dimension.axes)
-
-
-def in_words(names: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(f"`{name}`" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed([*dict.fromkeys(f"`{owner(axis.slot)}`" for axis in dimension.axes)])
 
 
 @cache

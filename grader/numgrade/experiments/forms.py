@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.errors import listed
 from numgrade.experiments.bench import Run, Sample, returned
-from numgrade.experiments.edits import Edit, in_words
+from numgrade.experiments.edits import Edit
 from numgrade.experiments.inputs import Values, is_float
 from numgrade.judge.compare import compare
 from numgrade.judge.diagnose import diagnose, names_the_slip
@@ -69,8 +70,7 @@ def _each(
     """Each of the inputs alone, and then all at once."""
 
     def edit(group: list[str]) -> Edit:
-        listed = in_words(group)
-        text = f"{listed} is {form}" if len(group) == 1 else f"each of {listed} is {form}"
+        text = f"{'each of ' * (len(group) > 1)}{listed([f'`{n}`' for n in group])} is {form}"
         when = f"{text}. In this question {'it' if len(group) == 1 else 'each'} {actual}"
         return Edit(text, lambda values: {n: change(values[n]) for n in group}, when, raw=raw)
 
@@ -98,7 +98,7 @@ def _as_matrices(sample: Sample, names: list[str]) -> Iterator[Edit]:
 def _unwrapped(sample: Sample) -> Iterator[Edit]:
     held = {n: as_array(v) for n, v in sample.inputs.items() if isinstance(v, Frame | Tensor)}
     if arrays := {name: array for name, array in held.items() if array is not None}:
-        text = f"{in_words(arrays)} comes as a NumPy array"
+        text = f"{listed([f'`{name}`' for name in arrays])} comes as a NumPy array"
         yield Edit(text, lambda values: arrays, f"{text}. In this question it does not", raw=True)
 
 

@@ -64,14 +64,16 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """What experiments on public inputs have shown of a failing function."""
 
     kind: Literal[
-        "altered", "ignores", "depends", "form", "special", "unsteady", "kind of input", "example"
-    ]
+        "altered", "ignores", "depends", "form", "special", "unsteady", "kind of input", "example",
+        "exception", "repair", "two slips", "shape",
+    ]  # fmt: skip
     text: str
-    """The grader's own words, the same for every student of whom they are true."""
     like: str = ""
     """An expression that makes the same mistake, if there is one. Staff only."""
     example: tuple[tuple[str, str, str], ...] = ()
     """A small failing input, the right answer and the student's, as role, label and text."""
+    summary: str = ""
+    """If `text` quotes the student's code: words that are the same for all with this slip."""
 
 
 class QuestionResult(Struct, frozen=True, omit_defaults=True):

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from numgrade.engine.requirements import requirement_names
+from numgrade.errors import listed
 from numgrade.filenames import is_notebook
 from numgrade.records.suite import Case, Question, Suite, Written
 from numgrade.release.markdown import read_images, to_html
-from numgrade.report.wording import counted, listed
+from numgrade.report.wording import counted
 from numgrade.spec.asking import asking, declared
 from numgrade.spec.assignment import Assignment
 from numgrade.starter.declarations import Declaration

@@ -6,11 +6,12 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from numgrade.errors import listed
 from numgrade.judge.redact import redact
 from numgrade.judge.targets import figure_text, target
 from numgrade.records.result import CaseResult, Finding, QuestionResult, Result, Verdict
 from numgrade.records.suite import Case, Question
-from numgrade.report.wording import counted, listed, visible
+from numgrade.report.wording import counted, visible
 
 State = Literal["passed", "partial", "failed", "todo"]
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from numgrade.errors import listed
 from numgrade.records.result import Result
 from numgrade.records.suite import Question, Suite
 from numgrade.report.account import Account, for_student
-from numgrade.report.wording import counted, decimal, listed
+from numgrade.report.wording import counted, decimal
 
 
 class Progress(Struct, frozen=True):

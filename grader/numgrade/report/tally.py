@@ -110,7 +110,7 @@ class Tally:
         failed = [n for n, case in enumerate(result.cases) if case.verdict != "passed"]
         number = next((n for n in failed if result.cases[n].verdict != "wrong answer"), failed[0])
         case = result.cases[number]
-        found = " ".join(f.text for f in result.findings if f.kind != "example")
+        found = " ".join(f.summary or f.text for f in result.findings if f.kind != "example")
         if result.hint and (result.explains or not found):
             cause = Cause("", "hint", result.hint)
         elif found:

@@ -1,7 +1,6 @@
 """Numbers, lists and untrusted text, as every report writes them."""
 
 import re
-from collections.abc import Sequence
 
 # Control codes, line separators, the marks that reverse text, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,7 +25,3 @@ def decimal(number: float, places: int = 2) -> str:
 def counted(number: float, noun: str) -> str:
     shown = decimal(number)
     return f"{shown} {noun}{'' if shown == '1' else 's'}"
-
-
-def listed(words: Sequence[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)

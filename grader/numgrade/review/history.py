@@ -1,7 +1,8 @@
 """A mark, as a line of a student's history."""
 
+from numgrade.errors import listed
 from numgrade.records.grade import Mark
-from numgrade.report.wording import counted, decimal, listed, visible
+from numgrade.report.wording import counted, decimal, visible
 
 
 def describe(mark: Mark) -> str:

@@ -125,6 +125,8 @@ class Call(_Message, frozen=True):
     """Keep objects that are not data, and leave the random generators running."""
     seed: int = 0
     """For the global random generators."""
+    trial: bytes = b""
+    """One of `wire.trials`, for an experiment on the program's code."""
 
 
 class Failure(Struct, frozen=True, array_like=True):

@@ -1,0 +1,216 @@
+"""Carries out the calls of `wire.trials`. Only a process that runs experiments imports this."""
+
+import contextlib
+import marshal
+import numbers
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Container, Iterator
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+from msgspec import msgpack
+
+from numgrade.wire.trials import (
+    Examine,
+    Examined,
+    Function,
+    Held,
+    Raised,
+    Replace,
+    Trace,
+    Traced,
+    Trial,
+)
+from numgrade.wire.values import clean
+
+Action = Callable[[], Any]
+_TRIAL = msgpack.Decoder(Trial)
+_MOST_NAMES, _MOST_TEXT = 80, 200
+_LASTING = ("os.", "shutil.", "subprocess.", "socket.")
+_READING = ("os.listdir", "os.scandir", "os.walk")
+_functions: dict[tuple[str, int], FunctionType] = {}
+_replaced: list[FunctionType] = []
+
+
+class Overrun(BaseException):
+    """Not an Exception, so that `except Exception` does not hide it."""
+
+
+def run(request: bytes, action: Action, sources: Container[str]) -> Any:
+    match trial := _TRIAL.decode(request):
+        case Trace():
+            return msgpack.encode(_traced(action, sources))
+        case Examine():
+            return msgpack.encode(_examined(action, sources, trial.expressions))
+    return _with_other_code(action, trial)
+
+
+def _traced(action: Action, sources: Container[str]) -> Traced:
+    frames: dict[CodeType, FrameType] = {}
+    ran: dict[tuple[str, int], int] = {}
+
+    def note(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_code.co_filename not in sources:
+            return None
+        frames.setdefault(frame.f_code, frame)
+        place = (frame.f_code.co_filename, frame.f_lineno)
+        ran[place] = ran.get(place, 0) + (event == "line")
+        return note
+
+    raised = None
+    sys.settrace(note)
+    try:
+        action()
+    except Exception as error:
+        raised = _raised(error, sources)
+    finally:
+        sys.settrace(None)
+    namespaces = {id(frame.f_globals): frame.f_globals for frame in frames.values()}
+    defined = {f.__code__: (f, owner) for n in namespaces.values() for f, owner in _defined(n)}
+    functions = (_function(*defined[code], frames, ran) for code in frames if code in defined)
+    return Traced(tuple(functions), sum(ran.values()), raised)
+
+
+def _defined(namespace: dict[str, Any]) -> Iterator[tuple[FunctionType, str]]:
+    """A module's functions and methods, each with the name of its class."""
+    for value in list(namespace.values()):
+        own = isinstance(value, type) and value.__module__ == namespace.get("__name__")
+        for member in vars(value).values() if own else (value,):
+            if isinstance(member, staticmethod | classmethod):
+                member = member.__func__
+            while isinstance(member, FunctionType):
+                yield member, value.__name__ if own else ""
+                member = vars(member).get("__wrapped__")
+
+
+def _function(
+    function: FunctionType,
+    owner: str,
+    frames: dict[CodeType, FrameType],
+    ran: dict[tuple[str, int], int],
+) -> Function:
+    codes = list(_nested(function.__code__))
+    source, first = codes[0].co_filename, codes[0].co_firstlineno
+    _functions[source, first] = function
+    last = max(line or 0 for code in codes for *_, line in code.co_lines())
+    lines = tuple(line for line in range(first, last + 1) if ran.get((source, line)))
+    variables = {n: v for c in codes[::-1] if c in frames for n, v in frames[c].f_locals.items()}
+    variables |= {f"self.{n}": v for n, v in getattr(variables.get("self"), "__dict__", {}).items()}
+    words = (name for code in codes for name in code.co_names)
+    outer = {name: function.__globals__[name] for name in words if name in function.__globals__}
+    return Function(source, first, last, owner, lines, _all_held(variables), _all_held(outer))
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        yield from _nested(constant) if isinstance(constant, CodeType) else ()
+
+
+def _all_held(values: dict[str, Any]) -> dict[str, Held]:
+    names = [name for name in values if name.removeprefix("self.").isidentifier()]
+    return {name: _held(values[name]) for name in names[:_MOST_NAMES]}
+
+
+def _held(value: Any) -> Held:
+    kind = type(value).__name__
+    if isinstance(value, ModuleType):
+        return Held("module", text=value.__name__)
+    if isinstance(code := getattr(value, "__code__", None), CodeType):
+        bound = hasattr(value, "__self__")
+        return Held("function", text=", ".join(code.co_varnames[bound : code.co_argcount]))
+    if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
+        kind = kind if kind in ("DataFrame", "Series", "matrix") else "array"
+        return Held(kind, tuple(map(int, shape)), str(getattr(value, "dtype", "")))
+    if shape == () and hasattr(value, "item"):
+        value = value.item()
+    if (
+        isinstance(value, numbers.Real)
+        and not isinstance(value, bool)
+        and not abs(float(value)) > 1e18
+    ):
+        whole = isinstance(value, numbers.Integral)
+        return (
+            Held("int", text=str(value))
+            if whole
+            else Held("float", text=str(float(f"{value:.4g}")))
+        )
+    if isinstance(value, list | tuple | dict):
+        keys = ", ".join(map(repr, list(value)[:8])) if isinstance(value, dict) else ""
+        kind = "tuple" if isinstance(value, tuple) else kind
+        return Held(kind, (len(value),), clean(keys[:_MOST_TEXT]))
+    return Held(kind)
+
+
+def _own_frames(error: Exception, sources: Container[str]) -> list[tuple[FrameType, int]]:
+    steps = traceback.walk_tb(error.__traceback__)
+    return [(frame, line) for frame, line in steps if frame.f_code.co_filename in sources]
+
+
+def _raised(error: Exception, sources: Container[str]) -> Raised:
+    own = _own_frames(error, sources)
+    source, line = (own[-1][0].f_code.co_filename, own[-1][1]) if own else ("", 0)
+    return Raised(source, line or 0, _text(error))
+
+
+def _text(error: Exception) -> str:
+    return clean(f"{type(error).__name__}: {error}"[:_MOST_TEXT])
+
+
+def _examined(action: Action, sources: Container[str], expressions: tuple[str, ...]) -> Examined:
+    try:
+        action()
+    except Exception as error:
+        scope: dict[str, Any] = {}
+        for frame, _ in _own_frames(error, sources):
+            # A comprehension's frame has only some of the names that its statement uses.
+            inner = frame.f_code.co_name.endswith(("comp>", "expr>"))
+            scope = {**(scope if inner else frame.f_globals), **frame.f_locals}
+        return Examined(_raised(error, sources), tuple(_evaluated(e, scope) for e in expressions))
+    return Examined(None)
+
+
+def _evaluated(expression: str, scope: dict[str, Any]) -> Held:
+    try:
+        return _held(eval(expression, scope))
+    except Exception as error:
+        return Held("raised", text=_text(error))
+
+
+def _with_other_code(action: Action, trial: Replace) -> Any:
+    function = _functions[trial.source, trial.line]
+    original, function.__code__ = function.__code__, marshal.loads(trial.code)
+    _replaced.append(function)
+    try:
+        _set_timer(trial.seconds)
+        return action()
+    finally:
+        _set_timer(0)
+        _replaced.pop().__code__ = original
+
+
+def _set_timer(seconds: float) -> None:
+    with contextlib.suppress(AttributeError):  # on Windows the experiments' own limit has to do
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+
+def _time_out(number: int, frame: FrameType | None) -> None:
+    raise Overrun
+
+
+def _refuse_lasting_effects(event: str, arguments: tuple[Any, ...]) -> None:
+    """Nobody wrote the changed code, and on a student's machine it may have no sandbox."""
+    if _replaced and (
+        arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if event == "open"
+        else event.startswith(_LASTING) and event not in _READING
+    ):
+        raise PermissionError(event)
+
+
+sys.addaudithook(_refuse_lasting_effects)
+with contextlib.suppress(AttributeError):
+    signal.signal(signal.SIGPROF, _time_out)
