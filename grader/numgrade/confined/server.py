@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from msgspec import msgpack
 
-from numgrade.confined import calling, habitat, helpers, seeds
+from numgrade.confined import calling, habitat, helpers, seeds, trials
 from numgrade.confined.capture import Output, describe_failure
 from numgrade.confined.channel import Channel
 from numgrade.confined.exact import as_exact_exception
@@ -112,7 +112,7 @@ class Server:
                 seeds.seed(call.seed)
             inputs = unpack(call.inputs, self.objects.revive)
             action = functools.partial(eval, marshal.loads(call.code), self._scope(call, inputs))
-            value = self._tried(call.trial, action) if call.trial else action()
+            value = trials.run(call.trial, action, self._load.sources) if call.trial else action()
             if value is ...:
                 raise NotImplementedError
             data = pack(value, self.objects.keep if call.live else None)
@@ -125,11 +125,6 @@ class Server:
         finally:
             if self._load.tests:  # the test that was called back may be capturing them
                 sys.stdout, sys.stderr = streams
-
-    def _tried(self, trial: bytes, action: calling.Action) -> Any:
-        from numgrade.confined import trials  # work that passes never needs it
-
-        return trials.run(trial, action, self._load.sources)
 
     def _scope(self, call: Call, inputs: dict[str, Any]) -> dict[str, Any]:
         scope = self._helpers | calling.imported(call.imports)

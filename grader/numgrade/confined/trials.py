@@ -1,6 +1,7 @@
-"""Carries out the calls of `wire.trials`. Only a process that runs experiments imports this."""
+"""Carries out the calls of `wire.trials`, which only a process that runs experiments gets."""
 
 import contextlib
+import functools
 import marshal
 import numbers
 import os
@@ -181,6 +182,7 @@ def _evaluated(expression: str, scope: dict[str, Any]) -> Held:
 
 
 def _with_other_code(action: Action, trial: Replace) -> Any:
+    _take_precautions()
     function = _functions[trial.source, trial.line]
     original, function.__code__ = function.__code__, marshal.loads(trial.code)
     _replaced.append(function)
@@ -211,6 +213,8 @@ def _refuse_lasting_effects(event: str, arguments: tuple[Any, ...]) -> None:
         raise PermissionError(event)
 
 
-sys.addaudithook(_refuse_lasting_effects)
-with contextlib.suppress(AttributeError):
-    signal.signal(signal.SIGPROF, _time_out)
+@functools.cache
+def _take_precautions() -> None:
+    sys.addaudithook(_refuse_lasting_effects)
+    with contextlib.suppress(AttributeError):
+        signal.signal(signal.SIGPROF, _time_out)
