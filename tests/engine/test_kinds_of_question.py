@@ -45,6 +45,49 @@ TOLERANCES = {
         ["return {'a': [sum(v), v[0] / 1e14]}"],
         ["return {'a': (v.sum(), 0.0)}"],
     ),
+    "tiny_beside_large": Row(
+        "",
+        "return np.exp(np.append(-24 - v, 0))",
+        [
+            "return 1 - (1 - np.exp(np.append(-24 - v, 0)))",
+            "return np.exp(np.append(-24 - v, 0), dtype='f4')",
+        ],
+        ["return np.append(0 * v, 1)", "return np.append(np.exp(-23 - v), 1)"],
+    ),
+    "typed_tiny": Row(
+        "given: {x: 'np.array([1e-20, 1e-12, 0, 1, 3 * n])'}",
+        "return np.expm1(x)",
+        [
+            "return [2 * math.exp(t / 2) * math.sinh(t / 2) for t in x]",
+            "return np.expm1(x, dtype='f4')",
+        ],
+        ["return np.exp(x) - 1", "return np.expm1(x) * (x > 1e-15)"],
+        "x",
+    ),
+    "tails": Row(
+        "",
+        "return 1 / (1 + np.exp(np.linspace(0, 60, 40) * v[0]))",
+        ["return (1 - np.tanh(np.linspace(0, 30, 40) * v[0])) / 2"],
+        ["return np.round(1 / (1 + np.exp(np.linspace(0, 60, 40) * v[0])), 9)"],
+    ),
+    "residue_beside_large": Row(
+        "",
+        "A = np.vander(v[:3]); return A @ np.linalg.inv(A)",
+        ["return np.eye(3)", "A = np.vander(v[:3]); return np.linalg.solve(A, A)"],
+        ["return np.eye(3) + 1e-3"],
+    ),
+    "steady_residue": Row(
+        "",
+        "return v[0] * np.sin(np.pi * np.array([0.5, 1e4, 3e4]))",
+        ["return [v[0], 0, 0]"],
+        ["return [v[0], 1e-6, 0]"],
+    ),
+    "left_by_iteration": Row(
+        "",
+        "x = v[:2].copy()\nwhile x[1] > 1e-10: x[1] /= 2\nreturn x",
+        ["return [v[0], 0]"],
+        ["return v[:2]"],
+    ),
     "noise": Row("", "return np.sum(v - v.mean())", ["return 0", "return 3e-13"], ["return 1e-6"]),
     "large_noise": Row(
         "",
@@ -236,7 +279,21 @@ BEHAVIOUR = {
     ),
 }
 
+MONTHS = "s = pd.Series(v, pd.date_range('2020-01-01', periods=len(v), freq='ME')); "
+WEEKS = MONTHS.replace("ME", "W")
 FRAMES = {
+    "monthly": Row(
+        "",
+        MONTHS + "plt.plot(s)",
+        [MONTHS + "s.plot()", MONTHS + "s.to_period().plot()", MONTHS + "s.plot(x_compat=True)"],
+        [MONTHS + "s.shift(1, 'ME').plot()", "plt.plot(v)"],
+    ),
+    "weekly_bars": Row(
+        "",
+        WEEKS + "s.plot.bar()",
+        [WEEKS + "plt.bar(s.index, s)", WEEKS + "plt.bar(s.index.astype(str), s)"],
+        [WEEKS + "plt.bar(s.index.shift(1), s)"],
+    ),
     "by_weekday": Row(
         "given: {t: \"pd.Series(v, pd.date_range('2024-03-28', periods=n, tz='Europe/Paris'))\"}\nany_order: true",
         "return t.groupby(t.index.day_name()).sum()",

@@ -64,9 +64,10 @@ class CaseMaker:
             spec = replace(spec, up_to=spec.up_to or "case")  # a variable that holds a choice
         stated = _stated(inputs, case)
         samples = partial(self._samples, case, values, stated) if not plan.judges else _no_samples
+        iterates = partial(self._evaluator.assignment.outline.iterates, (case.call, *case.compare))
         case = replace(
             case,
-            rule=make_rule(spec, value, values, cache(samples), plan.address),
+            rule=make_rule(spec, value, values, cache(samples), iterates, plan.address),
             shown_expected=show_value(value, case.entries),
         )
         for expected in stated:
@@ -239,7 +240,7 @@ def _check_stated(plan: CasePlan, case: Case, value: Any, stated: Any) -> None:
     """A source gives a small number to so many places, not to so many digits."""
     difference = compare(value, stated, case.rule)
     atol = Rule().atol if plan.spec.atol is None else plan.spec.atol
-    loose = replace(case.rule, atol=atol, returns="", parts={})
+    loose = replace(case.rule, atol=atol, returns="", parts={}, firm=None)
     if not difference.close and not compare(value, stated, loose).close:
         text = f'the reference disagrees with "expect". {explain(difference, case)}'
         raise Fault((*plan.address, "expect"), text)

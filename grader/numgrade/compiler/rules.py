@@ -36,10 +36,18 @@ Samples = Callable[[Probe], list[Any]]
 _MAX_PARTS, _SAMPLE = 500, 2**18
 
 
-def make_rule(spec: RuleSpec, value: Any, inputs: Any, samples: Samples, address: Address) -> Rule:
+def make_rule(
+    spec: RuleSpec,
+    value: Any,
+    inputs: Any,
+    samples: Samples,
+    iterates: Callable[[], bool],
+    address: Address,
+) -> Rule:
+    """`iterates` tells whether the reference runs a loop to get the value."""
     floats = list(floats_in(inputs))
     sized = [array for array in floats if array.ndim] or floats
-    maker = _Maker(address, sized)
+    maker = _Maker(address, sized, iterates, not isinstance(value, Drawing))
     rule = maker.rule(spec, value, samples, stated=True)
     if spec.returns and not _holds(value, spec.returns):
         wanted = KINDS[spec.returns][0]
@@ -54,6 +62,9 @@ class _Maker:
     address: Address
     floats: list[Array]
     """The inputs' arrays, or if there are none, their single numbers."""
+    iterates: Callable[[], bool]
+    by_element: bool
+    """Whether tiny elements may get a tolerance of their own. A figure does not show them."""
 
     @cached_property
     def single(self) -> bool:
@@ -163,7 +174,37 @@ class _Maker:
         atol, coarse = self._floors(sizes, moved, rule.rtol, precision)
         if atol < sizes.max() < DOUBLE.floor * min(self.scale, 1):
             rule = replace(rule, residue=DOUBLE.floor * min(self.scale, 1))
+        hidden = (sizes > 0) & (tolerance.FIRM_SHARE * sizes < atol)
+        if self.by_element and hidden.any() and sizes.max() > 1000 * atol:
+            rule = replace(rule, firm=self._firm(sizes, moved, moves, atol, precision))
         return replace(rule, atol=atol, single=(SINGLE.rtol, max(atol, coarse)) if widens else None)
+
+    def _firm(
+        self,
+        sizes: Array,
+        moved: Array,
+        moves: Callable[[Probe], Array],
+        atol: float,
+        precision: Precision,
+    ) -> tuple[float, float] | None:
+        """`Rule.firm`, if `atol` would swallow elements that are part of the answer.
+
+        Tiny inputs that someone typed show that tiny results are the point. Without them, an
+        element may be what a loop left of zero, or too small to survive `1 - p`.
+        """
+        if any(tolerance.holds_typed_tiny(_sampled(array), precision) for array in self.floats):
+            rounding, share = 0.0, 0.0
+        elif self.iterates():
+            return None
+        else:
+            rounding = precision.room * precision.unit * max(sizes.max(), self.scale)
+            share = tolerance.FIRM_SHARE
+        least = tolerance.least_firm(sizes, moved, rounding, precision)
+        if tolerance.FIRM_SHARE * least < atol:
+            # Some residue keeps its digits when the inputs move, as that of sin(k * pi) does.
+            moved = np.maximum(moved, moves("rounding down"))
+            least = tolerance.least_firm(sizes, moved, rounding, precision)
+        return (float(f"{least / 2:.0e}"), share) if tolerance.FIRM_SHARE * least < atol else None
 
     def _floors(
         self, sizes: Array, moves: Array, rtol: float, precision: Precision

@@ -10,6 +10,8 @@ WIDEST = 1e-4
 """No derived floor is a larger share of the answer: what single precision may need."""
 _NOISE = 100
 """An answer that is within this many times its movement is zero, and the rest is rounding."""
+FIRM_SHARE = 0.1
+"""How much of a tiny element that is known to be no residue `atol` may take."""
 
 
 @dataclass(frozen=True)
@@ -54,3 +56,20 @@ def floor(sizes: Array, moves: Array, rtol: float, precision: Precision) -> floa
     if (firm := sizes[~shaky]).size:  # what one element needs must not swallow another
         widest = min(widest, WIDEST * firm.min())
     return float(max(usual, min(needed[shaky].max(initial=0), widest)))
+
+
+def least_firm(sizes: Array, moves: Array, rounding: float, precision: Precision) -> float:
+    """The size from which every element keeps its digits when rounding moves it.
+
+    Infinite if there is none. Nothing below `rounding` counts, however steady it is.
+    """
+    shaky = precision.room * moves > precision.rtol * sizes
+    firm = sizes[sizes > max(rounding, 10 * sizes[shaky].max(initial=0))]
+    return float(firm.min(initial=np.inf))
+
+
+def holds_typed_tiny(array: Array, precision: Precision) -> bool:
+    """Whether an input has an element such as 1e-20, which no rounding leaves by accident."""
+    sizes = np.abs(array) if array.size > 1 else np.zeros(0)
+    tiny = sizes[(sizes > 0) & (sizes < 10 * precision.floor)][:100].tolist()
+    return any(abs(float(f"{size:.2e}") - size) <= 4 * precision.unit * size for size in tiny)

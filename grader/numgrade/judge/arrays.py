@@ -75,7 +75,9 @@ def compare_elements(
         original = got
     ratio = largest_excess(got, expected, rule)
     if ratio > 1 and rule.single and in_single_precision(original):
-        rule = replace(rule, rtol=rule.single[0], atol=rule.single[1])
+        # A firm element with a share is one that double precision's rounding cannot reach.
+        firm = None if rule.firm and rule.firm[1] else rule.firm
+        rule = replace(rule, rtol=rule.single[0], atol=rule.single[1], firm=firm)
         ratio = largest_excess(got, expected, rule)
     return Difference(ratio, "value", path, got, expected, rule, place)
 

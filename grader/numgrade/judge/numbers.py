@@ -124,7 +124,11 @@ def _excess(got: Array, expected: Array, rule: Rule) -> Array:
     with np.errstate(all="ignore"):
         wanted = expected.astype(np.result_type(expected, float), copy=False)
         relative = rule.rtol * np.abs(wanted)
-        allowed = rule.atol + (np.minimum(relative, 0.25) if whole else relative)
+        floor: Any = rule.atol
+        if rule.firm:
+            sizes, (least, share) = np.abs(wanted), rule.firm
+            floor = np.where(sizes >= least, np.fmin(floor, share * sizes), floor)
+        allowed = floor + (np.minimum(relative, 0.25) if whole else relative)
         ratio: Array = np.abs(got - wanted) / allowed
         if whole and got.dtype.kind in "iu":  # above 2**53, different integers share a float
             ratio = np.where((ratio == 0) & (got != expected), 1 / allowed, ratio)

@@ -50,6 +50,8 @@ class Rule(Struct, frozen=True, omit_defaults=True):
     """Below this, the expected value may be what an iteration left over, and mean zero."""
     same_shape: bool = False
     """A column is no flat vector, and a list of one number is no number."""
+    firm: tuple[float, float] | None = None
+    """A size and a share: from that size on, `atol` is at most that share of an element."""
 
     def part(self, key: object, keep_order: bool = False) -> "Rule":
         if own := self.parts.get(str(key)):
