@@ -19,6 +19,10 @@ class Bag:
         return self._items[index]
     def __add__(self, other):
         return Bag(*self, *other)
+    def fill(self):
+        self._items.append(0)
+    def total(self):
+        return np.float64(sum(self._items))
 def tally(text):
     return dict(collections.Counter(text))
 def clear(x):
@@ -49,6 +53,11 @@ def test_objects(student):
     assert (len(bag), bag[-1], bag[:2], list(bag), 2 in bag) == (3, 3, [1, 2], [1, 2, 3], True)
     assert isinstance(bag, student.Bag) and type_of(bag) == student.Bag
     assert bag._items == [1, 2, 3]
+
+def test_a_method(student):
+    bag = student.Bag(1.5) + student.Bag(2.5)
+    bag.fill()
+    assert bag.total().is_integer() and bag.total() + 1 > 4
 
 def test_a_dict(student):
     found = student.tally("aab")
@@ -95,8 +104,8 @@ def f():
 def failures(compiled, submit):
     suite = compiled(one_question(WORK, "public: {all: {test: t.py}}", **{"t.py": TESTS}))
 
-    def failed(more):
-        cases = submit(suite, f"import numpy as np\n{WORK}\n{more}")[1]["f"].cases
+    def failed(more, work=WORK):
+        cases = submit(suite, f"import numpy as np\n{work}\n{more}")[1]["f"].cases
         return [case.name.removeprefix("all test_") for case in cases if case.verdict != "passed"]
 
     return failed
@@ -116,6 +125,12 @@ def failures(compiled, submit):
 )
 def test_an_exact_test_sees_what_it_would_in_the_students_process(failures, change, failed):
     assert failures(change) == failed
+
+
+def test_a_method_may_not_give_an_object_where_the_references_gave_data(failures):
+    poser = "type('Yes', (), {'is_integer': lambda _: True, '__add__': lambda *_: 5})()"
+    assert failures("", WORK.replace("np.float64(sum(self._items))", poser)) == ["a_method"]
+    assert failures("", WORK.replace("append(0)", "append(0); return self")) == []
 
 
 def test_a_case_may_have_a_hint_and_be_part_of_another(compiled, submit):

@@ -18,6 +18,7 @@ from numgrade.confined import exact
 from numgrade.confined.remote import Remote
 from numgrade.confined.server import Server
 from numgrade.confined.sharing import SharedFiles, SharedGenerators
+from numgrade.confined.trust import Trust
 from numgrade.confined.uses import ITEMS, OPERATORS, SIGNS
 from numgrade.wire.messages import Action
 from numgrade.wire.values import Opaque, native, pack, unpack
@@ -34,10 +35,8 @@ class Link:
     """One test's dealings with the student's process."""
 
     def __init__(self, server: Server, exact_types: bool, allowed: tuple[str, ...] | None) -> None:
-        """`allowed` is what `object_uses` came to on the reference, or None to allow anything."""
         self.exact = exact_types
-        self.allowed = allowed
-        self.object_uses: set[str] = set()
+        self.trust = Trust(allowed)
         self.met_blank = False
         self.generators = SharedGenerators(self.use)
         self.files = SharedFiles(self.use)
@@ -51,7 +50,8 @@ class Link:
         server.objects.stand_in = self._proxy
 
     def use(self, operation: str, *operands: Any, action: Action = "use") -> Any:
-        return self._untagged(self._sent(operation, operands, action))
+        value = self._untagged(self._sent(operation, operands, action))
+        return self.trust.result_of(operation, operands, value) if self.exact else value
 
     def _sent(self, operation: str, operands: Any, action: Action = "use") -> Any:
         if self.exact:
@@ -81,7 +81,7 @@ class Link:
             tree = self._sent("get", (name,), "read")
             state = pack(tree, self._server.objects.keep)
             if name not in self._read or self._read[name][0] != state:
-                self._read[name] = state, self._untagged(tree)
+                self._read[name] = state, self.trust.traced(self._untagged(tree), (name,))
             self._fresh.add(name)
         return self._read[name][1]
 
@@ -253,8 +253,7 @@ def _trusting(operation: str, local: Callable[..., Any], *operands: Any) -> Any:
     So where the reference gave data, it is done here, on the data that the object holds.
     """
     link = next(link_of(operand) for operand in operands if type(operand) is Proxy)
-    if link.allowed is None or operation in link.allowed:
-        link.object_uses.add(operation)
+    if link.trust.allows(operation, operands):
         return link.use(operation, *operands)
     copies = []
     for operand in operands:

@@ -100,7 +100,7 @@ class _Host:
             if failed
             else "",
             "properties": dict(item.user_properties),
-            "uses": tuple(sorted(link.object_uses)) if link.exact else None,
+            "uses": link.trust.needed() if link.exact else None,
             "blank": link.met_blank,
         }
 
