@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from numgrade.batch.settle import regrade
+from numgrade.demo.classroom import VARIABLE_SLIPS
 from numgrade.records.grade import Mark
 from numgrade.store.database import open_store
 from numgrade.store.lock import exclusive
@@ -221,6 +222,13 @@ def test_the_demo_needs_no_argument_and_spares_other_folders(grade, gradebook, t
     assert "holds other files" in grade("demo", "--out", tmp_path, code=2).stderr
 
 
+def test_every_slip_of_a_simulated_student_loses_marks(compiled, submit):
+    spec = "title: T\nreference: w.py\nquestions: {v: {points: 1, hidden: {a: {}}}}"
+    suite = compiled({"assignment.yaml": spec, "w.py": "v = 2.5  # SOLUTION"})
+    slips = (f"v = 2.5\n{slip.format(name='v')}" for slip in VARIABLE_SLIPS)
+    assert {submit(suite, source)[0].score for source in slips} == {0}
+
+
 def test_a_later_run_remembers_the_roster_and_its_times(batch, course, write, gradebook):
     deadline = "deadline: {due: 2030-01-01 10:00, zone: UTC, penalty_per_day: 10}\n"
     write(course / "a", {"assignment.yaml": SPEC + deadline})
@@ -298,3 +306,12 @@ def test_a_class_that_agrees_against_the_reference_is_pointed_out(
     write(tmp_path, {"hw/assignment.yaml": spec, "hw/f.py": "def f(x): return x + x", **work})
     shown = grade("batch", "hw", "class", "--out", "out", cwd=tmp_path).stdout
     assert (f"f: 4 gave the same wrong answer, and {right} passed" in shown) == said
+
+
+def test_untouched_starters_are_no_agreement_against_the_reference(grade, write, tmp_path):
+    spec = "title: T\nreference: f.py\nquestions: {f: {points: 1, public: {a: {x: 3.5}}}}"
+    starter = "def f(x):\n    y = 0.0\n    return y\n"
+    marked = starter.replace("    return", "    y = x + x  # SOLUTION NO PROMPT\n    return")
+    work = {f"class/s{n}.py": starter for n in range(5)}
+    write(tmp_path, {"hw/assignment.yaml": spec, "hw/f.py": marked, **work})
+    assert "same wrong" not in grade("batch", "hw", "class", "--out", "out", cwd=tmp_path).stdout

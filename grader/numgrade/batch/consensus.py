@@ -1,7 +1,8 @@
 """Notices when a class agrees on an answer that is not the reference's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from numgrade.records.result import Result
 
@@ -18,8 +19,13 @@ class Consensus:
             if question.passed or (question.wrong_answer and not question.hint):
                 self._answers[question.name][question.wrong_answer] += 1
 
-    def against_the_reference(self) -> Iterator[str]:
+    def against_the_reference(self, starter: Callable[[], Result]) -> Iterator[str]:
+        """`starter` grades the untouched starter, whose answers are nobody's opinion."""
+        starter = cache(starter)
         for name, counts in self._answers.items():
-            [(answer, count)] = counts.most_common(1)
-            if answer and count >= _FEWEST and 2 * count > counts.total():
-                yield f"{name}: {count} gave the same wrong answer, and {counts['']} passed."
+            if any(answer and n >= _FEWEST and n > counts[""] for answer, n in counts.items()):
+                blank = {q.wrong_answer for q in starter().questions if q.name == name} - {""}
+                own = Counter({answer: n for answer, n in counts.items() if answer not in blank})
+                for answer, count in own.most_common(1):
+                    if answer and count >= _FEWEST and 2 * count > own.total():
+                        yield f"{name}: {count} gave the same wrong answer, and {own['']} passed."

@@ -37,7 +37,7 @@ from numgrade.store.lock import exclusive
 from numgrade.store.pseudonyms import keep_secret
 from numgrade.store.spare import SPARE, read_spare
 from numgrade.store.standing import standing
-from numgrade.verify.checks import wrong_grades
+from numgrade.verify.checks import grade_starter, wrong_grades
 
 ProgressBar = Callable[[Finished, int], AbstractContextManager[Finished]]
 
@@ -132,7 +132,7 @@ def _grade(
     for grade in grades(store, suite, students):
         consensus.add(grade.result or Result("missing"))
         everyone.append(replace(grade, result=None))
-    suspect = [*consensus.against_the_reference()]
+    suspect = [*consensus.against_the_reference(lambda: grade_starter(suite, sandbox))]
     return Summary(download.kind, notes, everyone, len(jobs), moved, suspect)
 
 

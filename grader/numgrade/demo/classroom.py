@@ -25,7 +25,8 @@ _SLIPS = (
     "def {name}(*arguments, right={name}, **keywords):\n"
     "    return np.round(right(*arguments, **keywords), 2)",
 )
-_VARIABLE_SLIPS = ("{name} = ...", "{name} = None", "{name} = [{name}, {name}]")
+# `name = ...` would not do: a blank below a definition does not replace it.
+VARIABLE_SLIPS = ("{name} = 'to do'", "{name} = None", "{name} = [{name}, {name}]")
 _HABITS = ('name = input("Your name: ")', 'data = open("my_data.csv").read()', 'print "done"')
 _CHANCE_OF_MISTAKE, _CHANCE_OF_SLIP, _CHANCE_OF_HABIT, _CHANCE_OF_NOTEBOOK = 0.15, 0.04, 0.1, 0.2
 
@@ -117,7 +118,7 @@ def _targets(assignment: Assignment, draft: Draft, main: str) -> Iterator[_Targe
             if question in source.signatures.keys() - source.classes:
                 slips = _SLIPS
             elif source.is_variable(question):
-                slips = _VARIABLE_SLIPS
+                slips = VARIABLE_SLIPS
             # A slip in a function follows all the definitions, unless a variable is made with it.
             matters = named and any(map(source.is_variable, assignment.spec.questions))
             name = named.name if named and matters else ""

@@ -51,6 +51,10 @@ def wrong_grades(assignment: Assignment, suite: Suite, sandbox: Sandbox) -> list
     return _try_solutions(assignment, suite, sandbox)[0]
 
 
+def grade_starter(suite: Suite, sandbox: Sandbox) -> Result:
+    return Grader(suite, sandbox).trial(take_in(suite.interface.starter, suite))[0]
+
+
 def _try_solutions(
     assignment: Assignment, suite: Suite, sandbox: Sandbox
 ) -> tuple[list[str], list[dict[str, list[Judged]]]]:
@@ -76,7 +80,7 @@ def _try_solutions(
         require_full_marks(name, result)
         accepted += [judged] if judged else []
 
-    starter = grader.trial(take_in(suite.interface.starter, suite))[0]
+    starter = grade_starter(suite, sandbox)
     for question, earned in zip(suite.questions, starter.questions, strict=False):
         free = [float(case.free) for case in question.cases]
         if earned.score > (score(question, free) if any(free) else 0):
