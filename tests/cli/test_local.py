@@ -59,6 +59,18 @@ def test_right_work_passes_and_is_told_of_the_hidden_cases(grade, write, folder)
     assert "1 hidden case, worth 1 more point" in output
 
 
+def test_public_cases_that_are_worth_nothing_show_no_score(grade, write, tmp_path):
+    cases = "{points: 1, public: {a: {x: 2, weight: 0}}, hidden: {b: {x: 3}}}"
+    spec = f"title: T\nreference: doubling.py\nquestions: {{double: {cases}}}"
+    write(tmp_path / "hw", {"assignment.yaml": spec, "doubling.py": RIGHT})
+    grade("build", "hw", "--out", "dist", cwd=tmp_path)
+    shutil.unpack_archive(tmp_path / "dist/hw.zip", tmp_path / "dist")
+    folder = write(tmp_path / "dist/hw", {"doubling.py": RIGHT})
+    output = grade("local", "--html", cwd=folder).stdout
+    assert "1 of 1 public case passed." in output and "/ 0" not in output
+    assert "/ 0<" not in (folder / "feedback.html").read_text(encoding="utf-8")
+
+
 def test_wrong_work_gets_its_hint_and_where_to_begin(grade, write, folder):
     output = grade("local", cwd=write(folder, {"doubling.py": WRONG}), code=1).stdout
     assert "Hint: Multiply; do not add." in output

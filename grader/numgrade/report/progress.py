@@ -37,11 +37,12 @@ def progress(suite: Suite, result: Result) -> Progress:
     points = round(sum(q.public_points for q in questions if not q.bonus), 6)
     blank = tuple(w.name for w in suite.written if w.name not in result.answers)
     whole = len(questions) == len(suite.questions)
+    worth = f": {decimal(result.score)} of {counted(points, 'point')}"
     return Progress(
         passed=result.passed,
         score=result.score,
         points=points,
-        headline=passes(suite, result, f": {decimal(result.score)} of {counted(points, 'point')}"),
+        headline=passes(suite, result, worth if points or result.score else ""),
         accounts=tuple(for_student(by_name[q.name], q) for q in result.questions),
         remarks=(*_fix_first(result), *_still_to_come(questions, blank if whole else ())),
         hidden_count=sum(q.hidden_count for q in questions),

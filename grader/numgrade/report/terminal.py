@@ -77,8 +77,9 @@ def _questions(accounts: tuple[Account, ...]) -> Iterator[str]:
         badge = _BADGES[account.state] if account.headline != "no public cases" else "    "
         score = f"{decimal(account.score):>5} / {decimal(account.points):<5}"
         state = account.state
-        if account.form_only:
+        if not account.points:
             score = " " * len(score)
+        if account.form_only:
             badge, state = ("FORM", "partial") if state == "passed" else (badge, state)
         yield (
             f"{_paint(badge, state)}  {_paint(account.name.ljust(width), 'name')} "
