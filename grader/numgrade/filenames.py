@@ -8,6 +8,8 @@ from numgrade.records.suite import SUITE_FILE
 
 ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
+CHECKPOINTS = ".ipynb_checkpoints"
+
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 700
 _UNWRITABLE = re.compile(r'[\x00-\x1f\x7f:*?"<>|\ud800-\udfff]')
@@ -50,6 +52,12 @@ def is_litter(path: str) -> bool:
         part in _LITTER or part.startswith((".", "~$")) or part.endswith(_LITTER_ENDINGS)
         for part in path.lower().split("/")
     )
+
+
+def is_checkpoint(path: str) -> bool:
+    """Whether it is one of Jupyter's copies of a file, and lies in no other litter."""
+    home, found, name = path.rpartition(f"{CHECKPOINTS}/")
+    return bool(found) and is_code(name) and not is_litter(home + name)
 
 
 def is_code(path: str) -> bool:

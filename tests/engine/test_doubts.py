@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -12,7 +14,8 @@ import pytest
 from numgrade.engine.grader import Grader
 from numgrade.engine.versions import PACK_RECORD, Packed
 from numgrade.judge.redact import redact
-from tests.samples import FILES, MARKER, RIGHT, with_centre
+from numgrade.zips import zipped
+from tests.samples import FILES, MARKER, RIGHT, one_question, with_centre
 
 WRONG = with_centre("return x")
 SCALED = with_centre("return (x - x.mean()) * SCALE")
@@ -106,7 +109,7 @@ def test_a_syntax_error_is_doubted_if_the_notebook_ran_on_a_newer_python(graded)
     assert "python 3.99" in graded(json.dumps(notebook), name="moments.ipynb").doubts[-1]
 
 
-@pytest.mark.parametrize("slip", ["SCALE = Out[2]", "time SCALE = 1"])
+@pytest.mark.parametrize("slip", ["SCALE = Out[2]", "SCALE = get_scale!"])
 def test_an_error_is_doubted_if_the_saved_notebook_shows_that_the_student_had_none(graded, slip):
     def doubts(outputs):
         ran = {"cell_type": "code", "execution_count": 1, "outputs": outputs}
@@ -132,6 +135,10 @@ def test_doubts_are_in_the_gradebook_and_a_full_disk_is_no_zero(write, gradebook
         pytest.skip("needs to mount a small disk")
     saves = with_centre("np.save('big', np.ones(10**6))\nreturn x - x.mean()")
     work = {"class/saves.py": saves, "class/reads.py": with_centre("open('scale.txt')")}
+    work["class/catches.py"] = "import tempfile\n" + with_centre(
+        "try:\n    with tempfile.TemporaryFile() as f: f.write(bytes(2**23))\n"
+        "except OSError:\n    return x\nreturn x - x.mean()"
+    )
     work |= {"class/big/moments.py": RIGHT, "class/big/data.txt": "1" * 5 * 2**20}
     write(tmp_path, {f"a/{name}": text for name, text in FILES.items()} | work | {"disk/x": ""})
     batch = f"{sys.executable} -m numgrade batch a class --out out --jobs 1"
@@ -143,6 +150,67 @@ def test_doubts_are_in_the_gradebook_and_a_full_disk_is_no_zero(write, gradebook
         "disk is full" in rows["saves"]["attention"] and "disk is full" in rows["big"]["attention"]
     )
     assert "scale.txt" in rows["reads"]["attention"]
+    assert "disk was nearly full" in rows["catches"]["attention"]
+
+
+@pytest.mark.parametrize("download", ["class", "class.zip"])
+def test_work_that_may_be_only_in_a_checkpoint_is_doubted(
+    grade, write, gradebook, tmp_path, download
+):
+    blank, saved = (
+        with_centre("pass\nraise NotImplementedError"),
+        ".ipynb_checkpoints/moments-checkpoint",
+    )
+    longer = RIGHT + "#" * 99
+    work = {
+        "lost/moments.py": blank,
+        f"lost/{saved}.py": longer,
+        "zipped.zip": zipped({"moments.py": blank.encode(), f"{saved}.ipynb": b"{}"}),
+        "idle/moments.py": blank,
+        f"idle/{saved}.py": blank,
+        "wrong/moments.py": WRONG,
+        f"wrong/{saved}.py": longer,
+    }
+    write(tmp_path / "a", FILES)
+    shutil.make_archive(tmp_path / "class", "zip", write(tmp_path / "class", work))
+    grade("batch", "a", download, "--out", "out", cwd=tmp_path)
+    rows = gradebook(tmp_path / "out")
+    assert [s for s in rows if "moments-checkpoint" in rows[s]["attention"]] == ["lost", "zipped"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "time SCALE = 1",
+        "timeit -n 1 sum([1])\nSCALE = 1",
+        "time = ()\nSCALE = 1 +\ntime in [(SCALE := 1)]",
+    ],
+)
+def test_a_magic_needs_no_percent_sign(graded, line):
+    cells = [{"cell_type": "code", "source": text} for text in (line, SCALED)]
+    assert graded(json.dumps({"cells": cells}), name="moments.ipynb").passed
+
+
+def test_a_person_decides_whether_a_tiny_element_means_zero(compiled, submit):
+    suite = compiled(
+        one_question(
+            "import numpy as np\ndef f(x): return np.exp([x, 0])", "public: {a: {x: -25.5}}"
+        )
+    )
+    assert "nearly zero" in submit(suite, "def f(x): return [0, 1]")[0].doubts[0]
+    assert not submit(suite, "def f(x): return [0, 2]")[0].doubts
+
+
+@pytest.mark.parametrize(("platform", "doubted"), [("linux", 0), ("darwin", 1)])
+def test_a_time_out_by_the_wall_clock_is_doubted(compiled, submit, monkeypatch, platform, doubted):
+    suite = compiled(one_question("def f(): return 1", "limits: {time: 0.1}\npublic: {a: {}}"))
+    monkeypatch.setattr("numgrade.engine.doubts.sys", SimpleNamespace(platform=platform))
+    assert len(submit(suite, "import time\ndef f(): time.sleep(2)")[0].doubts) == doubted
+
+
+def test_a_missing_library_is_recorded_whatever_the_doubts_say(graded):
+    body = "try:\n    n = 1\n    import absent\nexcept ImportError:\n    raise OSError('get it')"
+    assert graded(with_centre(body)).absent == ("absent",)
 
 
 @pytest.mark.parametrize(("stated", "score", "doubted"), [("", 0, 1), ("0", 0, 0), ("1e-9", 1, 0)])

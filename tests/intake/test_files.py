@@ -17,7 +17,7 @@ LITTER = {
     "hw/._ridge.py": b"\0",
     "hw/.DS_Store": b"\0",
     "hw/.git/HEAD": b"ref",
-    "hw/.ipynb_checkpoints/ridge-checkpoint.ipynb": b"{}",
+    "hw/.ipynb_checkpoints/ridge-checkpoint.py": CODE,
     "hw/__pycache__/ridge.cpython-311.pyc": b"\0",
     "hw/my-env/pyvenv.cfg": b"home",
     "hw/my-env/bin/activate_this.py": b"pass",

@@ -190,6 +190,14 @@ def test_a_run_that_fails_on_hidden_cases_says_so_only_once_published():
     assert [NOT_A_ZERO in row["output"] for row in stopped["tests"] if "score" in row] == [True]
 
 
+def test_running_out_of_the_containers_smaller_memory_is_shown_to_staff():
+    suite = Suite("a", "A", "f.py", (Question("f", 1, (Case("a", False),)),))
+    cases = (CaseResult("a", False, "out of memory"),)
+    result = Result("graded", questions=(QuestionResult("f", 0, cases),))
+    row = json.loads(results_json(suite, result, result))["tests"][-1]
+    assert row["visibility"] == "hidden" and "out of memory" in row["output"]
+
+
 def test_only_its_owner_can_read_the_zip_that_holds_the_solution(built):
     assert not built.gradescope.stat().st_mode & 0o077
 

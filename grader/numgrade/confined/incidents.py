@@ -7,6 +7,8 @@ from typing import Any
 from numgrade.confined.imports import Adjustment
 
 _MAX_REPORTS = 4
+_ROOM = 256 * 2**20
+"""As many bytes as a program may write."""
 _reported: set[str] = set()
 listener: Callable[[str], None] | None = None
 
@@ -16,6 +18,12 @@ def report(what: str) -> None:
     if listener and len(_reported) < _MAX_REPORTS and what not in _reported:
         _reported.add(what)
         listener(what)
+
+
+def check_room(folder: str) -> None:
+    """For a program that writes files. It may catch a full disk's error, and free the space."""
+    if hasattr(os, "statvfs") and (disk := os.statvfs(folder)).f_bavail * disk.f_frsize < _ROOM:
+        report("wrote files while the temporary disk was nearly full")
 
 
 def install() -> None:

@@ -169,6 +169,7 @@ def _retried(function: Any, purpose: Purpose | None, /, *arguments: Any, **keywo
             raise error from None
     if purpose == "write":
         _folder.add(path)
+        incidents.check_room(_folder.root)
     return result
 
 

@@ -1,12 +1,18 @@
 """Finds the marks that may have been lost to the grader's surroundings, for a person to look at."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from numgrade.engine.places import unreached_in_jupyter
 from numgrade.engine.requirements import absent_modules
 from numgrade.errors import GraderError
+from numgrade.filenames import CHECKPOINTS
+from numgrade.judge.difference import Difference
 from numgrade.judge.explain import exception_line
+from numgrade.judge.numbers import largest_excess
 from numgrade.judge.show import shorten
 from numgrade.judge.verdicts import Judged
 from numgrade.parsing.magics import may_have_mattered
@@ -55,6 +61,16 @@ def doubts(
             yield from _past_an_error(question, runners[question.file])
 
 
+def with_checkpoint(result: Result, name: str) -> Result:
+    """Points to a checkpoint that is larger than its file, if that may hold missing answers."""
+    blank = ("not implemented", "not defined")
+    unanswered = any(all(c.verdict in blank for c in q.cases) for q in result.questions if q.cases)
+    if result.passed or not result.questions or (result.score and not unanswered):
+        return result
+    text = f"{CHECKPOINTS}/{name} was not graded, and may hold answers that {result.main} lacks."
+    return replace(result, notes=(*result.notes, Note(text)), doubts=(*result.doubts, text))
+
+
 def _of_the_surroundings(result: Result, runner: Runner, incidents: Incidents) -> tuple[str, ...]:
     """What one program met here that it may not have met on the student's machine."""
     failed = [(q.name, c) for q in result.questions for c in q.cases if c.verdict != "passed"]
@@ -99,12 +115,18 @@ def _near_zero(judged: dict[str, list[Judged]]) -> Iterator[str]:
     """No rule can tell a tiny answer, such as a probability, from what an iteration leaves of 0."""
     for name, cases in judged.items():
         missed = (one.difference for one in cases if one.difference and not one.passed)
-        tiny = (d for d in missed if d.rule.residue and d.numeric and d.got.size)
-        if any(abs(d.got).max() < d.rule.residue for d in tiny):
+        if any(_may_mean_zero(d) for d in missed if d.numeric and d.got.size):
             yield (
                 f"{name} lost marks where both the answer and the reference's are nearly zero. "
                 "State `atol` to say whether that is right: 1e-9 accepts it, and 0 does not."
             )
+
+
+def _may_mean_zero(difference: Difference) -> bool:
+    got, rule = difference.got, difference.rule
+    if rule.firm and rule.firm[1]:
+        return largest_excess(got, difference.expected, replace(rule, firm=None)) <= 1
+    return bool(rule.residue and abs(got).max() < rule.residue)
 
 
 def _past_an_error(question: Question, runner: Runner) -> Iterator[str]:
@@ -141,6 +163,8 @@ def _tells_of(error: str, path: str) -> bool:
 def _is_doubtful(case: CaseResult) -> bool:
     if case.verdict == "error":
         return bool(_SURROUNDINGS.match(case.message))
+    if case.verdict == "out of time" and sys.platform != "linux":
+        return True  # there the clock also runs while other programs have the cores
     return case.verdict in ("over a limit", "crashed") or case.message == TOO_MANY_CALLS
 
 

@@ -9,7 +9,7 @@ from numgrade.analysis.given import given_in
 from numgrade.engine.cases import CaseRunner
 from numgrade.engine.causes import failed_helpers
 from numgrade.engine.checks import CheckHost
-from numgrade.engine.doubts import doubts
+from numgrade.engine.doubts import doubts, with_checkpoint
 from numgrade.engine.experiments import Experimenter
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
@@ -19,6 +19,7 @@ from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
 from numgrade.engine.versions import with_version_causes
 from numgrade.errors import GraderError, InputError
+from numgrade.filenames import CHECKPOINTS
 from numgrade.images import image_type
 from numgrade.intake.files import read_files
 from numgrade.intake.work import take_in
@@ -72,6 +73,8 @@ class Grader:
         try:
             work = take_in(files, self.suite, choice, key)
             result = with_version_causes(self.trial(work, only, experiment=True)[0], files)
+            if CHECKPOINTS in files:
+                result = with_checkpoint(result, files[CHECKPOINTS].decode())
         except GraderError as error:
             result = Result("grader-error", str(error))
         except Exception as error:
@@ -123,11 +126,10 @@ class Grader:
         found_doubts = () if result.passed else work.doubts
         found_doubts += tuple(doubts(result, questions, judged, runners, incidents))
         absent = absent_modules(imports, (*files, *suite.files)) if found_doubts else ()
-        missed = tuple(name for name in absent if f"named '{name}" in " ".join(found_doubts))
         if experiment and not result.passed:
             explained = self._experimenter.with_findings(result.questions, judged, runners)
             result = replace(result, questions=explained)
-        return replace(result, absent=missed, doubts=tuple(dict.fromkeys(found_doubts))), judged
+        return replace(result, absent=absent, doubts=tuple(dict.fromkeys(found_doubts))), judged
 
     def _run(
         self, questions: list[Question], work: Work, runner: Runner, host: TestHost

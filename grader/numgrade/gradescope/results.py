@@ -27,7 +27,7 @@ _MAX_TEXT = 20_000
 def results_json(suite: Suite, public: Result = UNFINISHED, full: Result = UNFINISHED) -> bytes:
     """With neither result, the fallback that stands if the grader never finishes."""
     leaderboard = [*gradescope_entries(suite, public, full)]
-    doubts = "\n".join(map(one_line, full.doubts))
+    doubts = "\n".join(map(one_line, (*full.doubts, *_short_of_memory(full))))
     public, full = redact(public), redact(full)
     if public.status == "graded":
         rows = [*_public_rows(suite, public), *_answer_rows(suite.written, public)]
@@ -61,6 +61,12 @@ def _summary(suite: Suite, public: Result) -> str:
     else:
         text = _not_graded(public)
     return _capped(f"{text}\n\n{notes_text(public.notes)}".strip())
+
+
+def _short_of_memory(full: Result) -> Iterator[str]:
+    for question in full.questions:
+        if any(case.verdict == "out of memory" for case in question.cases):
+            yield f"{question.name} ran out of memory, and `grade local` may have allowed more."
 
 
 def _public_rows(suite: Suite, public: Result) -> Iterator[Row]:

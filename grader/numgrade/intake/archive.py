@@ -6,7 +6,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from numgrade.filenames import ENVIRONMENT_MARKS, ENVIRONMENT_PARTS, folders_of, is_litter
+from numgrade.filenames import (
+    ENVIRONMENT_MARKS,
+    ENVIRONMENT_PARTS,
+    folders_of,
+    is_checkpoint,
+    is_litter,
+)
 from numgrade.intake.disk import MEGABYTE
 from numgrade.intake.members import Allowance, Member, reading, too_large, too_many
 from numgrade.intake.zips import Rationed, zip_members
@@ -33,6 +39,7 @@ class Archive:
         self._entries = entries
         self.members = _without_litter(entries)
         """Its files, without litter."""
+        self.checkpoints = [entry for entry in entries if is_checkpoint(entry.name)]
 
     def within(self, limits: ArchiveLimits) -> list[Member]:
         """The members, if they may all be unpacked."""

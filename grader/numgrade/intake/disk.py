@@ -37,19 +37,19 @@ class DiskFile(Struct, frozen=True):
             return stream.read(self.size)
 
 
-def walk(entries: dict[str, Path]) -> Iterator[DiskFile]:
-    """A folder's files.
+def walk(entries: dict[str, Path], also: str = "") -> Iterator[DiskFile]:
+    """A folder's files, without litter unless it has the name `also`.
 
     Shallow files first, so that a huge data folder cannot crowd out the work.
     """
-    queue = deque((safe_path(name), os.fspath(entries[name])) for name in _wanted(entries))
+    queue = deque((safe_path(name), os.fspath(entries[name])) for name in _wanted(entries, also))
     room = MAX_LISTED
     while queue:
         name, path = queue.popleft()
         try:
             status = os.lstat(path)
             if stat.S_ISDIR(status.st_mode):
-                children = _wanted(os.listdir(path))
+                children = _wanted(os.listdir(path), also)
                 if len(children) > room:
                     children = [c for c in children if may_hold_work(c)][:room]
                     yield DiskFile(name or ".", path, problem="there are too many files")
@@ -61,8 +61,8 @@ def walk(entries: dict[str, Path]) -> Iterator[DiskFile]:
             yield DiskFile(name or safe_path(Path(path).name), path, problem=str(error.strerror))
 
 
-def _wanted(names: Collection[str]) -> list[str]:
+def _wanted(names: Collection[str], also: str) -> list[str]:
     """One folder's entries in order, without litter."""
     if not ENVIRONMENT_MARKS.isdisjoint(names):
         names = [name for name in names if name.lower() not in ENVIRONMENT_PARTS]
-    return sorted(name for name in names if not is_litter(name))
+    return sorted(name for name in names if name == also or not is_litter(name))

@@ -6,7 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from numgrade.errors import InputError
-from numgrade.filenames import Tree, folder, is_archive, is_code, is_too_long, may_hold_work
+from numgrade.filenames import (
+    CHECKPOINTS,
+    Tree,
+    folder,
+    is_archive,
+    is_checkpoint,
+    is_code,
+    is_too_long,
+    may_hold_work,
+)
 from numgrade.intake.disk import IS_LINK, MEGABYTE, DiskFile, walk
 from numgrade.intake.members import Allowance
 from numgrade.intake.notes import abridged
@@ -47,6 +56,8 @@ def read_files(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ..
     What may hold work but could not be read is there with no content, so that an untouched
     starter beside it is not taken for the student's answer. Raises `InputError` if no code
     could be read because of it. Earlier attempts come along, each in an `EARLIER` folder.
+    Jupyter's checkpoints are not read, but a file called `CHECKPOINTS` names any that is larger
+    than its original.
     """
     earlier = _read_earlier(submission)
     try:
@@ -72,8 +83,11 @@ def _read_earlier(submission: Submission) -> dict[str, bytes]:
 
 def _read_attempt(entries: dict[str, Path]) -> tuple[dict[str, bytes], tuple[Note, ...]]:
     reader = _Reader()
-    for file in sorted(walk(entries), key=lambda file: _turn(file.name)):
-        reader.take(file)
+    for file in sorted(walk(entries, CHECKPOINTS), key=lambda file: _turn(file.name)):
+        if CHECKPOINTS not in file.name.split("/"):
+            reader.take(file)
+        elif is_checkpoint(file.name):
+            reader.checkpoints[file.name] = file.size
     if reader.refusals and not any(data and is_code(name) for name, data in reader.files.items()):
         raise InputError(reader.refusals[0])
     if reader.notes and not reader.files:
@@ -81,6 +95,10 @@ def _read_attempt(entries: dict[str, Path]) -> tuple[dict[str, bytes], tuple[Not
 
     wrapper = _wrapper(list(reader.files))
     files = {name.removeprefix(wrapper): data for name, data in reader.files.items()}
+    for name, size in reader.checkpoints.items():
+        original = name.replace(f"{CHECKPOINTS}/", "").replace("-checkpoint.", ".")
+        if size > len(reader.files.get(original, b"")):
+            files[CHECKPOINTS] = name.rpartition("/")[2].encode()
     return files, tuple(abridged(reader.notes, "files were left out"))
 
 
@@ -103,6 +121,8 @@ class _Reader:
         self.files: dict[str, bytes] = {}
         self.notes: list[Note] = []
         self.refusals: list[str] = []
+        self.checkpoints: dict[str, int] = {}
+        """Their sizes."""
         self._tree = Tree()
         self._code_folders: set[str] = set()
         self._count = 0
@@ -177,6 +197,7 @@ class _Reader:
             if beside_code and not any(may_hold_work(member.name) for member in archive.members):
                 self._keep(name, data)
                 return
+            self.checkpoints |= {f"{name}/{c.name}": c.size for c in archive.checkpoints}
             members = archive.within(ArchiveLimits(MAX_FILES, MAX_TOTAL))
             for member in sorted(members, key=lambda member: _turn(member.name)):
                 path = f"{name}/{member.name}"

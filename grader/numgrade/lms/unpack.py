@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from numgrade.errors import InputError
 from numgrade.intake.archive import ArchiveLimits, open_archive
 from numgrade.intake.disk import IS_LINK, MEGABYTE
-from numgrade.intake.files import MAX_TOTAL
+from numgrade.intake.files import MAX_OTHER_FILE, MAX_TOTAL
 from numgrade.intake.members import Allowance, Member
 
 _LIMITS = ArchiveLimits(files=150_000, size=50 * 1024 * MEGABYTE)
@@ -29,6 +29,12 @@ def unpack(path: Path, folder: Path) -> dict[Path, str]:
                 damage[target] = f"{target.name} {problem}"
                 with suppress(OSError):
                     target.write_bytes(b"")
+        # Only a checkpoint's size is ever looked at, so it takes no room.
+        for member in archive.checkpoints[: _LIMITS.files]:
+            with suppress(OSError):
+                (target := _target(folder, member.name)).parent.mkdir(parents=True, exist_ok=True)
+                with target.open("xb") as stream:
+                    stream.truncate(min(member.size, MAX_OTHER_FILE))
         # A student whose folder is empty must be reported, as from an unpacked download.
         for name in sorted(archive.folders(_STUDENT_DEPTH))[: _LIMITS.files]:
             with suppress(OSError):

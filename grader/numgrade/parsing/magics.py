@@ -14,16 +14,23 @@ WRAPPERS = "time|timeit|capture|prun|memit|snakeviz"
 """The magics that only run the Python they are given."""
 
 _TARGET = r"(?P<target>[\w., \t]+=[ \t]*)?"
-_SHELL_WORDS = "pip3?|conda|apt|cd|ls|cat|cp|mv|mkdir|run|matplotlib|load_ext|autoreload"
+# IPython takes these without their %, unless Python can read the line, as in `time in spans`.
+_BARE_WORDS = (
+    f"pip3?|conda|apt|cd|ls|cat|cp|mv|mkdir|run|matplotlib|(?:re)?load_ext|autoreload|{WRAPPERS}"
+    "|pushd|(?:set_)?env|pylab|store|load|config|precision"
+)
+_NOT_PYTHON = r"(?=[ \t]+(?!(?:in|is|if|not|and|or)\b)(?:[\w/~]|-[\w-]|\.\.))"
 _OPTIONS = r"(?:[ \t]+(?:-[nrpslTD][ \t]*[\w.]+|-[qotc]+|--[\w-]+)(?=[ \t]))*"
 
 COMMAND = re.compile(
     rf"""{_TARGET}(?P<name>%%?[A-Za-z]\w*|!+(?![=!])[ \t]?[\w./-]{{0,30}})
       | (?P<help>\?|[\w.]+\?\??[ \t]*$)
-      | (?P<word>{_SHELL_WORDS})[ \t]+(?:[\w/~]|-[\w-]|\.\.)""",
+      | (?P<word>{_BARE_WORDS}){_NOT_PYTHON}""",
     re.VERBOSE | re.MULTILINE,
 )
-WRAPPED = re.compile(rf"{_TARGET}%(?:{WRAPPERS}){_OPTIONS}[ \t]+(?=[^\s#])")
+WRAPPED = re.compile(
+    rf"(?:{_TARGET}%(?:{WRAPPERS})|(?:{WRAPPERS}){_NOT_PYTHON}){_OPTIONS}[ \t]+(?=[^\s#])"
+)
 _WRAPPED_CELL = re.compile(rf"%%(?:{WRAPPERS})\b|%(?:{WRAPPERS})[ \t]*$", re.MULTILINE)
 _SAVED_MODULE = re.compile(r"%%(?:writefile|file)\b.*\.py\b")
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%[A-Za-z].*)")
@@ -75,7 +82,7 @@ def effect(command: str) -> str:
     words = [word.strip("\"'") for word in _WORD.findall(command.replace("\\\n", " "))]
     words = list(takewhile(lambda word: not word.startswith(("#", ">", "2>", "&>")), words))
     match words:
-        case ["%pylab", *options]:
+        case ["%pylab" | "pylab", *options]:
             return _PYLAB if "--no-import-all" in options else f"{_PYLAB}; {_PYLAB_NAMES}"
         case [target, "=", "%pwd"] if target.isidentifier():
             return f"{target} = {RUN_COMMAND}('%pwd')"

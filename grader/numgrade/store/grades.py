@@ -177,7 +177,7 @@ def _about_result(result: Result | None) -> Iterator[str]:
         return
     if result.status != "graded":
         yield result.reason
-    elif result.absent and not result.passed:
+    elif result.absent and not (result.passed or result.doubts):  # stored by version 0.1
         yield f"Lost marks and imports {', '.join(result.absent)}, which this machine lacks."
     yield from result.doubts
 

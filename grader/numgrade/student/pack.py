@@ -7,7 +7,7 @@ from numgrade.analysis.library import Library
 from numgrade.engine.grader import Grader
 from numgrade.engine.versions import PACK_RECORD, pack_record
 from numgrade.errors import InputError
-from numgrade.filenames import folders_of, is_archive, is_code
+from numgrade.filenames import CHECKPOINTS, folders_of, is_archive, is_code
 from numgrade.intake.choice import own_paths
 from numgrade.intake.files import read_files
 from numgrade.intake.work import take_in
@@ -66,7 +66,7 @@ def _work_files(folder: Path, suite: Suite, main: str) -> tuple[dict[str, bytes]
 def _is_data(name: str, content: bytes) -> bool:
     """An archive that intake opened holds other attempts; one that it kept whole is data."""
     opened = _is_opened(name) or (is_archive(name) and not content)
-    return not (opened or is_code(name) or name.endswith(_PAGES))
+    return not (opened or is_code(name) or name.endswith((*_PAGES, CHECKPOINTS)))
 
 
 def _is_opened(name: str) -> bool:
