@@ -5,13 +5,15 @@ An array that needs no conversion is returned as it came, so callers must not wr
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Items = TypeVar("Items", bound=Sized)
 
 
 class Decimals(np.ndarray):
@@ -59,10 +61,10 @@ def vector(name: str, value: ArrayLike, length: int | None = None) -> Array:
     return array
 
 
-def filled(name: str, array: Array) -> Array:
-    if len(array) == 0:
-        raise ValueError(f"{name} is empty; expected at least one row")
-    return array
+def filled(name: str, values: Items) -> Items:
+    if len(values) == 0:
+        raise ValueError(f"{name} is empty; expected at least one entry")
+    return values
 
 
 def data(X: ArrayLike, y: ArrayLike, y_name: str = "y") -> tuple[Array, Array]:
@@ -113,31 +115,10 @@ def integer(name: str, value: object, least: int = 0, most: float = math.inf) ->
     return int(value)
 
 
-def count(name: str, value: object, most: float = math.inf) -> int:
-    """An integer that is 1 or more."""
-    return integer(name, value, 1, most)
-
-
-def integers(name: str, values: Iterable[int], least: int, most: float) -> list[int]:
+def integers(name: str, values: Iterable[int], least: int = 0, most: float = math.inf) -> list[int]:
     if not np.iterable(values):
         raise ValueError(f"{name} must be a sequence of integers, got {values!r}")
     return [integer(f"each of {name}", value, least, most) for value in values]
-
-
-def sizes(values: Iterable[int], rows: int) -> list[int]:
-    return integers("sizes", values, 1, rows)
-
-
-def degrees(values: Iterable[int]) -> list[int]:
-    if not (result := integers("degrees", values, 0, math.inf)):
-        raise ValueError("degrees is empty; expected at least one degree")
-    return result
-
-
-def folds(n: object, k: object) -> tuple[int, int]:
-    """Every fold needs a row to hold out and a row to fit."""
-    rows = integer("the number of rows", n, 2)
-    return rows, integer("k", k, 2, rows)
 
 
 def number(name: str, value: object) -> float:

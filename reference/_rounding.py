@@ -14,7 +14,7 @@ TIED = 1e-12
 
 
 def fifty_digits() -> AbstractContextManager[Context]:
-    """The setting for arithmetic on Decimals. np.longdouble is only float64 on some platforms."""
+    """A context in which Decimals have 50 digits, whatever the caller has set."""
     return localcontext(Context(prec=50, traps=[]))
 
 

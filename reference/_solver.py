@@ -1,11 +1,8 @@
 """The one solver of normal equations, accurate to 13 digits in every coefficient.
 
 Rounding X^T X to float64 would square the condition number of X. So for a Design, `X.T @ X` only
-records its factors, and `solve` works from those:
-
-1. Factor X by QR, which also finds dependent columns.
-2. Solve in float64, and estimate the error of each coefficient. Most problems end here.
-3. While an estimate is too large, correct the answer from the gradient, taken with 50 digits.
+records its factors. `solve` factors X by QR, solves in float64, and then corrects the answer from
+the gradient, which it takes with twice float64's digits.
 """
 
 import math
@@ -18,97 +15,62 @@ import numpy as np
 from ._checks import Array, Indices
 from ._rounding import ROUNDING, decimals, fifty_digits
 
-# The relative error allowed in a coefficient, if X holds floats and if it holds Decimals.
-TOLERANCE, DECIMAL_TOLERANCE = 1e-13, 1e-30
+Pair = tuple[Array, Array]
+"""Numbers of 32 digits, each held as the sum of two floats."""
 MOST_CORRECTIONS = 40
-# With more penalised columns than this and than rows, a d by d matrix is avoided.
-WIDE = 512
-# A Decimal takes 13 times the memory of a float, so only this many entries are converted at once.
-BLOCK = 2**14
-
-
-@dataclass(frozen=True)
-class Product:
-    """(X^T * weights) @ right + diag(penalty), not multiplied out."""
-
-    X: Array
-    weights: Array
-    penalty: Array
-    right: "Design | Array | None" = None
-
-    def __mul__(self, weights: Array) -> "Product":
-        return replace(self, weights=self.weights * weights)
-
-    def __matmul__(self, right: "Design | Array") -> "Product":
-        return replace(self, right=right)
-
-    def __add__(self, diagonal: "Diagonal") -> "Product":
-        return replace(self, penalty=self.penalty + diagonal.entries)
-
-
-@dataclass(frozen=True)
-class Diagonal:
-    """np.diag(entries), without the zeros. The entries that are not zero must be equal."""
-
-    entries: Array
+BLOCK = 2**14  # entries at a time, so that temporary arrays stay in the processor's cache
 
 
 @dataclass(frozen=True)
 class Design:
-    """A matrix X for writing normal equations: X.T @ X, X.T * weights @ y, X.T @ X + Diagonal."""
+    """A matrix for writing normal equations, such as `X.T * weights @ X + np.diag(penalty)`."""
 
     X: Array
+    weights: Array | float = 1.0
+    right: "Design | Array | None" = None
+    penalty: Array | float = 0.0
 
     @property
-    def T(self) -> Product:
-        return Product(self.X, np.ones(len(self.X)), np.zeros(self.X.shape[1]))
+    def T(self) -> "Design":
+        return self
+
+    def __mul__(self, weights: Array) -> "Design":
+        return replace(self, weights=weights)
+
+    def __matmul__(self, right: "Design | Array") -> "Design":
+        return replace(self, right=right)
+
+    def __add__(self, diagonal: Array) -> "Design":
+        return replace(self, penalty=diagonal.diagonal())
 
 
-def solve(gram: Product, moments: Product) -> Array:
+def solve(gram: Design, moments: Design) -> Array:
     """The shortest w with gram @ w = moments. If X holds Decimals, so does w."""
-    y, in_decimals = moments.right, gram.X.dtype == object
-    assert isinstance(gram.right, Design) and gram.right.X is gram.X is moments.X
-    assert isinstance(y, np.ndarray) and np.array_equal(gram.weights, moments.weights)
-    if np.count_nonzero(gram.penalty) > max(WIDE, len(y)):
-        return _solve_in_row_space(gram, y)
+    (table, remainder), weights = _rows(gram, np.asarray(moments.right))
+    table, units = _unit_length(table)
+    remainder = np.ldexp(remainder, -units)
+    weighted = table * np.sqrt(weights)[:, None]
+    A, b = weighted[:, :-1], weighted[:, -1]
 
-    # These are the normal equations of A w = b, whose rows carry the weights and the penalty.
-    root = np.sqrt(gram.weights)
-    A, b = np.asarray(gram.X, float) * root[:, None], y * root
-    if gram.penalty.any():
-        A, b = np.vstack([A, np.diag(np.sqrt(gram.penalty))]), np.append(b, 0 * gram.penalty)
-    (A, units), (b, y_unit) = _unit_length(A), _unit_length(b)
+    M, rate = _factor(A, units[:-1])
+    in_decimals = gram.X.dtype == object
+    w, previous = (M @ (b @ A @ M), np.zeros(len(M))), math.inf
+    for _ in range(MOST_CORRECTIONS):
+        step = _gradient((table, remainder), weights, w) @ M
+        if not (length := math.hypot(*step)) < previous:
+            break
+        w, previous = _total((np.array([*w, -M @ step]), np.zeros(1)), axis=0), length
+        # ROUNDING lets a coefficient whose true value is zero come to rest.
+        error = rate * length * np.linalg.norm(M, axis=1) / (np.abs(sum(w)) + ROUNDING)
+        if (error <= (1e-30 if in_decimals else 1e-14)).all():
+            break
 
-    M, rate = _factor(A, units)
-    w = M @ (b @ A @ M)
-    residual = b - A @ w
-    step = residual @ A @ M
-    w += M @ step
-
-    # Rounding disturbs A w and A^T residual in the last place, and M carries both into w.
-    reach = np.linalg.norm(M, axis=1)
-    noise = ROUNDING * (max(math.hypot(*w), 1) + np.linalg.norm(residual) * reach.max(initial=0))
-    tolerance = DECIMAL_TOLERANCE if in_decimals else TOLERANCE
-
-    def accurate(w: Array, error: float) -> bool:
-        # The second term lets a coefficient whose true value is zero come to rest.
-        return bool((error * reach <= tolerance * (np.abs(w) + ROUNDING)).all())
-
-    if not in_decimals and accurate(w, noise + rate * math.hypot(*step)):
-        with np.errstate(over="ignore"):
-            return _in_range(np.ldexp(w, y_unit - units))
     with fifty_digits():
-        y_scale = Decimal(2) ** int(y_unit)
-        scale = y_scale / Decimal(2) ** units.astype(object)
-        answer, previous = decimals(w) * scale, math.inf
-        for _ in range(MOST_CORRECTIONS):
-            step = np.asarray(_gradient(gram, y, answer) * scale / y_scale**2, float) @ M
-            if not (length := math.hypot(*step)) < previous:
-                break
-            answer, previous = answer - decimals(M @ step) * scale, length
-            if accurate(np.asarray(answer / scale, float), rate * length):
-                break
-    return answer if in_decimals else _in_range(np.asarray(answer, float))
+        scale = Decimal(2) ** (units[-1] - units[:-1]).astype(object)
+        answer: Array = (decimals(w[0]) + decimals(w[1])) * scale
+    if not np.isfinite(rounded := np.asarray(answer, float)).all():
+        raise ValueError("the coefficients are too large for float64; rescale the data")
+    return answer if in_decimals else rounded
 
 
 def refuse_drowned_rows(X: Array, weights: Array) -> None:
@@ -127,26 +89,49 @@ def refuse_drowned_rows(X: Array, weights: Array) -> None:
         )
 
 
-def _solve_in_row_space(gram: Product, y: Array) -> Array:
-    """Solve in an orthonormal basis of the rows, where the penalised part of w must lie."""
-    free = gram.penalty == 0
-    basis, R = np.linalg.qr(gram.X[:, ~free].T)
-    A = Design(np.hstack([R.T, gram.X[:, free]]))
-    penalty = Diagonal(np.append(np.full(len(R), gram.penalty.max()), gram.penalty[free]))
-    answer = solve(A.T * gram.weights @ A + penalty, A.T * gram.weights @ y)
-    w = np.empty(len(free))
-    w[~free], w[free] = basis @ answer[: len(R)], answer[len(R) :]
-    return w
+def _rows(gram: Design, y: Array) -> tuple[Pair, Array]:
+    """The table [X y] and its weights. A penalty is one more row for each coefficient."""
+    X = np.asarray(gram.X, float)
+    table, weights = np.column_stack([X, y]), gram.weights * np.ones(len(y))
+    if np.any(gram.penalty):
+        table = np.vstack([table, np.eye(X.shape[1], X.shape[1] + 1)])
+        weights = np.append(weights, gram.penalty)
+    remainder = np.zeros(table.shape)
+    if gram.X.dtype == object:
+        remainder[: len(X), :-1] = gram.X - decimals(X)
+    # Powers of two move from the weights into the rows, which is exact.
+    shift = np.frexp(np.sqrt(weights))[1]
+    factor = np.where(weights > 0, np.ldexp(1.0, shift), 0)[:, None]
+    return (table * factor, remainder * factor), np.ldexp(weights, -2 * shift)
 
 
-def _gradient(gram: Product, y: Array, w: Array) -> Array:
-    """X^T (weights * (X w - y)) + penalty * w, in Decimals."""
-    total = decimals(gram.penalty) * w
-    step = BLOCK // (len(w) + 1) + 1
-    for start in range(0, len(y), step):
-        X, targets, weights = (decimals(a[start : start + step]) for a in (gram.X, y, gram.weights))
-        total += X.T @ (weights * (X @ w - targets))
-    return total
+def _gradient(table: Pair, weights: Array, w: Pair) -> Array:
+    """X^T (weights * (X w - y)), rounded only at the end."""
+    w = np.append(w[0], -1)[:, None], np.append(w[1], 0)[:, None]
+    size = BLOCK // len(w[0]) + 8
+    sums = []
+    for rows in (slice(start, start + size) for start in range(0, len(weights), size)):
+        block = table[0][rows].T.copy(), table[1][rows].T.copy()
+        errors = _product(_total(_product(block, w), axis=0), (weights[rows], np.zeros(1)))
+        sums.append(_total(_product(block, errors), axis=1))
+    high, low = np.array(sums).swapaxes(0, 1)
+    return np.asarray(sum(_total((high, low), axis=0)))[:-1]
+
+
+def _product(a: Pair, b: Pair) -> Pair:
+    """Dekker's product: the halves of two floats multiply without rounding."""
+    a1, b1 = (x * (2**27 + 1) - (x * (2**27 + 1) - x) for x in (a[0], b[0]))
+    a2, b2, high = a[0] - a1, b[0] - b1, a[0] * b[0]
+    return high, a1 * b1 - high + a1 * b2 + a2 * b1 + a2 * b2 + a[0] * b[1] + a[1] * (b[0] + b[1])
+
+
+def _total(terms: Pair, axis: int) -> Pair:
+    """The sum along an axis. Terms that are rounded to one coarse grid add up exactly."""
+    grid = 4 * np.abs(terms[0]).sum(axis, keepdims=True)
+    coarse = terms[0] + grid - grid
+    exact, rest = coarse.sum(axis), (terms[0] - coarse + terms[1]).sum(axis)
+    high = exact + rest
+    return high, exact - high + rest
 
 
 def _unit_length(A: Array) -> tuple[Array, Indices]:
@@ -201,9 +186,3 @@ def _shortest_answers(row_space: Array, units: Indices, noise: float) -> Array:
     shares[np.abs(shares) < noise] = 0
     shares[:, independent] = np.eye(len(independent))
     return np.asarray(np.ldexp(shares, 2 * (units - units[independent][:, None]))).T
-
-
-def _in_range(w: Array) -> Array:
-    if not np.isfinite(w).all():
-        raise ValueError("the coefficients are too large for float64; rescale the data")
-    return w

@@ -17,8 +17,8 @@ def kfold_indices(n: int, k: int) -> list[Indices]:
     Return a list of k integer arrays, each the rows that one fold holds out. Folds are contiguous
     and in order, with no shuffling. The first (n mod k) folds are one row longer than the rest.
     """
-    n, k = check.folds(n, k)
-    return np.array_split(np.arange(n), k)
+    n = check.integer("the number of rows", n, 2)
+    return np.array_split(np.arange(n), check.integer("k", k, 2, n))
 
 
 def cross_validate(x: ArrayLike, y: ArrayLike, degree: int, k: int) -> float:
@@ -51,7 +51,7 @@ def select_degree(x: ArrayLike, y: ArrayLike, degrees: Iterable[int], k: int) ->
     lie exactly on a parabola select 2, not some higher degree that fits them as well.
     """
     x, y = check.curve(x, y)
-    degrees = sorted(check.degrees(degrees))
+    degrees = sorted(check.filled("degrees", check.integers("degrees", degrees)))
     errors = [cross_validate(x, y, degree, k) for degree in degrees]
     return degrees[first_least(errors, size=float(np.linalg.norm(y, np.inf)))]
 
@@ -78,7 +78,7 @@ def learning_curve(
     x, y = check.curve(x, y)
     x_test, y_test = check.curve(x_test, y_test, "_test")
     train_mse, test_mse = [], []
-    for m in check.sizes(sizes, len(x)):
+    for m in check.integers("sizes", sizes, 1, len(x)):
         model = PolynomialRegression(degree).fit(x[:m], y[:m])
         train_mse.append(_mean_squared_error(model, x[:m], y[:m]))
         test_mse.append(_mean_squared_error(model, x_test, y_test))

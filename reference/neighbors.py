@@ -20,7 +20,7 @@ def knn_predict(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -> Array:
     Of rows at the same distance, the earlier is the nearer.
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
-    k = check.count("k", k, len(X))
+    k = check.integer("k", k, 1, len(X))
     predictions = []
     for rows, distances in nearby_rows(X, X_new, k):
         nearest = np.argsort(distances, kind="stable")[:k]
@@ -40,7 +40,7 @@ def weighted_knn_predict(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, k: int) -
     counts, even if there are more than k.
     """
     X, y, X_new = check.data_and_queries(X, y, X_new)
-    k = check.count("k", k, len(X))
+    k = check.integer("k", k, 1, len(X))
     predictions = []
     for rows, distances in nearby_rows(X, X_new, k):
         if distances.min() == 0:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _checks as check
 from ._checks import Array
-from ._solver import Design, Diagonal, solve
+from ._solver import Design, solve
 from .least_squares import add_bias, squared_error
 
 
@@ -50,7 +50,7 @@ def fit_ridge(X: ArrayLike, y: ArrayLike, lam: float) -> Array:
     A = Design(add_bias(X))
     penalty = np.full(X.shape[1] + 1, check.non_negative("lam", lam))
     penalty[0] = 0
-    return solve(A.T @ A + Diagonal(penalty), A.T @ y)
+    return solve(A.T @ A + np.diag(penalty), A.T @ y)
 
 
 def sgd_step(b: ArrayLike, x: ArrayLike, y: float, lam: float, alpha: float) -> Array:

@@ -23,7 +23,7 @@ def best_split(X: ArrayLike, y: ArrayLike, min_leaf: int = 1) -> tuple[int, floa
     threshold.
     """
     X, y = check.data(X, y)
-    min_leaf = check.count("min_leaf", min_leaf)
+    min_leaf = check.integer("min_leaf", min_leaf, 1)
     order = np.argsort(X.T)
     values, y = np.sort(X.T), standardised(y)
 
@@ -59,7 +59,7 @@ class RegressionTree:
     def __init__(self, max_depth: int, min_leaf: int = 1, leaf: str = "mean") -> None:
         """Remember the settings. min_leaf is passed to best_split; leaf is "mean" or "linear"."""
         self.max_depth = check.integer("max_depth", max_depth)
-        self.min_leaf = check.count("min_leaf", min_leaf)
+        self.min_leaf = check.integer("min_leaf", min_leaf, 1)
         self.leaf = check.choice("leaf", leaf, "mean", "linear")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "RegressionTree":
@@ -74,7 +74,7 @@ class RegressionTree:
             may_split = depth < self.max_depth and np.ptp(y)
             node.split = best_split(X, y, self.min_leaf) if may_split else None
             if node.split is None:
-                node.leaf = _LinearLeaf(X, y) if self.leaf == "linear" else _MeanLeaf(y)
+                node.leaf = _Leaf(X, y, linear=self.leaf == "linear")
                 continue
             left = _goes_left(X, *node.split)
             node.left, node.right = _Node(), _Node()
@@ -108,23 +108,17 @@ class _Node:
     split: tuple[int, float] | None
     left: "_Node"
     right: "_Node"
-    leaf: "_MeanLeaf | _LinearLeaf"
+    leaf: "_Leaf"
 
 
-class _MeanLeaf:
-    def __init__(self, y: Array) -> None:
-        self.mean_y = float(y.mean())
+class _Leaf:
+    """The mean of y or, if linear, the least-squares fit, which passes through the means."""
 
-    def predict(self, X: Array) -> float:
-        return self.mean_y
-
-
-class _LinearLeaf:
-    """The least-squares fit, which passes through the means of X and y."""
-
-    def __init__(self, X: Array, y: Array) -> None:
+    def __init__(self, X: Array, y: Array, linear: bool) -> None:
         self.mean_x, self.mean_y = Mean(X), Mean(y)
-        self.slope = fit_least_squares(self.mean_x.deviations(X), self.mean_y.deviations(y))
+        self.slope = np.zeros(X.shape[1])
+        if linear:
+            self.slope = fit_least_squares(self.mean_x.deviations(X), self.mean_y.deviations(y))
 
     def predict(self, X: Array) -> Array:
         return self.mean_y.value + self.mean_x.deviations(X) @ self.slope

@@ -46,7 +46,7 @@ def test_wide_ridge_stays_accurate_beside_one_large_feature(sample, first_featur
     kernel = C @ C.T + rational(0.1 * np.eye(8))
     slopes = C.T @ exact_solution(kernel, target - target.mean())
     expected = np.array([target.mean() - A.mean(axis=0) @ slopes, *slopes], float)
-    assert_allclose(fit_ridge(X, y, 0.1), expected, rtol=1e-7)
+    assert_allclose(fit_ridge(X, y, 0.1), expected, rtol=1e-13)
 
 
 @pytest.mark.parametrize("n", [2, 60])
