@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from numgrade.engine.grader import Grader
 from numgrade.errors import GraderError
@@ -16,6 +17,11 @@ from tests.samples import CENTRE, FILES, OWN_SPREAD, RIGHT, SPEC, one_question, 
 @pytest.fixture(scope="module")
 def suite(compiled):
     return compiled(FILES)
+
+
+@pytest.fixture(scope="module")
+def whole(suite):
+    return replace(suite, run_demonstrations=True)
 
 
 def verdicts(question):
@@ -90,15 +96,15 @@ def test_a_hang_in_one_case_keeps_the_others(suite, submit):
         ("centre = centre(np.ones(2))", "replaces centre"),
     ],
 )
-def test_top_level_trouble_costs_nothing_and_is_noted(suite, submit, statement, words):
-    result = submit(suite, f"import numpy as np\n{CENTRE}{statement}\n{OWN_SPREAD}")[0]
+def test_top_level_trouble_costs_nothing_and_is_noted(whole, submit, statement, words):
+    result = submit(whole, f"import numpy as np\n{CENTRE}{statement}\n{OWN_SPREAD}")[0]
     assert result.score == 10
     assert [(note.line, words in note.text) for note in result.notes] == [(4, True)]
 
 
-def test_many_slow_statements_have_a_bounded_cost(suite, submit):
+def test_many_slow_statements_have_a_bounded_cost(whole, submit):
     result = submit(
-        suite, "while True: pass\n" * 30 + "ONE = 1\n" + with_centre("return ONE * x - x.mean()")
+        whole, "while True: pass\n" * 30 + "ONE = 1\n" + with_centre("return ONE * x - x.mean()")
     )[0]
     assert result.score == 10
     assert len(result.notes) == 4
@@ -227,9 +233,8 @@ def test_importing_a_forbidden_package_or_checking_with_it_costs_nothing(compile
 
 def test_top_level_code_that_fills_the_memory_is_left_out(compiled, submit):
     suite = compiled({**FILES, "assignment.yaml": SPEC.replace("time: 0.5", "time: 10")})
-    result = submit(suite, "kept = []\nfor _ in range(10**5): kept.append([0] * 10**4)\n" + RIGHT)[
-        0
-    ]
+    filling = "kept = []\nfor _ in range(10**5): kept.append([0] * 10**4)\n"
+    result = submit(replace(suite, run_demonstrations=True), filling + RIGHT)[0]
     assert result.score == 10
     assert [str(note) for note in result.notes] == [
         "moments.py, line 2: This statement was left out. It needed more than 200 MB."

@@ -24,6 +24,7 @@ def take():
             for name in ("fit", "predict")
         )
         fields = {"name": "ridge", "title": "Ridge", "filename": "ridge.py", "questions": questions}
+        fields["run_demonstrations"] = True  # many tests look at names that no question asks for
         encoded = {
             name: textwrap.dedent(text).lstrip("\n").encode() if isinstance(text, str) else text
             for name, text in files.items()

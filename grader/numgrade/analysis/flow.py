@@ -6,6 +6,7 @@ there. That only makes a statement run which need not have.
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -23,6 +24,13 @@ from numgrade.parsing.syntax import (
 from numgrade.wire.program import COMMAND
 
 _DRAWING = ("matplotlib", "seaborn", "ipywidgets", "IPython.display")
+_SLOW = re.compile(r"(?:pandas|scipy|sklearn(?!\.experimental)|statsmodels|sympy|torch|jax)\b")
+_CONFIGURING = re.compile(
+    r"set_?(?:attr|default_|grad_|options?$|printoptions|config|context|recursion|locale)"
+    r"|getcontext|use_deterministic|config$|environ$|modules$|reload$|register|patch"
+)
+"""Words of statements that change how a library behaves from then on."""
+_LOADING = re.compile(r"^(?:open|connect)$|(?:^|_|^im)(?:read|load)|from(?:txt|file)")
 _FIXED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
 _SHOWING = frozenset({"print", "display", "len", "range", "round", "type", "str", "repr", "abs"})
 _BUILTINS = frozenset({*vars(builtins), "display"})
@@ -72,6 +80,8 @@ class Flow:
         self.drawers: set[str] = set()
         """Names that stand for a plotting library."""
         self.drawing_imports: set[int] = set()
+        self.slow_imports: set[int] = set()
+        """Of libraries that take long to load, and change nothing by loading."""
         imported: set[str] = set()
         for index, (node, binds) in enumerate(zip(self._nodes, self.binds, strict=True)):
             for name in binds:
@@ -83,6 +93,8 @@ class Flow:
                 if "*" not in binds and all(n.startswith(_DRAWING) for n in named_by([node])):
                     self.drawers |= binds
                     self.drawing_imports.add(index)
+                elif all(map(_SLOW.match, named_by([node]))):
+                    self.slow_imports.add(index)
             elif not _is_fixed(node):
                 self._data |= binds - {getattr(node, "name", "")}
         self._data -= imported
@@ -121,6 +133,19 @@ class Flow:
         """The script statements that hold one of these words, or call a function that does."""
         carriers: set[str] = set()
         return [index for word in words for index in self._touching(word, carriers)]
+
+    def configuring(self) -> set[int]:
+        """The script statements that may change a library, a class or a function."""
+        lasting = {"cls", *self.binders} - self._data
+        words = set(filter(_CONFIGURING.match, self._users))
+        for node, binds in zip(self._nodes, self.binds, strict=True):
+            if isinstance(node, DEFINITIONS) and not lasting.isdisjoint(_altered(node)):
+                words |= binds
+        return set(self.saying(*words))
+
+    def reads_files(self, index: int) -> bool:
+        is_import = isinstance(self._nodes[index], IMPORTS)
+        return not is_import and any(map(_LOADING.search, self._words[index]))
 
     def draws(self, index: int) -> bool:
         words = self._words[index]
@@ -236,6 +261,14 @@ def bound(statement: ast.AST) -> Iterator[str]:
                 pass
             case _:
                 pending += ast.iter_child_nodes(node)
+
+
+def _altered(definition: ast.stmt) -> Iterator[str]:
+    """The names of which a function or class assigns an attribute or an item."""
+    for node in statements([definition], into_definitions=True):
+        for target in getattr(node, "targets", None) or [getattr(node, "target", None)]:
+            if isinstance(target, ast.Attribute | ast.Subscript):
+                yield root_of(target)
 
 
 def root_of(node: ast.AST) -> str:

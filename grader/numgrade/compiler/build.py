@@ -16,6 +16,7 @@ from numgrade.compiler.inputs import Inputs
 from numgrade.compiler.interface import with_interface
 from numgrade.compiler.mistakes import compile_mistake
 from numgrade.compiler.plots import compile_plot
+from numgrade.engine.canary import needs_its_demonstrations
 from numgrade.engine.requirements import check_requirements, requirement_names
 from numgrade.engine.tests import TestHost
 from numgrade.engine.versions import USUAL_LIBRARIES
@@ -119,7 +120,8 @@ def compile_suite(assignment: Assignment, sandbox: Sandbox, experiments: bool = 
         _check_size(suite, questions, problems)
         problems.raise_any()
     versions = library_versions([*requirement_names(suite.requirements), *USUAL_LIBRARIES])
-    return replace(suite, questions=questions, versions=versions)
+    suite = replace(suite, questions=questions, versions=versions)
+    return replace(suite, run_demonstrations=needs_its_demonstrations(suite, sandbox))
 
 
 def _check_size(suite: Suite, questions: tuple[Question, ...], problems: Problems) -> None:

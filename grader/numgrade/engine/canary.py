@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from numgrade.engine.grader import Grader
 from numgrade.engine.reference import reference_programs
 from numgrade.errors import GraderError
+from numgrade.intake.work import take_in
 from numgrade.records.result import Result
 from numgrade.records.submission import Work
 from numgrade.records.suite import Suite
@@ -20,6 +21,17 @@ def unrestricted(suite: Suite) -> Suite:
 def grade_reference(suite: Suite, sandbox: Sandbox) -> Result:
     work = Work("graded", programs=reference_programs(suite))
     return Grader(unrestricted(suite), sandbox).trial(work)[0]
+
+
+def needs_its_demonstrations(suite: Suite, sandbox: Sandbox) -> bool:
+    """Whether the reference loses marks without the top-level code that seems to be spare.
+
+    It is read as a student's work is, with no look into the modules that are provided.
+    """
+    assert suite.reference
+    own = {path: data for path, data in suite.reference.files.items() if path not in suite.files}
+    work = take_in(own, unrestricted(suite), suite.reference.main)
+    return work.abridged and not Grader(unrestricted(suite), sandbox).trial(work)[0].passed
 
 
 def require_gradable(suite: Suite, sandbox: Sandbox) -> None:

@@ -33,6 +33,8 @@ from numgrade.sandbox.meter import Stopped
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
 
+_STUMBLES = ("error", "not defined")
+
 
 def read_submission(submission: Submission) -> tuple[dict[str, bytes], tuple[Note, ...]] | Result:
     """Its files and what was noted in reading them, or the result that says why there are none."""
@@ -71,8 +73,7 @@ class Grader:
     ) -> Result:
         """Whatever goes wrong on the grader's side becomes a "grader-error", never a score."""
         try:
-            work = take_in(files, self.suite, choice, key)
-            result = with_version_causes(self.trial(work, only, experiment=True)[0], files)
+            result = with_version_causes(self._best_result(files, choice, key, only), files)
             if CHECKPOINTS in files:
                 result = with_checkpoint(result, files[CHECKPOINTS].decode())
         except GraderError as error:
@@ -80,6 +81,19 @@ class Grader:
         except Exception as error:
             result = Result("grader-error", f"The grader failed: {type(error).__name__}: {error}")
         return replace(result, notes=notes + result.notes)
+
+    def _best_result(
+        self, files: dict[str, bytes], choice: str | None, key: str, only: Collection[str] | None
+    ) -> Result:
+        """Without the work's demonstrations, unless a question turns out to need them."""
+        work = take_in(files, self.suite, choice, key)
+        result = self.trial(work, only, experiment=True)[0]
+        if stumbled := _stumbled_without_demonstrations(self.suite, work, result):
+            whole = take_in(files, replace(self.suite, run_demonstrations=True), choice, key)
+            if self.trial(whole, stumbled)[0].score > round(sum(stumbled.values()), 6):
+                again = self.trial(whole, only, experiment=True)[0]
+                return max(result, again, key=lambda one: one.score)
+        return result
 
     def trial(
         self, work: Work, only: Collection[str] | None = None, experiment: bool = False
@@ -179,6 +193,22 @@ class Grader:
             else one
             for case, one in pairs
         ]
+
+
+def _stumbled_without_demonstrations(suite: Suite, work: Work, result: Result) -> dict[str, float]:
+    """The scores of the questions that may have missed something which top-level code leaves.
+
+    That shows as an error, a missing name, a failed test or a doubt, and not as a wrong value.
+    """
+    if not work.abridged:
+        return {}
+    tested = {q.name for q in suite.questions if any(case.test for case in q.cases)}
+    return {
+        q.name: q.score
+        for q in result.questions
+        if not q.passed
+        and (result.doubts or q.name in tested or any(c.verdict in _STUMBLES for c in q.cases))
+    }
 
 
 def _saved_figures(runners: Iterable[Runner]) -> dict[str, Answer]:

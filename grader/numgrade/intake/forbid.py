@@ -68,7 +68,7 @@ class Search:
             return []
         reach = Reach(self._modules, rules, self._visits)
         words = _words(question, suite)
-        if schedule and suite.reads_variables(question):
+        if suite.reads_variables(question):
             earlier = (places[0] for places in self._assembly.places.values())
             span = range(max((other for other in earlier if other < place), default=0), place)
             reach.from_names(question.needs, words, span)

@@ -10,7 +10,7 @@ from types import CodeType
 
 from numgrade.analysis.given import GivenCode, given_in
 from numgrade.analysis.imports import Unit, import_targets, imported, make_absolute
-from numgrade.intake.schedule import Schedule, is_plain, reads_the_figure
+from numgrade.intake.schedule import Schedule, reads_the_figure
 from numgrade.parsing.source import Source, Statement, parse_source
 from numgrade.parsing.steps import compile_statements
 from numgrade.parsing.syntax import (
@@ -43,17 +43,13 @@ class Assembly:
             pair for u in units for pair in zip(u.source.statements, u.source.code, strict=True)
         ]
         self._main = main = units[0].source.statements
-        plain = not suite.interface.variables and all(
-            is_plain(unit.source.statements) for unit in units
-        )
-        self.schedule = None if plain else Schedule(self._compiled, len(main), suite, questions)
+        self.schedule = Schedule(self._compiled, len(main), suite, questions)
         self.places = {question.name: self._places(question) for question in questions}
 
     def program(self, files: dict[str, bytes], home: str = "", whole: bool = False) -> Program:
         """With `whole`, statements that only print or draw run too, and no place is moved."""
         schedule = self.schedule
-        idle = (schedule.left_out if whole else schedule.idle) if schedule else set()
-        needed = self._needed()
+        idle = schedule.left_out if whole else schedule.idle
         numbered = enumerate(self._compiled)
         modules = []
         imports: dict[str, None] = {}
@@ -65,9 +61,9 @@ class Assembly:
                     statement.label,
                     statement.node.lineno,
                     is_script(statement.node) and index not in idle,
-                    index in needed,
+                    index in schedule.needed,
                     self._defines(statement.node),
-                    needed.get(index, ()),
+                    tuple(sorted(schedule.binds(index))) if index in schedule.needed else (),
                     statement.label in unit.source.apart,
                 )
                 for index, (statement, code) in own
@@ -88,14 +84,8 @@ class Assembly:
             own_places if whole else self._merged_places(),
             broken_cells=frozenset(lost.note.source for lost in main.losses) - {main.path},
             sound_cells=frozenset(cell.label for cell in main.cells if cell.ran),
+            abridged=bool(schedule.demonstrations) and not whole,
         )
-
-    def _needed(self) -> dict[int, tuple[str, ...]]:
-        """The statements that an answer may depend on, with the names that each binds."""
-        if schedule := self.schedule:
-            return {index: tuple(sorted(schedule.binds(index))) for index in schedule.needed}
-        constants = (assigned_names(statement.node) for statement, _ in self._compiled)
-        return {index: tuple(names) for index, names in enumerate(constants) if names}
 
     def _defines(self, node: ast.stmt) -> tuple[str, ...]:
         if isinstance(node, DEFINITIONS):
@@ -103,8 +93,6 @@ class Assembly:
         return tuple(name for name in _plainly_bound(node) if name in self._functions)
 
     def _places(self, question: Question) -> list[int]:
-        if self.schedule is None:
-            return [len(self._main)]
         definitions = (self._definition(name.partition(".")[0]) for name in question.needs)
         return self.schedule.places(
             question, self._landmark(question), max(definitions, default=-1)
@@ -112,7 +100,6 @@ class Assembly:
 
     def _definition(self, name: str) -> int:
         """The statement that holds the student's last definition of a name."""
-        assert self.schedule
         binders = self.schedule.binders(name) or [-1]
         if name in self._suite.interface.variables:
             return binders[-1]
@@ -140,8 +127,6 @@ class Assembly:
 
         Questions share the furthest place where they can, since each place costs a pause.
         """
-        if self.schedule is None:
-            return {}
         limit = max((places[0] for places in self.places.values()), default=0)
         merged = {}
         for question in self.questions:
@@ -153,11 +138,10 @@ class Assembly:
     def unplaced(self) -> Iterator[str]:
         """Doubts about variables that take several values, with nothing to say which is meant."""
         checked = {name for s in self._main for name in checked_by(s.node) or ()}
-        for question in self.questions if self.schedule and self._suite.interface.marked else ():
-            if question.name not in checked and self._landmark(question) is None:
-                assert self.schedule
-                if self.schedule.shares_a_name(question) or reads_the_figure(question):
-                    yield f"The check cell of {question.name} is missing, so it was judged last."
+        for question in self.questions if self._suite.interface.marked else ():
+            unmarked = question.name not in checked and self._landmark(question) is None
+            if unmarked and (self.schedule.shares_a_name(question) or reads_the_figure(question)):
+                yield f"The check cell of {question.name} is missing, so it was judged last."
 
 
 def landmark_of(cell: str) -> str:

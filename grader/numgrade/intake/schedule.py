@@ -12,7 +12,7 @@ from types import CodeType
 from numgrade.analysis.flow import Flow
 from numgrade.analysis.given import given_in
 from numgrade.parsing.source import Statement
-from numgrade.parsing.syntax import DEFINITIONS, FUNCTIONS, IMPORTS, checked_by, is_script
+from numgrade.parsing.syntax import ASSIGNMENTS, FUNCTIONS, IMPORTS, checked_by, is_script
 from numgrade.records.suite import Question, Suite
 from numgrade.wire.program import COMMAND
 
@@ -44,8 +44,14 @@ class Schedule:
             if checked_by(node) is not None or (guarded and index not in self.needed)
         }
         """Checks, and the part of the main block that no answer depends on."""
-        self.idle = self.left_out | self._only_for_show()
+        shown = flow.showing | flow.drawing_imports
+        self.idle = self.left_out | self._unused(shown)
         """All the statements that are not run."""
+        self.demonstrations: set[int] = set()
+        """Those of them that would have computed something."""
+        if not suite.run_demonstrations and (spare := self._demonstrations()):
+            self.demonstrations = self._unused(shown | spare) - self.idle
+            self.idle |= self.demonstrations
 
     def _affecting(self, question: Question) -> set[int]:
         flow = self._flow
@@ -66,10 +72,33 @@ class Schedule:
             found |= flow.affecting((), (i for i in indirect if i in guarded and i < last))
         return found
 
-    def _only_for_show(self) -> set[int]:
-        """Statements that print, draw or load a plotting library, and whose names nothing uses."""
+    def _demonstrations(self) -> set[int]:
+        """The imports of slow libraries, and the work that follows the last that answers need.
+
+        Earlier work could reach an answer through a random generator, and any through a file.
+        """
         flow = self._flow
-        spare = (flow.showing | flow.drawing_imports) - self.needed
+        if any(w.figure for w in self._suite.written) or any(map(flow.reads_files, self.needed)):
+            return flow.slow_imports
+        nodes = [statement.node for statement in self._statements]
+        working = [i for i in self.needed if is_script(nodes[i]) or self._may_be_cut_off(i)]
+        first = max((index + 1 for index in working if index < self._end), default=0)
+        later = range(first, self._end if working else len(nodes))
+        if spare := {index for index in later if is_script(nodes[index])}:
+            spare.update(index for index in later if isinstance(nodes[index], ASSIGNMENTS))
+            spare -= flow.configuring()
+        return spare | flow.slow_imports
+
+    def _may_be_cut_off(self, index: int) -> bool:
+        """Whether it changes a name's value, unless an error above it in its cell ends the cell."""
+        flow, label = self._flow, self._statements[index].label
+        rebinds = any(flow.binders[name][0] < index for name in flow.binds[index])
+        return rebinds and self._statements[index - 1].label == label
+
+    def _unused(self, candidates: set[int]) -> set[int]:
+        """Those whose names neither an answer nor any other statement that runs can use."""
+        flow = self._flow
+        spare = candidates - self.needed
         if not spare or flow.saying(*Flow.UNBOUNDED, "eval"):
             return set()
         running = (
@@ -162,19 +191,6 @@ class Schedule:
 def reads_the_figure(question: Question) -> bool:
     """Whether it asks for pyplot's current figure, which any later plot replaces."""
     return any(_CURRENT_FIGURE.search(case.call) for case in question.cases)
-
-
-def is_plain(statements: Sequence[Statement]) -> bool:
-    """Whether a module only imports, sets constants and then defines, so that all of it runs."""
-    defined: set[str] = set()
-    for node, _, guarded in statements:
-        if guarded or is_script(node):
-            return False
-        if isinstance(node, DEFINITIONS) and node.name not in defined:
-            defined.add(node.name)
-        elif defined:
-            return False
-    return True
 
 
 def _evaluates_names(node: ast.stmt) -> bool:

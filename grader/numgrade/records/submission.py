@@ -77,3 +77,7 @@ class Work(Struct, frozen=True):
     answers: dict[str, Answer] = {}
     doubts: tuple[str, ...] = ()
     """Why the wrong file or place may have been graded. They matter if marks are lost."""
+
+    @property
+    def abridged(self) -> bool:
+        return any(program.abridged for program in self.programs.values())

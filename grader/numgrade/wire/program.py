@@ -69,3 +69,5 @@ class Program(Struct, frozen=True):
     """The labels of cells with a syntax error, none of whose statements Jupyter would run."""
     sound_cells: frozenset[str] = frozenset()
     """Those that the saved notebook shows to have run, for the student, without an error."""
+    abridged: bool = False
+    """Whether it leaves out demonstrations."""
