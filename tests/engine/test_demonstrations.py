@@ -26,10 +26,7 @@ def suite(compiled):
     "source",
     [
         RIGHT + ENDLESS,
-        "K = 2\nunused = max(K, 3)\n"
-        + POWERED("K")
-        + "y = square(2)\nz = y + 1\n"
-        + ENDLESS,
+        "K = 2\nunused = max(K, 3)\n" + POWERED("K") + "y = square(2)\nz = y + 1\n" + ENDLESS,
         "from sklearn import no_such_part\n" + RIGHT,
         "import pandas as pd\n" + RIGHT + "pd.read_csv('absent.csv')\n",
     ],

@@ -71,7 +71,8 @@ class Flow:
     def __init__(self, compiled: list[tuple[ast.stmt, CodeType]]) -> None:
         self._nodes = [node for node, _ in compiled]
         self._words = [frozenset(_words(code)) for _, code in compiled]
-        self._scripts = {index for index, node in enumerate(self._nodes) if is_script(node)}
+        self.scripts = {index for index, node in enumerate(self._nodes) if is_script(node)}
+        """The statements that do more than import, define or set a constant."""
         self.binds = [set(bound(node)) for node in self._nodes]
         self.binders: dict[str, list[int]] = defaultdict(list)
         self._users: dict[str, list[int]] = defaultdict(list)
@@ -99,7 +100,7 @@ class Flow:
                 self._data |= binds - {getattr(node, "name", "")}
         self._data -= imported
         self._uses = cache(self._names_used)
-        self.showing = set(filter(self._only_shows, self._scripts))
+        self.showing = set(filter(self._only_shows, self.scripts))
         """Statements that print or draw, and run none of the student's functions."""
 
     def affecting(
@@ -127,7 +128,7 @@ class Flow:
 
     def pictures(self) -> list[int]:
         """The statements that may add to the current figure, which has no name to follow."""
-        return [index for index in self._scripts if self.draws(index)] + self.saying(*self.drawers)
+        return [index for index in self.scripts if self.draws(index)] + self.saying(*self.drawers)
 
     def saying(self, *words: str) -> list[int]:
         """The script statements that hold one of these words, or call a function that does."""
@@ -175,7 +176,7 @@ class Flow:
             if (word := pending.pop()) not in carriers:
                 carriers.add(word)
                 for index in self._users.get(word, ()):
-                    if index not in self._scripts:
+                    if index not in self.scripts:
                         pending += self.binds[index]
                     elif index not in self.showing:
                         yield index

@@ -20,7 +20,6 @@ from numgrade.parsing.syntax import (
     assigned_names,
     checked_by,
     is_placeholder,
-    is_script,
     is_stub,
 )
 from numgrade.parsing.syntax import statements as nested_statements
@@ -60,7 +59,7 @@ class Assembly:
                     b"" if index in idle else marshal.dumps(code),
                     statement.label,
                     statement.node.lineno,
-                    is_script(statement.node) and index not in idle,
+                    index in schedule.scripts and index not in idle,
                     index in schedule.needed,
                     self._defines(statement.node),
                     tuple(sorted(schedule.binds(index))) if index in schedule.needed else (),

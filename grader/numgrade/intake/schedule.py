@@ -12,7 +12,7 @@ from types import CodeType
 from numgrade.analysis.flow import Flow
 from numgrade.analysis.given import given_in
 from numgrade.parsing.source import Statement
-from numgrade.parsing.syntax import ASSIGNMENTS, FUNCTIONS, IMPORTS, checked_by, is_script
+from numgrade.parsing.syntax import ASSIGNMENTS, FUNCTIONS, IMPORTS, checked_by
 from numgrade.records.suite import Question, Suite
 from numgrade.wire.program import COMMAND
 
@@ -33,6 +33,8 @@ class Schedule:
         self._end = end
         self._suite = suite
         self._flow = flow = Flow([(statement.node, code) for statement, code in compiled])
+        self.scripts = flow.scripts
+        self._far_reaching = flow.saying(*Flow.UNBOUNDED, *Flow.SETTINGS)
         self.affecting = {question.name: self._affecting(question) for question in questions}
         """By question, the statements that its answer may depend on."""
         saving = flow.saying("savefig") if any(w.figure for w in suite.written) else []
@@ -55,8 +57,7 @@ class Schedule:
 
     def _affecting(self, question: Question) -> set[int]:
         flow = self._flow
-        far_reaching = flow.saying(*Flow.UNBOUNDED, *Flow.SETTINGS)
-        start = [index for index in far_reaching if not self._statements[index].guarded]
+        start = [index for index in self._far_reaching if not self._statements[index].guarded]
         names = {part for name in question.needs for part in name.split(".")}
         current = reads_the_figure(question)
         if current or self._suite.reads_variables(question):
@@ -66,9 +67,8 @@ class Schedule:
         found = flow.affecting(names, start)
         # The main block may also leave a file, a seed or a setting for a later statement.
         if guarded := {i for i in range(self._end) if self._statements[i].guarded} - found:
-            scripts = (i for i in found if i < self._end and is_script(self._statements[i].node))
-            last = max(scripts, default=0)
-            indirect = (*far_reaching, *flow.saying(*Flow.SEEDING, *Flow.WRITING))
+            last = max((i for i in found & flow.scripts if i < self._end), default=0)
+            indirect = (*self._far_reaching, *flow.saying(*Flow.SEEDING, *Flow.WRITING))
             found |= flow.affecting((), (i for i in indirect if i in guarded and i < last))
         return found
 
@@ -78,16 +78,20 @@ class Schedule:
         Earlier work could reach an answer through a random generator, and any through a file.
         """
         flow = self._flow
-        if any(w.figure for w in self._suite.written) or any(map(flow.reads_files, self.needed)):
+        if flow.scripts <= self.needed or self._uses_files():
             return flow.slow_imports
         nodes = [statement.node for statement in self._statements]
-        working = [i for i in self.needed if is_script(nodes[i]) or self._may_be_cut_off(i)]
+        working = [i for i in self.needed if i in flow.scripts or self._may_be_cut_off(i)]
         first = max((index + 1 for index in working if index < self._end), default=0)
         later = range(first, self._end if working else len(nodes))
-        if spare := {index for index in later if is_script(nodes[index])}:
+        if spare := flow.scripts.intersection(later):
             spare.update(index for index in later if isinstance(nodes[index], ASSIGNMENTS))
             spare -= flow.configuring()
         return spare | flow.slow_imports
+
+    def _uses_files(self) -> bool:
+        saves = any(written.figure for written in self._suite.written)
+        return saves or any(map(self._flow.reads_files, self.needed))
 
     def _may_be_cut_off(self, index: int) -> bool:
         """Whether it changes a name's value, unless an error above it in its cell ends the cell."""
@@ -137,7 +141,7 @@ class Schedule:
         """`limit`, if nothing runs between `place` and there that could make a difference."""
         between = (index for index in range(place, limit) if index not in self.idle)
         affecting = self.affecting[question.name]
-        matters = any(i in affecting or is_script(self._statements[i].node) for i in between)
+        matters = any(i in affecting or i in self._flow.scripts for i in between)
         return place if matters else limit
 
     def binds(self, index: int) -> set[str]:
@@ -180,7 +184,7 @@ class Schedule:
         unseen = "*" in self._flow.binders or self._flow.saying(*Flow.UNBOUNDED, COMMAND)
         return (
             bool(unseen)
-            or is_script(self._statements[index].node)
+            or index in self._flow.scripts
             or any(
                 name == "*" or name in vars(builtins) or self._flow.binders[name][0] < index
                 for name in names
@@ -190,7 +194,7 @@ class Schedule:
 
 def reads_the_figure(question: Question) -> bool:
     """Whether it asks for pyplot's current figure, which any later plot replaces."""
-    return any(_CURRENT_FIGURE.search(case.call) for case in question.cases)
+    return bool(_CURRENT_FIGURE.search(" ".join({case.call for case in question.cases})))
 
 
 def _evaluates_names(node: ast.stmt) -> bool:
