@@ -132,3 +132,32 @@ def test_tests_share_no_state_between_submissions(compiled, sandbox, top, fresh)
     files = one_question("def f(): return 1", "hidden: {a: {test: t.py}}", **{"t.py": test})
     grader = Grader(compiled(files), sandbox)
     assert [grader.grade_files({"work.py": b"def f(): return 1"}).score for _ in "abc"] == [4] * 3
+
+
+@pytest.mark.parametrize(
+    ("preparing", "arguments", "conftest"),
+    [
+        ("@pytest.mark.parametrize('a, b', [(1, 2)])", "a, b", ""),
+        ("@pytest.fixture(params=[1])\ndef a(request):\n    return 1", "a, b=2", ""),
+        (
+            "@pytest.fixture\ndef a(request):\n    return -request.param\n"
+            "@pytest.mark.parametrize('a, b', [(-1, 2)], indirect=['a'])",
+            "a, b",
+            "",
+        ),
+        ("def setup_function():\n    globals().update(a=1, b=2)", "", ""),
+        ("", "", "def pytest_runtest_setup(item):\n    vars(item.module).update(a=1, b=2)"),
+    ],
+)
+def test_pytest_prepares_a_test_in_any_of_its_ways(
+    compiled, submit, preparing, arguments, conftest
+):
+    test = f"import pytest\n{preparing}\ndef test_it(student, {arguments}):\n"
+    files = {"t.py": test + "    assert student.f(a) == b"}
+    files = one_question("def f(x):\n    return x + 1", "hidden: {a: {test: t.py}}", **files)
+    if conftest:
+        files["conftest.py"] = conftest
+        files["assignment.yaml"] += "\nprivate: [conftest.py]\n"
+    suite = compiled(files)
+    assert submit(suite, "def f(x):\n    return 2 * x")[0].passed
+    assert not submit(suite, "def f(x):\n    return x")[0].passed

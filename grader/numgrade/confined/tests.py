@@ -5,9 +5,11 @@ each submission is tested in a fork of the process as collection left it.
 """
 
 import gc
+import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -33,6 +35,7 @@ class _Host:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._items: dict[str, pytest.Item] = {}
+        self._simple: set[str] = set()
         self._failures: list[tuple[int, Failure]] = []
         self._link: Link | None = None
         self._held: tuple[int, ...] = ()
@@ -63,6 +66,8 @@ class _Host:
     def pytest_runtestloop(self, session: pytest.Session) -> None:
         watch_seeding(self._generators)  # the tests may have imported PyTorch
         self._items = {item.nodeid: item for item in session.items}
+        if not any(session.config.rootpath.rglob("conftest.py")):  # it may hook into every test
+            self._simple = {item.nodeid for item in session.items if _is_simple(item)}
         for item in session.items:
             vars(item)["repr_failure"] = _error_only  # pytest would read and parse the source
             _ = item.location  # it is worked out on first use, and kept
@@ -93,16 +98,44 @@ class _Host:
         seeds.seed()
         item.user_properties.clear()
         link = self._link = Link(self._server, bool(item.get_closest_marker("exact")), uses)
-        failed = [report for report in runtestprotocol(item, log=False) if not report.passed]
+        problem = _called(item, link) if node in self._simple else _run_by_pytest(item)
         link.finish()
         return {
-            "problem": (_explain(failed[0].longreprtext) or "the test was skipped")
-            if failed
-            else "",
+            "problem": problem,
             "properties": dict(item.user_properties),
             "uses": link.trust.needed() if link.exact else None,
             "blank": link.met_blank,
         }
+
+
+def _is_simple(item: pytest.Item) -> bool:
+    """Whether it is a plain function with no fixture but `student`, and no mark that acts."""
+    if type(item) is not pytest.Function or item.cls:
+        return False
+    given = {"student"}
+    for mark in item.iter_markers():
+        if mark.name == "parametrize" and len(mark.args) == 2 and "indirect" not in mark.kwargs:
+            names = mark.args[0]
+            given.update(names.replace(",", " ").split() if isinstance(names, str) else names)
+        elif mark.name != "exact":
+            return False
+    return set(item.fixturenames) == given == set(inspect.signature(item.obj).parameters)
+
+
+def _called(item: Any, link: Link) -> str:
+    """Why a simple test fails, if it does. pytest's own steps take longer than most tests."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    try:
+        if inspect.isawaitable(item.obj(student=StudentModule(link), **parameters)):
+            return "async tests are not supported"
+    except BaseException:
+        return _explain(_error_only(pytest.ExceptionInfo.from_current()))
+    return ""
+
+
+def _run_by_pytest(item: pytest.Item) -> str:
+    failed = [report for report in runtestprotocol(item, log=False) if not report.passed]
+    return (_explain(failed[0].longreprtext) or "the test was skipped") if failed else ""
 
 
 def _held() -> tuple[int, ...]:

@@ -33,11 +33,9 @@ class CheckHost:
     def __init__(self, suite: Suite, sandbox: Sandbox) -> None:
         self._suite = suite
         self._sandbox = sandbox
-        self._runner: Runner | None = None
 
     def __call__(self, check: Check, value: object, seed: int) -> Outcome:
-        runner = self._runner = self._runner or self._new_runner()
-        self._sandbox.keep(runner.close)
+        runner = self._sandbox.resident("checks", self, self._new_runner)
         call = check_call(check, value, seed)
         for _ in range(2):  # the process may have been ended while it stood idle
             try:

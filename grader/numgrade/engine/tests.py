@@ -1,7 +1,5 @@
 """Cases that are pytest functions. The test runs in one process and student code in another."""
 
-import weakref
-from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -23,20 +21,19 @@ _HOST_LIMITS = Limits(time=30, memory=4096)
 _RENEW = Call(compile_call("renew()"), pack({}), ("renew",), 100)
 
 
+class _Pytest(Runner):
+    used_for: object = None
+    """The submission whose tests its process has run."""
+
+
 class TestHost:
     """Starts pytest on first use, and gives each submission a process that has run no test."""
 
     def __init__(self, suite: Suite, sandbox: Sandbox) -> None:
-        self._runner = Runner(
-            sandbox,
-            Program((), {}, imports=("pytest",)),
-            suite.files | suite.private | suite.tests,
-            _HOST_LIMITS,
-            Load((), (), 100, tests=tuple(suite.tests)),
-            trusted=True,
-        )
-        self._used = self._stale = False
-        weakref.finalize(self, _close, self._runner)
+        self._sandbox = sandbox
+        self._files = suite.files | suite.private | suite.tests
+        self._load = Load((), (), 100, tests=tuple(suite.tests))
+        self._submission = object()
         self.looked_up: set[str] = set()
         """The names that tests have taken from `student`."""
         self.object_uses: tuple[str, ...] | None = None
@@ -46,22 +43,32 @@ class TestHost:
 
     def close(self) -> None:
         """Ends one submission's use of it. The next test runs in a new process."""
-        self._stale = self._used
+        self._submission = object()
+
+    def _pytest(self) -> _Pytest:
+        """Hosts of the same tests share it, since it is slow to start."""
+
+        def make() -> _Pytest:
+            program = Program((), {}, imports=("pytest",))
+            return _Pytest(self._sandbox, program, self._files, _HOST_LIMITS, self._load, True)
+
+        return self._sandbox.resident("tests", (self._files, self._load), make)
 
     def collect(self) -> Loaded:
-        if self._stale:
-            self._used = self._stale = False
-            if self._runner.call(_RENEW, _HOST_LIMITS) != Outcome(pack(True)):
-                self._runner.close()
+        runner = self._pytest()
+        if runner.used_for not in (None, self._submission):
+            runner.used_for = None
+            if runner.call(_RENEW, _HOST_LIMITS) != Outcome(pack(True)):
+                runner.close()
         try:
-            self._runner.start()
+            runner.start()
         except Stopped as stop:
             raise GraderError(f"pytest could not load the assignment's tests. {stop}") from None
-        assert self._runner.loaded
-        return self._runner.loaded
+        assert runner.loaded
+        return runner.loaded
 
     def run(self, question: Question, case: Case, student: Runner) -> Judged:
-        collected = self.collect()
+        collected, runner = self.collect(), self._pytest()
         if case.test not in collected.names:
             causes = " ".join(failure.text for _, failure in collected.failures)
             raise GraderError(f"pytest did not find {case.test}. {causes}")
@@ -83,9 +90,9 @@ class TestHost:
         def call_back(ask: Ask, turn: Meter) -> Outcome:
             if helpers and ask.action == "call":
                 return helpers(ask, turn)
-            return relay.for_student(self._runner.call(relay.from_student(ask), limits))
+            return relay.for_student(runner.call(relay.from_student(ask), limits))
 
-        helpers, student.answer, self._runner.answer = student.answer, call_back, forward
+        helpers, student.answer, runner.answer = student.answer, call_back, forward
         limits = replace(_HOST_LIMITS, time=_HOST_LIMITS.time + question.limits.time)
         run = Call(
             compile_call("run_test(node, uses)"),
@@ -93,14 +100,14 @@ class TestHost:
             ("run_test",),
             relay.MAX_VALUE_BYTES,
         )
-        self._used = True
+        runner.used_for = self._submission
         try:
-            outcome = self._runner.call(run, limits)
+            outcome = runner.call(run, limits)
         except BaseException:
-            self._runner.close()  # it is in the middle of a test
+            runner.close()  # it is in the middle of a test
             raise
         finally:
-            student.answer, self._runner.answer = helpers, None
+            student.answer, runner.answer = helpers, None
         if isinstance(latest, Stopped):
             return unanswered(case, latest.verdict, latest.text)
         if isinstance(outcome, Stopped) or outcome.value is None:
@@ -122,10 +129,3 @@ class TestHost:
                 CaseResult(case.name, case.hidden, "missed the target", text, credit=credit)
             )
         return Judged(CaseResult(case.name, case.hidden, "passed"), pack(None))
-
-
-def _close(runner: Runner) -> None:
-    with suppress(
-        GraderError, OSError
-    ):  # the sandbox was closed first, and took the process with it
-        runner.close()

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from errno import ENOSPC
+from typing import Protocol, TypeVar, cast
 
 from numgrade.errors import GraderError
 from numgrade.records.suite import Limits
@@ -22,6 +23,13 @@ from numgrade.wire.messages import Mode, Start, Walls
 from numgrade.wire.program import Program
 
 _MAX_WARM_PARENTS = 12
+
+
+class Resident(Protocol):
+    def close(self) -> None: ...
+
+
+R = TypeVar("R", bound=Resident)
 
 
 class Sandbox:
@@ -57,7 +65,7 @@ class Sandbox:
         self._parents: dict[tuple[str, ...], WarmParent] = {}
         self._inherited = origin._parents if origin else {}
         self._spare: Spawned | None = None
-        self._kept: Callable[[], None] | None = None
+        self._residents: dict[str, tuple[object, Resident]] = {}
         if not self._forks:
             self._spare = Spawned(self._walls, started or Interpreter())
         elif not origin:
@@ -69,15 +77,21 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def keep(self, close: Callable[[], None] | None) -> None:
-        """Takes charge of ending a child that outlives submissions, and ends the one before it."""
-        before, self._kept = self._kept, close
-        if before and before != close:
+    def resident(self, role: str, key: object, make: Callable[[], R]) -> R:
+        """What serves in a role across submissions. Another `key` ends it, and makes another."""
+        if role not in self._residents or self._residents[role][0] != key:
+            self._end(role)
+            self._residents[role] = key, make()
+        return cast(R, self._residents[role][1])
+
+    def _end(self, role: str) -> None:
+        if role in self._residents:
             with contextlib.suppress(GraderError):  # its parent has gone, and so it has too
-                before()
+                self._residents.pop(role)[1].close()
 
     def close(self) -> None:
-        self.keep(None)
+        for role in list(self._residents):
+            self._end(role)
         while self._parents:
             self._parents.popitem()[1].close()
         if self._spare:
