@@ -11,7 +11,9 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pytest
+from _pytest.assertion import rewrite
 from _pytest.runner import runtestprotocol
 
 from numgrade.confined import seeds
@@ -164,6 +166,9 @@ def host_tests(files: Iterable[str], server: Server) -> None:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     with open("pytest.ini", "w", encoding="utf-8"):
         pass  # stops pytest looking for settings in the folders above
+    # A failed assertion shows 240 characters of a value, and would print a whole array to get them.
+    if shown := vars(rewrite).get("_saferepr"):
+        vars(rewrite)["_saferepr"] = np.printoptions(threshold=24, edgeitems=2)(shown)
     options = ["--capture=no", "--tb=short", "--import-mode=importlib", "--rootdir=.", "-qq"]
     options += ["-o", "markers=exact"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
