@@ -163,6 +163,8 @@ questions:
         hint: You look only at rows predicted to be 1, which gives the precision. Accuracy looks at all rows.
       - like: np.mean(labels[:, None] == predicted)
         hint: Every label is compared with every prediction. Print the shape of your comparison.
+      - like: 1 - np.mean(np.abs(labels - predicted)) / 2
+        hint: Each error costs you only half. That suits labels of -1 and 1, and these are 0 and 1.
       - like: 1 - abs(np.mean(labels - predicted))
         hint: A false 1 and a false 0 cancel in your count. Both are errors.
       - like: round(accuracy(labels, predicted), 2)
@@ -244,6 +246,7 @@ questions:
         expect: np.array([0.0, 0.06])
       three features: {}
       many small steps: {n: 7, d: 2, alpha: 1e-8, epochs: 30, atol: 1e-15}
+      a few tiny steps: {n: 5, d: 2, alpha: 1e-12, epochs: 5, atol: 1e-20, weight: 0}
       more features than rows: {n: 3, d: 4, epochs: 3}
       no epochs: {n: 4, d: 2, epochs: 0, weight: 0.5}
       large steps on large, repeated rows:
@@ -286,6 +289,12 @@ questions:
         hint: Every step of yours is the same as the first. What has to be worked out again when b moves?
       - like: np.roll(fit_logistic(X, labels, alpha, epochs), -1)
         hint: The numbers are right but their order is not. Where does the intercept go?
+      - file: mistakes/labels_made_signed.py
+        hint: You compare probabilities with labels of -1 and 1. Between which two values does a probability lie?
+      - file: mistakes/signed_labels_assumed.py
+        hint: Your gradient is the one for labels of -1 and 1, in which a row labelled 0 counts for nothing.
+      - file: mistakes/intercept_never_moves.py
+        hint: Your intercept stays at 0. What is its own part of the gradient?
       - file: mistakes/climbs.py
         hint: Your steps raise the cost. Check the sign of the error, and the sign of the update.
       - file: mistakes/row_by_row.py

@@ -110,6 +110,10 @@ questions:
         hint: You divide by the number of training rows. How many targets are in the sum?
       - like: np.median(y[order[:, :k]], axis=1)
         hint: You take the median of the neighbours. Read again which average is wanted.
+      - like: y[order[:, :k]].min(axis=1)
+        hint: You return the least target among the neighbours, as a vote does when all differ. This is regression.
+      - like: weighted_knn_predict(X, y, X_new, k)
+        hint: Your nearer neighbours count for more. Here all k count equally.
       - like: knn_predict(X, y, X_new, 1)
         hint: You use the single nearest row, whatever k is.
       - like: y[np.argsort(taxi, axis=1)[:, :k]].mean(axis=1)

@@ -74,6 +74,8 @@ questions:
         hint: Your ones are in the last column. Where does this course keep the intercept?
       - like: np.column_stack([ones, *[x**p for x in X.T for p in range(1, degree + 1)]])
         hint: Your columns are grouped by feature. Read the order again, then look at which loop is outside.
+      - like: (X[:, :, None] ** np.arange(1, degree + 1)).reshape(len(X), -1)
+        hint: You lack the column of ones, and with several features your columns are grouped by feature, not by power.
       - like: np.hstack([*powers[::-1], ones])
         hint: Your columns run from the highest power down. Check the order that the question asks for.
       - like: poly_basis(X, max(degree, 1))

@@ -11,6 +11,8 @@ given:
   y: 5 + X @ slopes + rng.normal(size=n)
   b: rng.choice([-1, 1], size=d + 1) * rng.uniform(0.5, 3, size=d + 1)
   lam: 2.5
+  # For the mistakes.
+  A: np.column_stack([np.ones(len(X)), X])
   # The table in the handout.
   table_X: np.array([[8.0], [6.0], [2.0], [5.0], [10.0], [3.0]])
   table_y: np.array([1.0, 0.0, 0.0, 1.0, 1.0, 0.0])
@@ -116,6 +118,8 @@ questions:
     mistakes:
       - like: ridge_cost(b, X, y, lam) + lam / 2 * b[0] ** 2
         hint: Your penalty grows with the intercept. Look at where its sum starts.
+      - like: ridge_cost(np.roll(b, 1), X, y, lam)
+        hint: You take the last entry of b as the intercept. Where does this course keep it?
       - like: ridge_cost(b, X, y, 0)
         hint: Your cost is the same for every lam. Where does the penalty come in?
       - like: 2 * ridge_cost(b, X, y, lam)
@@ -177,6 +181,20 @@ questions:
     mistakes:
       - file: mistakes/penalised_intercept.py
         hint: A large lam drags your intercept towards zero. Which coefficients should feel the penalty?
+      - like: np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
+        hint: Your fit is forced through the origin. What must X gain before you solve?
+      - like: np.linalg.lstsq(X.T @ X + lam * np.diag(np.arange(X.shape[1]) > 0), X.T @ y, rcond=None)[0]
+        hint: You treat the first column of X as the intercept's. Does X come with a column of ones?
+      - like: np.roll(np.linalg.solve(A.T @ A + lam * np.eye(A.shape[1]), A.T @ y), -1)
+        hint: Your intercept comes last, and it is penalised. Where does it go, and which coefficients feel lam?
+      - like: np.r_[0, np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)]
+        hint: Your intercept is always 0. It is free of the penalty, but it still has to be fitted.
+      - like: np.linalg.lstsq(A.T @ A - lam * np.diag(np.arange(A.shape[1]) > 0), A.T @ y, rcond=None)[0]
+        hint: Your penalty rewards large slopes. Check its sign in the normal equations.
+      - like: fit_ridge(X / X.std(axis=0), y, lam) / np.r_[1, X.std(axis=0)]
+        hint: You standardise the features, which changes how hard each slope is penalised. Use X as given.
+      - like: fit_ridge((X - X.mean(axis=0)) / X.std(axis=0), y, lam)
+        hint: Your coefficients belong to standardised features. Use X as given.
       - file: mistakes/last_slope_unpenalised.py
         hint: One coefficient escapes your penalty, but it is the wrong one. Where is the intercept?
       - file: mistakes/penalty_added_everywhere.py
@@ -190,6 +208,8 @@ questions:
       - like: fit_ridge(X, y, 1)
         hint: Your penalty has the same strength whatever lam is. Follow lam through your code.
       - like: fit_ridge(X, y, lam * len(y))
+        hint: Your penalty grows with the number of rows. J sums the errors; it does not average them.
+      - like: fit_ridge(X, y, lam * 2 * len(y))
         hint: Your penalty grows with the number of rows. J sums the errors; it does not average them.
       - like: fit_ridge(X, y, lam / len(y))
         hint: Your penalty is divided by the number of rows. Does n appear in J?
@@ -289,6 +309,7 @@ questions:
         expect: np.array([0.009992173668, 0.087796859601])
       three features: {}
       many small steps: {n: 5, d: 2, lam: 3.0, alpha: 1e-8, epochs: 30, rtol: 1e-10, atol: 1e-17}
+      a few tiny steps: {n: 4, d: 2, alpha: 1e-13, epochs: 4, atol: 1e-20, weight: 0}
       no epochs: {n: 3, d: 2, epochs: 0, weight: 0}
       no penalty, more features than rows: {n: 2, y: y - 300, lam: 0.0, weight: 0}
       one row with a small target: {n: 1, d: 1, y: y / 1000, weight: 0}

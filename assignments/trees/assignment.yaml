@@ -178,9 +178,9 @@ questions:
       - like: best_split(X, y)
         hint: Your split is the same for every min_leaf. Which candidates should it rule out?
       - like: best_split(X, y) if len(y) >= 2 * min_leaf else None
-        hint: You use min_leaf, yet your split can leave a side with fewer rows. Does your test hold each side to it?
+        hint: Your split can leave a side with fewer than min_leaf rows. Does your test hold each side to it?
       - like: best_split(X, y) if len(y) > min_leaf else None
-        hint: You use min_leaf, yet your split can leave a side with fewer rows. Does your test hold each side to it?
+        hint: Your split can leave a side with fewer than min_leaf rows. Does your test hold each side to it?
       - like: right if right == best_split(X, y) else None
         hint: You give up when the best split of all breaks min_leaf. Might another split be allowed?
       - file: mistakes/only_left_side_checked.py
@@ -374,6 +374,10 @@ questions:
         hint: Only your first split respects min_leaf. What do you pass down to the children?
       - file: mistakes/stops_at_twice_min_leaf.py
         hint: You stop one row too soon. How few rows can a node have, and still be split by best_split?
+      - file: mistakes/tree_splits_at_lower_value.py
+        hint: Your training rows are divided correctly, but your thresholds are data values. Where between two values should one lie?
+      - file: mistakes/tree_splits_at_upper_value.py
+        hint: Your training rows are divided correctly, but your thresholds are data values. Where between two values should one lie?
       - file: mistakes/median_leaves.py
         hint: Your leaves predict the median. Which constant has the least squared error?
       - file: mistakes/leaves_without_intercept.py
