@@ -13,8 +13,9 @@ from numgrade.compiler.inputs import Inputs
 from numgrade.compiler.nudge import nudged
 from numgrade.engine import experiments
 from numgrade.engine.mentions import mentioned
+from numgrade.experiments.bench import MOST_BYTES
 from numgrade.experiments.prepare import magnitudes, prepare
-from numgrade.experiments.probes import MOST_BYTES, can_be_varied
+from numgrade.experiments.probes import can_be_varied
 from numgrade.judge.numbers import Array
 from numgrade.records.suite import Case, Question, Suite
 from numgrade.sandbox.meter import Meter

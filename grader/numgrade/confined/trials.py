@@ -128,17 +128,10 @@ def _held(value: Any) -> Held:
         return Held(kind, tuple(map(int, shape)), str(getattr(value, "dtype", "")))
     if shape == () and hasattr(value, "item"):
         value = value.item()
-    if (
-        isinstance(value, numbers.Real)
-        and not isinstance(value, bool)
-        and not abs(float(value)) > 1e18
-    ):
-        whole = isinstance(value, numbers.Integral)
-        return (
-            Held("int", text=str(value))
-            if whole
-            else Held("float", text=str(float(f"{value:.4g}")))
-        )
+    if isinstance(value, float):
+        return Held("float", text=str(float(f"{value:.4g}")))
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return Held("int", text=str(max(-(2**63), min(int(value), 2**63))))
     if isinstance(value, list | tuple | dict):
         keys = ", ".join(map(repr, list(value)[:8])) if isinstance(value, dict) else ""
         kind = "tuple" if isinstance(value, tuple) else kind

@@ -8,23 +8,25 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from numgrade.engine.cases import CaseRunner
 from numgrade.engine.student import student_runner
 from numgrade.judge.diagnose import names_the_slip
 from numgrade.judge.verdicts import Judged
-from numgrade.records.result import QuestionResult
+from numgrade.records.result import Finding, QuestionResult
 from numgrade.records.suite import Case, Question, Suite
 from numgrade.sandbox.meter import Meter, Stopped
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.runner import Runner
-from numgrade.wire.messages import Outcome
+from numgrade.wire.messages import Call, Outcome
+from numgrade.wire.trials import Trial
 
 if TYPE_CHECKING:
     from numgrade.experiments.investigate import Investigator
 
-CALLS, SECONDS = 100, 0.5
+CALLS, TRIALS, SECONDS = 100, 500, 0.5
 """For one question."""
 TOLERATED: tuple[type[Exception], ...] = (Exception,)
 """An experiment that goes wrong must cost no grade and hold up no assignment. Tests allow none."""
@@ -38,22 +40,39 @@ class Calls:
     def __init__(self, question: Question, runner: Runner, case_runner: CaseRunner) -> None:
         self._question, self._runner, self._case_runner = question, runner, case_runner
         self._meter = Meter(SECONDS)
-        self.left = CALLS
+        self.left, self.trials_left = CALLS, TRIALS
         self.stopped = False
+        self.sources = runner.program.sources
 
     def __call__(self, case: Case, inputs: Sequence[bytes]) -> list[Outcome | None]:
-        call = replace(self._case_runner.call(self._question, case), seed=case.seed, output=0)
-        calls = [(replace(call, inputs=one), self._question.limits) for one in inputs[: self.left]]
+        calls = [self._call(case, one) for one in inputs[: self.left]]
         self.left -= len(calls)
+        return self._made(calls, len(inputs))
+
+    def attempt(self, trials: Sequence[tuple[Case, Trial]]) -> list[Outcome | None]:
+        calls = [self._call(c, c.inputs, msgpack.encode(t)) for c, t in trials[: self.trials_left]]
+        self.trials_left -= len(calls)
+        return self._made(calls, len(trials))
+
+    def close(self) -> None:
+        self.left = self.trials_left = 0
+
+    def _call(self, case: Case, inputs: bytes, trial: bytes = b"") -> Call:
+        call = self._case_runner.call(self._question, case)
+        return replace(call, inputs=inputs, seed=case.seed, output=0, trial=trial)
+
+    def _made(self, calls: list[Call], wanted: int) -> list[Outcome | None]:
         outcomes: list[Outcome | None] = []
         if calls:
             self._runner.go_to(self._question.name)
-            for outcome in self._runner.run(calls, self._meter):
+            limited = [(call, self._question.limits) for call in calls]
+            for outcome in self._runner.run(limited, self._meter):
                 if isinstance(outcome, Stopped):
-                    self.left, self.stopped = 0, True
+                    self.close()
+                    self.stopped = True
                 else:
                     outcomes.append(outcome)
-        return outcomes + [None] * (len(inputs) - len(outcomes))
+        return outcomes + [None] * (wanted - len(outcomes))
 
 
 class Experimenter:
@@ -70,6 +89,7 @@ class Experimenter:
     ) -> tuple[QuestionResult, ...]:
         """`runners` are those that graded the work, by `Question.file`."""
         found = {result.name: result for result in results}
+        sound = frozenset(result.name for result in results if result.passed)
         for file, first in runners.items():
             wanted = [r for r in results if self._questions[r.name].file == file and _is_open(r)]
             if not wanted:
@@ -79,11 +99,10 @@ class Experimenter:
                 for result in sorted(wanted, key=lambda r: first.place_of(r.name)):
                     calls = Calls(self._questions[result.name], runner, self._case_runner)
                     # These values came of correct helpers, which this process does not have.
-                    if not spare or any(case.followed_through for case in result.cases):
-                        calls.left = 0
-                    findings = self._investigator(result.name).findings(
-                        judged[result.name], calls, _is_named(result)
-                    )
+                    followed = any(case.followed_through for case in result.cases)
+                    if not spare or followed or _is_named(result):
+                        calls.close()
+                    findings = self._findings(result.name, judged[result.name], calls, sound)
                     found[result.name] = replace(result, findings=findings)
                     spare -= calls.stopped
         return tuple(found.values())
@@ -95,12 +114,17 @@ class Experimenter:
         runner.omit_unneeded()
         return runner
 
-    def _investigator(self, name: str) -> "Investigator":
-        from numgrade.experiments.investigate import Investigator  # work that passes never needs it
+    def _findings(
+        self, name: str, judged: Sequence[Judged], calls: Calls, sound: frozenset[str]
+    ) -> tuple[Finding, ...]:
+        # Work that passes never needs these.
+        from numgrade.experiments.bench import Subject
+        from numgrade.experiments.investigate import Investigator
 
         if name not in self._investigators:
             self._investigators[name] = Investigator(self._questions[name])
-        return self._investigators[name]
+        subject = Subject(calls, calls.attempt, calls.sources, sound)
+        return self._investigators[name].findings(judged, subject)
 
 
 def _is_open(result: QuestionResult) -> bool:
@@ -112,6 +136,7 @@ def _is_open(result: QuestionResult) -> bool:
 
 
 def _is_named(result: QuestionResult) -> bool:
+    """Whether the cases' diagnoses name the slip, so that no call is worth making."""
     failed = [case for case in result.cases if case.verdict != "passed"]
     shown = [case for case in failed if not case.hidden] or failed
     return all(names_the_slip(case.diagnosis) for case in shown)

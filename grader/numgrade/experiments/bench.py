@@ -1,24 +1,40 @@
-"""A question's two probes, with all that is the same for every student worked out once."""
+"""A question's public cases and two probes, with what is the same for every student done once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from numgrade.experiments import sketch
 from numgrade.experiments.edits import Edit, alterations
-from numgrade.experiments.inputs import dimensions, layout, slots, with_values
+from numgrade.experiments.inputs import Dimension, dimensions, is_float, layout, slots, with_values
 from numgrade.experiments.plan import Plan
 from numgrade.experiments.variations import Variation, variations
+from numgrade.judge.compare import compare
 from numgrade.judge.numbers import Array
 from numgrade.records.suite import Case, Question
 from numgrade.wire.messages import LARGE, Outcome
+from numgrade.wire.trials import Trial
 from numgrade.wire.values import WireError, pack, unpack
 
 Run = Callable[[Case, Sequence[bytes]], list[Outcome | None]]
 """Makes a case's call on each of these inputs. None stands for one that did not finish."""
+Attempt = Callable[[Sequence[tuple[Case, Trial]]], list[Outcome | None]]
+"""Likewise, each case's call as that trial."""
+MOST_BYTES = 2**15
+"""Of the inputs, and of the answer, of anything that an experiment runs."""
+
+
+class Subject(NamedTuple):
+    """A student's program, as experiments have it."""
+
+    run: Run
+    attempt: Attempt
+    sources: Mapping[str, str]
+    sound: frozenset[str]
+    """The functions and classes that have passed their own questions."""
 
 
 def returned(outcome: Outcome | None) -> Any:
@@ -39,6 +55,31 @@ class Sample:
         self.slots = slots(self.inputs)
         self.values = {name: slot.value for name, slot in self.slots.items()}
         self._edited: dict[str, bytes | None] = {}
+
+    @cached_property
+    def oddness(self) -> float:
+        """How special its inputs are. Under special ones, different slips give the same values."""
+        found = 0.0
+        for value in self.values.values():
+            if type(value) in (int, float):
+                found += 3 * (value in (0, 1)) + (value == 2) / 2 + (not 1e-4 < abs(value) < 1e3)
+            elif isinstance(value, np.ndarray):
+                found += sum(3 * (size < 2) + (size == 2) for size in value.shape) + (
+                    value.size < 3
+                )
+                found += 2 * (value.ndim == 2 and len(value) <= value.shape[1])
+                if is_float(value) and value.size:
+                    found += (
+                        2 * (np.ptp(value) == 0)
+                        + (value == 0).any()
+                        + (not 0.05 < np.abs(value).mean() < 50)
+                    )
+        return found
+
+    def right_parts(self, value: Any, keys: Sequence[sketch.Key]) -> set[int]:
+        rules = (sketch.part_rule(self.case.rule, key) for key in keys)
+        sides = (sketch.parts(side, keys) for side in (value, self.expected))
+        return {n for n, difference in enumerate(map(compare, *sides, rules)) if difference.close}
 
     def edited(self, edit: Edit) -> bytes | None:
         """None if the edit cannot be made on these inputs, or changes nothing."""
@@ -63,6 +104,81 @@ class Sample:
         return None if packed == self.case.inputs else packed
 
 
+class Evidence(NamedTuple):
+    """How a student has done on some public inputs, the most ordinary first."""
+
+    failed: Sequence[tuple[Sample, Any]]
+    """Each with the student's value, or None where it raised."""
+    passed: Sequence[Sample]
+
+
+class Cases:
+    """The public cases of a question that experiments can use."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self.all = cases
+        self._dimensions: dict[str, list[Dimension]] = {}
+
+    @cached_property
+    def ordinary(self) -> list[Sample]:
+        """The small ones, the most ordinary first."""
+        small = (Sample(case) for case in self.all if len(case.inputs) <= MOST_BYTES)
+        return sorted(small, key=lambda sample: sample.oddness)
+
+    def dimensions(self, sample: Sample) -> list[Dimension]:
+        if sample.case.key not in self._dimensions:
+            self._dimensions[sample.case.key] = _dimensions([sample], self.all)
+        return self._dimensions[sample.case.key]
+
+
+def _dimensions(samples: Sequence[Sample], public: Sequence[Case]) -> list[Dimension]:
+    """Sizes that happen to be equal in the samples may differ in another case."""
+    first = samples[0]
+    others = (c for c in public if c.call == first.case.call and 0 < len(c.inputs) < LARGE)
+    examples = (slots(unpack(case.inputs)) for case in others)
+    alike = [one for one in examples if layout(one) == layout(first.slots)]
+    return dimensions([*(sample.slots for sample in samples), *alike])
+
+
+class Factor(NamedTuple):
+    words: str
+    """Of `{}`, the answer."""
+    formula: str
+    amounts: Sequence[float]
+    """For each probe."""
+
+
+def factors(samples: Sequence[Sample], dimensions: Sequence[Dimension]) -> list[Factor]:
+    found = [
+        Factor(words, formula, [amount] * len(samples))
+        for words, formula, amount in (
+            ("{}", "{}", 1),
+            ("minus {}", "-{}", -1),
+            ("twice {}", "2 * {}", 2),
+            ("half {}", "{} / 2", 0.5),
+        )
+    ]
+    sizes = [(d.length, [d.size(s.values) for s in samples]) for d in dimensions[:3]]
+    numbers = [
+        (name, [sample.values[name] for sample in samples])
+        for name, value in samples[0].values.items()
+        if type(value) in (int, float)
+    ]
+    for name, amounts in (*sizes, *numbers[:4]):
+        n = np.array(amounts, dtype=float)
+        forms = [(name, n)]
+        if name in dict(sizes):
+            forms += [(f"(2 * {name})", 2 * n), (f"({name} / 2)", n / 2)]
+            forms += [(f"({name} / ({name} - 1))", n / (n - 1))]
+        for text, amount in forms:
+            bare = text[1:-1] if text[0] == "(" else text
+            found += [
+                Factor(f"{{}}, divided by `{bare}`", f"{{}} / {text}", (1 / amount).tolist()),
+                Factor(f"{{}}, times `{bare}`", f"{{}} * {text}", amount.tolist()),
+            ]
+    return found
+
+
 class Bench:
     def __init__(self, question: Question, plan: Plan) -> None:
         cases = {case.key: case for case in question.cases if not case.hidden}
@@ -79,16 +195,15 @@ class Bench:
         self.keys = sketch.keys_of([sample.expected for sample in self.samples])
         self.rules = [sketch.part_rule(self.case.rule, key) for key in self.keys]
         self._public = list(cases.values())
-        # Sizes that happen to be equal in the probes may differ in another case.
-        others = (c for c in self._public if c.call == self.case.call and 0 < len(c.inputs) < LARGE)
-        first = self.samples[0].slots
-        examples = (slots(unpack(case.inputs)) for case in others)
-        alike = [one for one in examples if layout(one) == layout(first)]
-        self.dimensions = dimensions([*(sample.slots for sample in self.samples), *alike])
+        self.dimensions = _dimensions(self.samples, self._public)
 
     @cached_property
     def alterations(self) -> dict[str, Edit]:
         return {edit.words: edit for edit in alterations(self.samples[0].slots, self.dimensions)}
+
+    @cached_property
+    def factors(self) -> list[Factor]:
+        return factors(self.samples, self.dimensions)
 
     @cached_property
     def variations(self) -> list[Variation]:

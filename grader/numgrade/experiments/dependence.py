@@ -10,6 +10,7 @@ from numgrade.experiments.bench import Bench, Run, returned
 from numgrade.experiments.variations import Variation
 from numgrade.judge.numbers import as_array
 from numgrade.records.result import Finding
+from numgrade.records.suite import Case
 from numgrade.wire.messages import Outcome
 
 MOVES, STAYS, UNCLEAR = "ms?"
@@ -70,6 +71,18 @@ def of_inputs(bench: Bench, run: Run, values: Sequence[Any], part: int) -> list[
         text = f"{subject} depends on {' and '.join(found[STAYS])}, and the right answer does not."
         findings.append(Finding("depends", text))
     return findings
+
+
+def remembering(run: Run) -> Run:
+    """One call shows what every part of a result depends on."""
+    known: dict[bytes, Outcome | None] = {}
+
+    def remembered(case: Case, inputs: Sequence[bytes]) -> list[Outcome | None]:
+        new = [one for one in inputs if one not in known]
+        known.update(zip(new, run(case, new), strict=True))
+        return [known[one] for one in inputs]
+
+    return remembered
 
 
 def of_pieces(bench: Bench, run: Run, values: Sequence[Any], part: int) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ import numpy as np
 from numgrade.errors import listed
 from numgrade.experiments.bench import Run, Sample, returned
 from numgrade.experiments.edits import Edit
-from numgrade.experiments.inputs import Values, is_float
+from numgrade.experiments.inputs import is_float
 from numgrade.judge.compare import compare
 from numgrade.judge.diagnose import diagnose, names_the_slip
 from numgrade.judge.numbers import as_array
@@ -19,9 +19,7 @@ from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.tensors import Tensor
 
 _MOST, _RIGHT = 36, 2
-_RESHAPES = re.compile(
-    "is (a column|flat|transposed|a diagonal matrix|an `np.matrix`)$|Check their"
-)
+_RESHAPES = re.compile("is (a column|flat|transposed|a diagonal matrix)$|Check their")
 Change = Callable[[Any], Any]
 
 
@@ -49,7 +47,6 @@ def other_forms(sample: Sample, raised: bool) -> list[Edit]:
     ]
     if raised:
         edits += (
-            *_as_matrices(sample, [*vectors, *matrices]),
             *_each(vectors, lambda v: v[None], "a row of shape (1, n)", "is flat", together=False),
             *_each(counts, lambda v: v.astype(int), "made of integers", "holds floats"),
             *_each(lists, np.array, "an array", "is a list", raw=True),
@@ -82,17 +79,6 @@ def _each(
 
 def _with_ones(matrix: Any) -> Any:
     return np.c_[np.ones(len(matrix), matrix.dtype), matrix]
-
-
-def _as_matrices(sample: Sample, names: list[str]) -> Iterator[Edit]:
-    def make(values: Values) -> Values:
-        return {n: values[n].reshape(len(values[n]), -1).view(np.matrix) for n in names}
-
-    if names and all(
-        name.isidentifier() and sample.slots[name].holder == "array" for name in names
-    ):
-        text = "each array is an `np.matrix`"
-        yield Edit(text, make, f"{text}. In this question they are plain arrays", raw=True)
 
 
 def _unwrapped(sample: Sample) -> Iterator[Edit]:

@@ -1,7 +1,8 @@
 """The experiments on one failing question, cheapest first, until one says what is wrong."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,9 +11,11 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from numgrade.experiments import dependence, forms, kinds, matching, probes, sizes, sketch, smaller
-from numgrade.experiments.bench import Bench, Run, Sample, returned
+from numgrade.experiments.bench import Bench, Cases, Evidence, Sample, Subject, returned
+from numgrade.experiments.code import exceptions, reading, repair
 from numgrade.experiments.edits import Edit
 from numgrade.experiments.plan import Plan
+from numgrade.experiments.two_slips import TwoSlips
 from numgrade.judge.compare import compare
 from numgrade.judge.verdicts import Judged
 from numgrade.records.result import Finding
@@ -20,210 +23,246 @@ from numgrade.records.suite import Case, Question
 from numgrade.wire.messages import Outcome
 
 _MOST_FINDINGS = 3
-# These say what is wrong already, and no other input would help.
-_PLAIN_ERRORS = (
-    *("NameError", "UnboundLocalError", "ModuleNotFoundError", "ImportError"),
-    "NotImplementedError",
+_WEAK = ("special", "kind of input", "shape")
+"""These narrow the search without naming the slip, so an example is added."""
+# No other input would mend these.
+_PLAIN_ERRORS = ("NameError", "UnboundLocalError", "ModuleNotFoundError", "ImportError")
+_REMEMBERS = (
+    "Two calls with the same inputs give different results. Is something kept from call to call?"
 )
+_RANDOM = "Your result depends on random numbers, and the right answer does not."
 
 
 class Investigator:
     """Looks into one question, for any number of students."""
 
     def __init__(self, question: Question) -> None:
-        self._question = question
-        self._samples: dict[str, Sample] = {}
+        self.question = question
+        self.cases = Cases([case for case in question.cases if probes.can_be_varied(case)])
+        self.two_slips = TwoSlips(question.mistakes, self.cases)
 
     @cached_property
-    def _bench(self) -> Bench | None:
-        data = self._question.experiments
-        return Bench(self._question, msgpack.decode(data, type=Plan)) if data else None
+    def bench(self) -> Bench | None:
+        data = self.question.experiments
+        return Bench(self.question, msgpack.decode(data, type=Plan)) if data else None
 
-    def findings(self, judged: Sequence[Judged], run: Run, named: bool) -> tuple[Finding, ...]:
-        """`named` says that the cases' diagnoses name the slip, so that no call is worth making."""
-        pairs = list(zip(self._question.cases, judged, strict=True))
-        public = {case.key: (case, one) for case, one in pairs if probes.can_be_varied(case)}
-        failed = [(case, one) for case, one in public.values() if _is_wrong(one)]
-        failures = Counter(one.exception for _, one in failed or pairs if _is_wrong(one))
-        [(commonest, _)] = failures.most_common(1)
-        if named or commonest in _PLAIN_ERRORS:
-            run = _no_calls
-        with np.errstate(all="ignore"):
-            found = list(self._explanations(public, failed, run))
-            if all(finding.kind == "special" for finding in found):
-                sides = [(case, one.passed) for case, one in public.values()]
-                found = list(kinds.dividing_line(sides)) or found
-            if self._bench and all(f.kind in ("special", "kind of input") for f in found):
-                found += smaller.smallest_failure(self._bench, run, commonest)
-        return tuple(
-            replace(f, text=f.text[0].upper() + f.text[1:]) for f in found[:_MOST_FINDINGS]
-        )
-
-    def _explanations(
-        self, public: dict[str, tuple[Case, Judged]], failed: list[tuple[Case, Judged]], run: Run
-    ) -> Iterator[Finding]:
-        if not failed:
-            return
-        bench = self._bench
-        graded = (
-            [None if p.inputs else public[p.case][1] for p in bench.plan.probes] if bench else []
-        )
-        if bench and not any(one and not _is_wrong(one) for one in graded):
-            yield from _Inquiry(bench, run, graded).findings()
-            return
-        # The probes pass, so only the failing cases themselves can show anything.
-        raised = bool(failed[0][1].exception)
-        cases = [c for c, one in failed if bool(one.exception) == raised]
-        cases = [case for case in cases if len(case.inputs) <= probes.MOST_BYTES][:2]
-        if len(cases) == 2:
-            samples = [self._sample(case) for case in cases]
-            edits = partial(forms.other_forms, raised=raised)
-            yield from forms.retried(run, samples, edits, raised)[0]
-
-    def _sample(self, case: Case) -> Sample:
-        if case.key not in self._samples:
-            self._samples[case.key] = Sample(case)
-        return self._samples[case.key]
+    def findings(self, judged: Sequence[Judged], subject: Subject) -> tuple[Finding, ...]:
+        with np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # compiling the student's code may give some
+            found = _Inquiry(self, judged, subject).findings()[:_MOST_FINDINGS]
+        return tuple(replace(f, text=f.text[0].upper() + f.text[1:]) for f in found)
 
 
 def _is_wrong(judged: Judged) -> bool:
     return judged.result.verdict in ("wrong answer", "error")
 
 
-def _no_calls(case: Case, inputs: Sequence[bytes]) -> list[Outcome | None]:
-    return [None] * len(inputs)
-
-
-def _remembering(run: Run) -> Run:
-    """One call shows what every part of a result depends on."""
-    known: dict[bytes, Outcome | None] = {}
-
-    def remembering(case: Case, inputs: Sequence[bytes]) -> list[Outcome | None]:
-        new = [one for one in inputs if one not in known]
-        known.update(zip(new, run(case, new), strict=True))
-        return [known[one] for one in inputs]
-
-    return remembering
-
-
 class _Inquiry:
-    """One student's function on the two probes, where it has not been seen to pass."""
+    """One student's failing answer to the question."""
 
-    def __init__(self, bench: Bench, run: Run, graded: list[Judged | None]) -> None:
-        self._bench, self._run, self._graded = bench, run, graded
+    def __init__(self, owner: Investigator, judged: Sequence[Judged], subject: Subject) -> None:
+        self._bench, self._cases, self._two_slips = owner.bench, owner.cases, owner.two_slips
+        self._subject, self._run = subject, subject.run
+        self._judged = {c.key: one for c, one in zip(owner.question.cases, judged, strict=True)}
+        public = [self._judged[case.key] for case in self._cases.all]
+        failures = [*filter(_is_wrong, public)] or [*filter(_is_wrong, judged)]
+        [(self._exception, _)] = Counter(one.exception for one in failures).most_common(1)
 
     def findings(self) -> list[Finding]:
-        bench = self._bench
-        # A probe that is a public case has been run already, so this may take no call at all.
+        if self._exception == "NotImplementedError":
+            return []
+        if self._exception in _PLAIN_ERRORS:
+            return [*self._explained(), *self._repaired()]
+        matched, left = self._matched(self._values) if self._values else ([], [0])
+        if not left:
+            return matched
+        if (unsteady := self._unsteady()) is not None:
+            found = unsteady or matched or [*self._dividing_line()]
+            return found if unsteady else [*self._explained(), *found]
+        steps: list[Callable[[], Iterable[Finding]]] = [self._retried, self._repaired]
+        if self._exception:
+            steps += (self._dividing_line, partial(self._special, []))
+        else:
+            steps[:0] = (partial(self._ignored, left), self._with_a_known_mistake)
+            steps += (partial(self._pieces, left), self._dividing_line, self._shape)
+            steps += [partial(self._special, left[:1])] * (not matched)
+        found = [*self._explained(), *next(filter(None, (list(step()) for step in steps)), [])]
+        found += matched
+        if self._bench and all(finding.kind in _WEAK for finding in found):
+            found += smaller.smallest_failure(self._bench, self._run, self._exception)
+        return found
+
+    # What is known without a further call, or for a call on each probe.
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        pairs = [(sample, self._judged[sample.case.key]) for sample in self._cases.ordinary]
+        pairs.sort(key=lambda pair: pair[1].exception != self._exception)
+        failed = [(s, returned(Outcome(one.value))) for s, one in pairs if _is_wrong(one)]
+        return Evidence(failed, [sample for sample, one in pairs if one.passed])
+
+    @cached_property
+    def _with_probes(self) -> Evidence:
+        """The probes come first if they give wrong values, since most is known of them."""
+        (failed, passed), samples = self._evidence, self._bench.samples if self._bench else []
+        probed = [
+            (s, returned(outcome)) for s, outcome in zip(samples, self._outcomes, strict=False)
+        ]
+        both = [*probed, *failed] if self._values and not self._exception else [*failed, *probed]
+        return Evidence(
+            list({(s.case.key, s.case.inputs): (s, v) for s, v in both}.values()), passed
+        )
+
+    @cached_property
+    def _outcomes(self) -> list[Outcome]:
+        """On the two probes; none unless both fail. One that is a public case has been run."""
+        if not (bench := self._bench) or not any(
+            _is_wrong(self._judged[c.key]) for c in self._cases.all
+        ):
+            return []
+        graded = [None if p.inputs else self._judged[p.case] for p in bench.plan.probes]
+        if any(one and not _is_wrong(one) for one in graded):
+            return []
         outcomes = [
             Outcome(one.value) if one else self._run(sample.case, [sample.case.inputs])[0]
-            for sample, one in zip(bench.samples, self._graded, strict=True)
+            for sample, one in zip(bench.samples, graded, strict=True)
         ]
-        raised = [not outcome.value for outcome in outcomes if outcome]
-        if len(raised) < len(outcomes):
-            return []
-        values = list(map(returned, outcomes))
-        wrong = [] if any(raised) else self._wrong_parts(values)
-        found, settled = self._matched(values, wrong)
-        left = [part for part in wrong if part not in settled]
-        if not left and not all(raised):
-            return found
-        if unsteady := self._unsteady(0, outcomes[0]):
-            confirmed = unsteady.text and self._unsteady(1, outcomes[1]) is unsteady
-            return [unsteady] if confirmed else found
-        if all(raised):
-            return (
-                self._retried(raised=True)
-                or list(sizes.harmless_sizes(bench, self._run, self._message(outcomes[0])))
-                or self._special(range(len(bench.keys)))
-            )
-        return self._unmatched(values, left, found) + found
+        return [*filter(None, outcomes)] if all(outcomes) else []
 
-    def _message(self, outcome: Outcome | None) -> str:
-        """What the first probe raised."""
-        if graded := self._graded[0]:
-            return graded.result.message
-        return outcome.failure.text if outcome and outcome.failure else ""
-
-    def _unmatched(self, values: list[Any], left: list[int], found: list[Finding]) -> list[Finding]:
-        bench, run, part = self._bench, self._run, left[0]
-        if not all(bench.flats(value)[part] for value in values):
-            return self._retried(raised=False)
-        varied = _remembering(run)
-        for some in left:
-            if ignored := dependence.of_inputs(bench, varied, values, some):
-                return ignored
-        if bench.plan.slow:
-            return []
-        gap = min(
-            bench.gaps(bench.sketches(value), right)[part]
-            for value, right in zip(values, bench.right, strict=True)
-        )
-        return (
-            ([] if found else self._retried(raised=False))
-            or (list(dependence.of_pieces(bench, run, values, part)) if gap < np.inf else [])
-            or (self._special([part]) if gap > sketch.CLEARLY and not found else [])
-        )
+    @cached_property
+    def _values(self) -> list[Any]:
+        """On the two probes; none unless both give a value, and some part is wrong in both."""
+        values = [returned(outcome) for outcome in self._outcomes if outcome.value]
+        return values if len(values) == 2 and self._wrong_parts(values) else []
 
     def _wrong_parts(self, values: Sequence[Any]) -> list[int]:
-        """Those that are wrong on both probes."""
-        bench, wrong = self._bench, set(range(len(self._bench.keys)))
-        for value, sample in zip(values, bench.samples, strict=True):
-            sides = (sketch.parts(side, bench.keys) for side in (value, sample.expected))
-            rules = (sketch.part_rule(sample.case.rule, key) for key in bench.keys)
-            wrong -= {n for n, d in enumerate(map(compare, *sides, rules)) if d.close}
-        return sorted(wrong)
+        assert self._bench
+        pairs = zip(self._bench.samples, values, strict=True)
+        right = set().union(*(s.right_parts(value, self._bench.keys) for s, value in pairs))
+        return [part for part in range(len(self._bench.keys)) if part not in right]
 
-    def _matched(self, values: Sequence[Any], wrong: list[int]) -> tuple[list[Finding], list[int]]:
-        """What the wrong parts are the right answer for, and the parts that need no more said."""
+    def _matched(self, values: Sequence[Any]) -> tuple[list[Finding], list[int]]:
+        """What the wrong parts are the right answer for, and the parts that need more said."""
+        assert self._bench
+        wrong = self._wrong_parts(values)
         matches = {part: m for part in wrong if (m := matching.match(self._bench, values, part))}
-        if not matches:
-            return [], []
         # The answer for a constant may mean that the input is ignored, which is more to the point.
         settled = [p for p, (first, *_) in matches.items() if not (first.edit and first.edit.fixes)]
-        return matching.explained(self._bench, matches, wrong), settled
+        found = matching.explained(self._bench, matches, wrong) if matches else []
+        return found, [part for part in wrong if part not in settled]
 
-    def _unsteady(self, probe: int, before: Outcome | None) -> Finding | None:
-        """Why the same call does not give the same outcome again, which all that follows needs."""
-        case = self._bench.samples[probe].case
+    def _dividing_line(self) -> Iterator[Finding]:
+        return kinds.dividing_line([(c, self._judged[c.key].passed) for c in self._cases.all])
+
+    def _shape(self) -> Iterator[Finding]:
+        return sizes.of_result(self._evidence.failed, self._cases)
+
+    # Experiments on the inputs.
+
+    def _unsteady(self) -> list[Finding] | None:
+        """None if the same call gives the same outcome again, which all that follows needs."""
+        if not self._evidence.failed:
+            return None
+        pairs = [
+            (sample.case, self._judged[sample.case.key].value)
+            for sample, _ in self._evidence.failed
+        ]
+        if self._bench and self._outcomes:
+            pairs = [
+                (s.case, o.value) for s, o in zip(self._bench.samples, self._outcomes, strict=True)
+            ]
+        if (text := self._unsteadiness(*pairs[0])) is None:
+            return None
+        confirmed = text and len(pairs) > 1 and self._unsteadiness(*pairs[1]) == text
+        return [Finding("unsteady", text)] if confirmed else []
+
+    def _unsteadiness(self, case: Case, before: bytes | None) -> str | None:
+        """Empty if the reason is not known."""
         once, twice = self._run(case, [case.inputs] * 2)
         [reseeded] = self._run(replace(case, seed=case.seed + 1), [case.inputs])
-        if not (before and once and twice and reseeded):
-            return _UNKNOWN
+        if not (once and twice and reseeded):
+            return ""
         if not _same(once, twice, case):
             return _REMEMBERS
         if not _same(once, reseeded, case):
             return _RANDOM
-        return None if _same(once, before, case) else _UNKNOWN
+        return None if _same(once, Outcome(before), case) else ""
 
-    def _retried(self, raised: bool) -> list[Finding]:
+    def _is_numeric(self, part: int) -> bool:
         bench = self._bench
+        return bool(bench and self._values and all(bench.flats(v)[part] for v in self._values))
+
+    def _ignored(self, parts: Sequence[int]) -> list[Finding]:
+        if not self._bench or not self._is_numeric(parts[0]):
+            return []
+        run = dependence.remembering(self._run)
+        found = (dependence.of_inputs(self._bench, run, self._values, part) for part in parts)
+        return next(filter(None, found), [])
+
+    def _gap(self, part: int) -> float:
+        """The lesser of the two from the right answers. NaN where there is no time for more."""
+        if not (bench := self._bench) or bench.plan.slow or not self._is_numeric(part):
+            return np.nan
+        pairs = zip(self._values, bench.right, strict=True)
+        return float(min(bench.gaps(bench.sketches(value), right)[part] for value, right in pairs))
+
+    def _pieces(self, parts: Sequence[int]) -> Iterator[Finding]:
+        if self._bench and self._gap(parts[0]) < np.inf:
+            yield from dependence.of_pieces(self._bench, self._run, self._values, parts[0])
+
+    def _special(self, parts: list[int]) -> Iterator[Finding]:
+        """With no `parts`, for code that raises on both probes."""
+        raises = self._outcomes and not any(outcome.value for outcome in self._outcomes)
+        if self._bench and (self._gap(parts[0]) > sketch.CLEARLY if parts else raises):
+            parts = parts or list(range(len(self._bench.keys)))
+            yield from matching.special_cases(self._bench, self._run, parts)
+
+    def _with_a_known_mistake(self) -> Iterator[Finding]:
+        return self._two_slips.findings(self._evidence.failed, self._run)
+
+    def _retried(self) -> list[Finding]:
+        """On the probes, or where those pass, on two of the cases that fail."""
+        raised, bench = bool(self._exception), self._bench
+        alike = [s for s, value in self._evidence.failed if (value is None) == raised]
+        probed = self._outcomes and all(bool(o.value) != raised for o in self._outcomes)
+        samples = bench.samples if bench and probed else alike[:2]
+        telling = any(sketch.is_telling(sketch.flat(s.expected, sketch.PLAIN)) for s in samples)
+        if len(samples) < 2 or not (raised or telling):
+            return []
 
         def edits(sample: Sample) -> list[Edit]:
-            counts = [] if bench.plan.altered or raised else forms.counts_off(sample)
-            return [*forms.other_forms(sample, raised), *counts]
+            counted = raised or not bench or bench.plan.altered
+            return [
+                *forms.other_forms(sample, raised),
+                *([] if counted else forms.counts_off(sample)),
+            ]
 
-        telling = raised or any(
-            sketch.is_telling(sketch.flat(s.expected, sketch.PLAIN)) for s in bench.samples
-        )
-        found, values = (
-            forms.retried(self._run, bench.samples, edits, raised) if telling else ([], [])
-        )
-        second = self._matched(values, self._wrong_parts(values))[0] if values else []
+        found, values = forms.retried(self._run, samples, edits, raised)
+        second = self._matched(values)[0] if values and probed else []
+        if values and not second:
+            return []
         return found + [Finding(f.kind, f"In that form, {f.text}") for f in second]
 
-    def _special(self, parts: Sequence[int]) -> list[Finding]:
-        return list(matching.special_cases(self._bench, self._run, list(parts)))
+    # Experiments on the code.
 
+    @cached_property
+    def _reading(self) -> reading.Reading | None:
+        """Of the most ordinary case that fails, if it fails here as it did when it was graded."""
+        failed = self._with_probes.failed
+        found = reading.read(self._subject, failed[0][0]) if failed else None
+        raised = found.raised.text.partition(":")[0] if found and found.raised else ""
+        return found if raised == self._exception else None
 
-_UNKNOWN = Finding("unsteady", "")
-_REMEMBERS = Finding(
-    "unsteady",
-    "Two calls with the same inputs give different results. Is something kept from call to call?",
-)
-_RANDOM = Finding(
-    "unsteady", "Your result depends on random numbers, and the right answer does not."
-)
+    def _explained(self) -> Iterator[Finding]:
+        if self._exception and self._reading:
+            dimensions = self._cases.dimensions(self._reading.sample)
+            yield from exceptions.explain(self._subject, self._reading, dimensions)
+
+    def _repaired(self) -> Iterator[Finding]:
+        if self._reading:
+            first = self._bench and self._bench.samples[0].case == self._reading.sample.case
+            bench = self._bench if first else None
+            yield from repair.search(self._subject, self._reading, self._with_probes, bench)
 
 
 def _same(first: Outcome, second: Outcome, case: Case) -> bool:

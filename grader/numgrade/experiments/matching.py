@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numgrade.experiments import sketch
-from numgrade.experiments.bench import Bench, Run, returned
+from numgrade.experiments.bench import Bench, Factor, Run, returned
 from numgrade.experiments.dependence import is_smooth
 from numgrade.experiments.edits import Edit
 from numgrade.judge.numbers import Array
@@ -16,14 +16,6 @@ from numgrade.records.result import Finding
 _MOST_SPECIAL = 20
 _CONSTANTS = 4
 """How many of the factors are the same for any input."""
-
-
-class Factor(NamedTuple):
-    words: str
-    """Of `{}`, the answer."""
-    formula: str
-    amounts: Sequence[float]
-    """For each probe."""
 
 
 class Power(NamedTuple):
@@ -51,37 +43,6 @@ class Match(NamedTuple):
         return self.power.words.format(self.factor.words.format(answer))
 
 
-def factors(bench: Bench) -> list[Factor]:
-    found = [
-        Factor(words, formula, [amount] * len(bench.samples))
-        for words, formula, amount in (
-            ("{}", "{}", 1),
-            ("minus {}", "-{}", -1),
-            ("twice {}", "2 * {}", 2),
-            ("half {}", "{} / 2", 0.5),
-        )
-    ]
-    sizes = [(d.length, [d.size(s.values) for s in bench.samples]) for d in bench.dimensions[:3]]
-    numbers = [
-        (name, [sample.values[name] for sample in bench.samples])
-        for name, value in bench.samples[0].values.items()
-        if type(value) in (int, float)
-    ]
-    for name, amounts in (*sizes, *numbers[:4]):
-        n = np.array(amounts, dtype=float)
-        forms = [(name, n)]
-        if name in dict(sizes):
-            forms += [(f"(2 * {name})", 2 * n), (f"({name} / 2)", n / 2)]
-            forms += [(f"({name} / ({name} - 1))", n / (n - 1))]
-        for text, amount in forms:
-            bare = text[1:-1] if text[0] == "(" else text
-            found += [
-                Factor(f"{{}}, divided by `{bare}`", f"{{}} / {text}", (1 / amount).tolist()),
-                Factor(f"{{}}, times `{bare}`", f"{{}} * {text}", amount.tolist()),
-            ]
-    return found
-
-
 def match(bench: Bench, values: Sequence[Any], part: int) -> list[Match]:
     """The simplest accounts of this part of the student's values, on as many probes as given."""
     flats = [bench.flats(value)[part] for value in values]
@@ -90,7 +51,7 @@ def match(bench: Bench, values: Sequence[Any], part: int) -> list[Match]:
     precise = all(flat and sketch.is_fractional(flat[0]) for flat in flats)
     probes, rule = len(values), bench.rules[part]
     known = np.concatenate([bench.right[:, None, part], bench.table[:, :, part]], axis=1)[:probes]
-    scales = factors(bench)[: None if precise else 1]
+    scales = bench.factors[: None if precise else 1]
     amounts = np.ones((probes, len(scales), 1, 3))
     amounts[..., 0, sketch.MIX] = np.array([scale.amounts[:probes] for scale in scales]).T
     amounts[..., sketch.MAGNITUDE] = np.abs(amounts[..., sketch.MIX])
@@ -112,6 +73,18 @@ def match(bench: Bench, values: Sequence[Any], part: int) -> list[Match]:
                 edits = [None, *map(bench.alterations.get, bench.plan.altered)]
                 return [Match(edits[e], scales[first], power) for s, e in hits if s == first]
     return []
+
+
+def may_match(bench: Bench, value: Any, part: int) -> bool:
+    """A quick test on the first probe, for a multiple of the answer or an altered one."""
+    if not (flat := bench.flats(value)[part]):
+        return False
+    amounts = [factor.amounts[0] for factor in bench.factors]
+    known = np.append(
+        bench.right[0, part, sketch.MAGNITUDE] * np.abs(amounts),
+        bench.table[0, :, part, sketch.MAGNITUDE],
+    )
+    return bool((np.abs(np.abs(flat[0]).sum() - known) <= 1e-4 * known).any())
 
 
 def explained(bench: Bench, matches: dict[int, list[Match]], wrong: Sequence[int]) -> list[Finding]:

@@ -11,15 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.experiments.bench import Run, Sample, returned
+from numgrade.experiments.bench import MOST_BYTES, Run, Sample, returned
 from numgrade.experiments.inputs import dimensions, is_float, layout, owner, with_values
 from numgrade.experiments.plan import Probe
 from numgrade.records.suite import Case
 from numgrade.wire.messages import DRAWN
 from numgrade.wire.values import pack
 
-MOST_BYTES = 2**15
-"""Of the inputs, and of the answer, of anything that an experiment runs."""
 _MOST_ROWS = 24
 _CASE_BYTES = 2**24
 
@@ -37,7 +35,7 @@ def choose(cases: Sequence[Case], drawn: Drawn, run: Run) -> tuple[list[Probe], 
     usable = [c for c in cases if can_be_varied(c) and len(c.inputs) < _CASE_BYTES]
     calls = Counter((case.call, case.compare) for case in usable)
     samples = [Sample(c) for c in usable if (c.call, c.compare) == calls.most_common(1)[0][0]]
-    samples.sort(key=lambda s: _oddness(s) + (not _is_own(s, drawn)))
+    samples.sort(key=lambda s: s.oddness + (not _is_own(s, drawn)))
     if not samples:
         return [], False
     first = samples[0]
@@ -72,24 +70,6 @@ def _is_own(sample: Sample, drawn: Drawn) -> bool:
     return _is_small(sample.case) and any(random.values()) and all(map(random.get, data))
 
 
-def _oddness(sample: Sample) -> float:
-    """How special its inputs are. Under special ones, different slips give the same values."""
-    found = 0.0
-    for value in sample.values.values():
-        if type(value) in (int, float):
-            found += 3 * (value in (0, 1)) + 0.5 * (value == 2) + (not 1e-4 < abs(value) < 1e3)
-        elif isinstance(value, np.ndarray):
-            found += sum(3 * (size < 2) + (size == 2) for size in value.shape) + (value.size < 3)
-            found += 2 * (value.ndim == 2 and len(value) <= value.shape[1])
-            if is_float(value) and value.size:
-                found += (
-                    2 * (np.ptp(value) == 0)
-                    + (value == 0).any()
-                    + (not 0.05 < np.abs(value).mean() < 50)
-                )
-    return found
-
-
 def _is_alike(first: Sample, other: Sample) -> bool:
     return layout(first.slots) == layout(other.slots) and first.case.inputs != other.case.inputs
 
@@ -102,7 +82,7 @@ def _confirms(first: Sample, other: Sample) -> bool:
         for name, value in first.values.items()
         if type(value) in (int, float) and value in {0.25, 0.5, 1, 2, 4, *sizes}
     )
-    return other is first or (not ambiguous and _oddness(other) <= _oddness(first) + 1)
+    return other is first or (not ambiguous and other.oddness <= first.oddness + 1)
 
 
 def _copy(sample: Sample, salt: int, drawn: Drawn, run: Run) -> Iterator[Probe]:

@@ -1,54 +1,83 @@
-"""Whether an exception goes away at another size of input: a sign of a fixed or a mixed-up size."""
+"""Which size of the inputs a size in the student's code or result comes from."""
 
-import itertools
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from numgrade.experiments.bench import Bench, Run
+from numgrade.experiments.bench import Cases, Sample
 from numgrade.experiments.edits import Edit
-from numgrade.experiments.inputs import Dimension, Values, is_float
+from numgrade.experiments.inputs import Dimension, Values, is_float, layout
 from numgrade.experiments.variations import factors
+from numgrade.judge.numbers import as_array
 from numgrade.records.result import Finding
+from numgrade.records.suite import Case
 
-_ABOUT_SIZES = re.compile(r"shape|broadcast|out of bounds|out of range|dimension|size of|length")
-_MOST_SIZE = 200
-
-
-def harmless_sizes(bench: Bench, run: Run, message: str) -> Iterator[Finding]:
-    """`message` is the exception that the first probe raised."""
-    edits = list(_edits(bench, message)) if _ABOUT_SIZES.search(message) else []
-    for sample in bench.samples:
-        outcomes = sample.outcomes(run, edits) if edits else []
-        edits = [edit for edit, one in zip(edits, outcomes, strict=True) if one and one.value]
-    if edits:
-        yield Finding("form", f"It raises nothing when {edits[0].words}")
+Sizes = dict[str, int]
+"""By their words, such as "the number of rows of `X`"."""
 
 
-def _edits(bench: Bench, message: str) -> Iterator[Edit]:
-    dimensions = bench.dimensions[:3]
-    present = {d.size(bench.samples[0].values) + step for d in dimensions for step in (-1, 0, 1)}
-    numbers = dict.fromkeys(map(int, re.findall(r"\b\d{1,3}\b", message)))
-    strange = [number for number in numbers if 2 < number <= _MOST_SIZE and number not in present]
-    for number, dimension, less in itertools.product(strange[:2], dimensions, (0, 1)):
-        size = number - less  # the code may add a column of ones first
-        words = f"`{dimension.name}` has {size} {dimension.unit}s. Is a size written into the code?"
-        yield _resized(dimension, size, words)
-    for a, b in itertools.combinations(dimensions, 2):
-        theirs = f"{b.unit}s" if a.name == b.name else f"`{b.name}` has {b.unit}s"
-        words = f"`{a.name}` has as many {a.unit}s as {theirs}. Check the axes that meet."
-        yield _resized(a, b, words)
+def sizes_of(values: Values, dimensions: Sequence[Dimension]) -> Sizes:
+    counts = {f"`{name}`": value for name, value in values.items() if type(value) is int}
+    extents = {f"the number of {d.unit}s of `{d.name}`": d.size(values) for d in dimensions[:4]}
+    return extents | dict(list(counts.items())[:3])
 
 
-def _resized(dimension: Dimension, like: int | Dimension, words: str) -> Edit:
+def larger(sample: Sample, dimensions: Sequence[Dimension]) -> Iterator[tuple[Case, Sizes]]:
+    """The case with each of its sizes in turn greater by one. The answers are not known."""
+    counts = [name for name, value in sample.values.items() if type(value) is int]
+    edits = [*map(_longer, dimensions[:4]), *map(_greater, counts[:3])]
+    for edit in edits:
+        if inputs := sample.edited(edit):
+            values = sample.values | edit.make(sample.values)
+            yield replace(sample.case, inputs=inputs), sizes_of(values, dimensions)
+
+
+def _greater(name: str) -> Edit:
+    return Edit(f"greater {name}", lambda values: {name: values[name] + 1})
+
+
+def _longer(dimension: Dimension) -> Edit:
     def make(values: Values) -> Values:
-        size = like if isinstance(like, int) else like.size(values)
-        new = dimension.taken(values, np.arange(size) % dimension.size(values))
+        size = dimension.size(values)
+        new = dimension.taken(values, np.arange(size + 1) % size)
         # Repeated columns would make any fit singular.
         return {
             name: (v * factors(v.shape)).astype(v.dtype) if is_float(v) and (v % 1).any() else v
             for name, v in new.items()
         }
 
-    return Edit(words, make)
+    return Edit(f"longer {dimension.length}", make)
+
+
+def origin(seen: Sequence[int], inputs: Sequence[Sizes]) -> str:
+    """The one size of the inputs that the numbers `seen` follow; empty if there is none."""
+    found = []
+    for words in inputs[0] if len(set(seen)) > 1 else ():
+        offsets = {number - sizes[words] for number, sizes in zip(seen, inputs, strict=True)}
+        if len(offsets) == 1 and abs(offset := offsets.pop()) <= 2:
+            found.append(
+                words + f" {'plus' if offset > 0 else 'minus'} {abs(offset)}" * bool(offset)
+            )
+    return found[0] if len(found) == 1 else ""
+
+
+def of_result(failed: Sequence[tuple[Sample, Any]], cases: Cases) -> Iterator[Finding]:
+    """How the length of a result, along one axis, differs from the right one's in every case."""
+    samples, shapes = [], []
+    for sample, value in failed:
+        ours, theirs = as_array(value), as_array(sample.expected)
+        if ours is None or theirs is None or not 0 < ours.ndim == theirs.ndim <= 2:
+            return
+        samples.append(sample)
+        shapes.append((ours.shape, theirs.shape))
+    if len({str(layout(sample.slots)) for sample in samples}) != 1:
+        return
+    inputs = [sizes_of(sample.values, cases.dimensions(samples[0])) for sample in samples]
+    units = ("rows", "columns") if len(shapes[0][0]) == 2 else ("elements",)
+    for axis, unit in enumerate(units if len({len(ours) for ours, _ in shapes}) == 1 else ()):
+        has, needs = (origin([pair[side][axis] for pair in shapes], inputs) for side in (0, 1))
+        if has and needs and has != needs:
+            text = f"The number of {unit} in your result is {has}, and should be {needs}."
+            yield Finding("shape", text)

@@ -64,6 +64,8 @@ def diagnose(difference: Difference, got: Any, expected: Any, case: Case) -> str
         return _NO_RETURN
     if text := _rearranged(got, expected, case.rule) or _an_input(got, case):
         return text
+    if text := _miscounted(got, expected):
+        return text
     with np.errstate(all="ignore"):
         text = _pattern(difference, case).format(_subject(difference, expected, case))
     return " ".join(filter(None, (text, _wrong_columns(difference, expected, case))))
@@ -147,6 +149,19 @@ def _rearranged(got: Any, expected: Any, rule: Rule) -> str:
                 return items.format("is what")
             if isinstance(ours, list) and ours and is_same(ours[-1], theirs, inner):
                 return items.format("is a list that ends with what")
+    return ""
+
+
+def _miscounted(got: Any, expected: Any) -> str:
+    """For several results in the place of one, or one in the place of several."""
+
+    def is_several(value: Any) -> bool:
+        return isinstance(value, tuple) and len(value) > 1 and as_array(value) is None
+
+    if is_several(got) and is_numeric(expected):
+        return "The result is a tuple of several things, and only one is asked for."
+    if is_several(expected) and is_numeric(got):
+        return "The result is one thing, and a tuple of several is asked for."
     return ""
 
 

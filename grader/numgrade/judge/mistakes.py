@@ -106,7 +106,13 @@ def _case_by_case(question: Question, judged: Sequence[Judged]) -> dict[str, set
     # Where two mistakes give the same values, neither has been shown.
     own = {hint: {key for key in keys if shared[key] == 1} for hint, keys in found.items()}
     found = {hint: keys for hint, keys in found.items() if 2 * len(own[hint]) > len(keys)}
-    return found if 2 * len(set().union(*found.values())) > wrong else {}
+    explained = set().union(*found.values())
+    # Other numbers of the right shape may come of a wider slip, of which a rare mistake is a part.
+    others = (one.difference for key, (_, one) in pairs.items() if key not in explained)
+    wider = any(other and other.kind == "value" and not other.close for other in others)
+    answered = sum(bool(one.value) for _, one in pairs.values())
+    enough = len(explained) >= _MOST * answered if wider else 2 * len(explained) > wrong
+    return found if enough else {}
 
 
 def _right(judged: Judged) -> bool:

@@ -1,0 +1,201 @@
+"""Explains an exception: the operation that raised it, its operands, and what it needs."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+
+from numgrade.errors import listed, nearest
+from numgrade.experiments import sizes
+from numgrade.experiments.bench import Subject
+from numgrade.experiments.code.reading import (
+    UNKNOWN,
+    Code,
+    Definition,
+    Reading,
+    called,
+    expressions,
+    reply,
+)
+from numgrade.experiments.code.rules import ARGUMENTS, rule_for
+from numgrade.experiments.inputs import Dimension
+from numgrade.judge.show import shorten
+from numgrade.records.result import Finding
+from numgrade.wire.trials import Examine, Examined, Held, Raised
+
+_MOST_EXPRESSIONS, _MOST_OPERANDS = 80, 4
+
+
+def explain(
+    subject: Subject, reading: Reading, dimensions: Sequence[Dimension]
+) -> Iterator[Finding]:
+    sample, definitions, _, raised = reading
+    found = ((d, s) for d in definitions if (s := d.statement_at(raised)))
+    definition, statement = next(found, (None, None))
+    if not (raised and definition and statement):
+        return
+    if name := re.match(r"(?:Name|UnboundLocal)Error: [^']*'(\w+)'", raised.text):
+        yield _undefined(name[1], definition, statement, subject)
+        return
+    rule = rule_for(raised.text)
+    nodes = [n for n in expressions(statement) if not isinstance(n, ast.Slice | ast.Starred)]
+    # The same failure on larger inputs shows where each size comes from.
+    cases = [(sample.case, sizes.sizes_of(sample.values, dimensions))]
+    cases += sizes.larger(sample, dimensions)
+    trial = Examine(tuple(f"({definition.text(node)})" for node in nodes[:_MOST_EXPRESSIONS]))
+    replies = (reply(o, Examined) for o in subject.attempt([(case, trial) for case, _ in cases]))
+    seen = [
+        (dict(zip(nodes, one.held, strict=False)), known) if one and _same(one, raised) else None
+        for one, (_, known) in zip(replies, cases, strict=True)
+    ]
+    if not seen[0]:
+        return
+    held = seen[0][0]
+    culprit: Code = next((n for n in held if held[n] == Held("raised", (), raised.text)), statement)
+    operands = [n for n in _operands(culprit, held) if _is_informative(n, held.get(n, UNKNOWN))]
+    if isinstance(culprit, ast.Call) and rule == ARGUMENTS:
+        operands, count = [], len(culprit.args) + len(culprit.keywords)
+        if (function := held.get(culprit.func, UNKNOWN)).kind == "function":
+            rule += f" It is given {count}, and is defined with ({shorten(function.text, 100)})."
+    facts = [f"{definition.quote(n)} {_described(held[n])}" for n in operands[:_MOST_OPERANDS]]
+    if not facts and not rule:
+        return
+    sentences = [
+        f"{definition.quote(culprit)} ({definition.place(culprit)}) fails",
+        f": {listed(facts)}. " if facts else ". ",
+        *_origins(operands[:_MOST_OPERANDS], [*filter(None, seen)], complete=all(seen)),
+        rule,
+        *(
+            _source_of_none(n, definition, statement)
+            for n in operands
+            if held[n].kind == "NoneType"
+        ),
+    ]
+    summary = f"{raised.text.partition(':')[0]}. {rule}".strip()
+    example = (("case", "Case", sample.case.name), *_assignments(operands, definition, statement))
+    yield Finding(
+        "exception", "".join(sentences).strip(), example=example * bool(facts), summary=summary
+    )
+
+
+def _same(examined: Examined, raised: Raised) -> bool:
+    def outline(one: Raised) -> object:
+        return one.source, one.line, one.text.partition(":")[0]
+
+    return examined.raised is not None and outline(examined.raised) == outline(raised)
+
+
+def _operands(code: Code, held: dict[ast.expr, Held]) -> list[ast.expr]:
+    """What an operation works on, with the items of a tuple or a list in its place."""
+    found = [node for node in ast.iter_child_nodes(code) if isinstance(node, ast.expr)]
+    match code:
+        case ast.Call(func=function, keywords=keywords):
+            found += (keyword.value for keyword in keywords)
+            found[0] = function.value if isinstance(function, ast.Attribute) else function
+            if held.get(function, UNKNOWN).kind == "function":  # its parameters are no clue
+                del found[0]
+        case ast.Assign(targets=[ast.Subscript() as target], value=value):
+            whole, part = (held.get(node, UNKNOWN) for node in (target.value, target))
+            return [target, value] if whole.shape and part.kind != "raised" else [target.value]
+        case ast.Subscript(value=ast.Attribute(value=array, attr="shape")):
+            return [array]
+        case ast.Assign(value=value) | ast.For(iter=value):
+            return [value]
+        case ast.If(test=test) | ast.While(test=test) | ast.Assert(test=test):
+            return _operands(test, held) if isinstance(test, ast.Compare | ast.BoolOp) else [test]
+    return [item for node in found for item in getattr(node, "elts", [node])]
+
+
+def _is_informative(node: ast.expr, held: Held) -> bool:
+    idle = ("", "raised", "module", "type", "builtin_function_or_method", "ufunc")
+    return not isinstance(getattr(node, "operand", node), ast.Constant) and held.kind not in idle
+
+
+def _described(held: Held) -> str:
+    text = shorten(held.text, 100)
+    match held.kind, held.shape:
+        case "array", shape:
+            integers = " and holds integers" * ("int" in held.text)
+            return f"has shape {shape}{integers}"
+        case "int", _:
+            return f"is {text}"
+        case "float", _:
+            return f"is the single float {text}"
+        case "NoneType", _:
+            return "is None"
+        case "dict", _:
+            return f"is a dict with the keys {text}" if text else "is an empty dict"
+        case "list" | "tuple", (length,):
+            return f"is a {held.kind} of length {length}"
+    return f"is a {shorten(held.kind, 40)}" + f" of shape {held.shape}" * bool(held.shape)
+
+
+def _origins(
+    operands: Sequence[ast.expr],
+    seen: Sequence[tuple[dict[ast.expr, Held], sizes.Sizes]],
+    complete: bool,
+) -> Iterator[str]:
+    """Where the operands' sizes come from. `complete` says that every size has been varied."""
+    meanings: dict[int, set[str]] = {}
+    for node in operands:
+        numbers = [_numbers(held.get(node, UNKNOWN)) for held, _ in seen]
+        for series in zip(*numbers, strict=True) if len(set(map(len, numbers))) == 1 else ():
+            words = sizes.origin(series, [known for _, known in seen])
+            fixed = complete and len(seen) > 1 and len(set(series)) == 1 and series[0] > 2
+            words = f"is {words}" if words else "stays the same for inputs of other sizes" * fixed
+            meanings.setdefault(series[0], set()).add(words)
+    facts = [f"{n} {min(words)}" for n, words in meanings.items() if len(words) == 1 and min(words)]
+    if facts:
+        yield f"Here {listed(facts)}. "
+
+
+def _numbers(held: Held) -> tuple[int, ...]:
+    if held.kind == "int" and held.text.isdecimal():
+        return (int(held.text),)
+    return () if held.kind == "dict" else held.shape
+
+
+def _assignments(
+    operands: Sequence[ast.expr], definition: Definition, statement: ast.stmt
+) -> Iterator[tuple[str, str, str]]:
+    """The last statement above that assigns each variable, for the shape may go wrong there."""
+    names = {definition.text(node) for operand in operands for node in expressions(operand)}
+    stores = (definition.stores.get(name, ()) for name in names)
+    lines = {max((n for n in found if n < statement.lineno), default=0) for found in stores}
+    above = [s for s in definition.statements if s.lineno in lines and isinstance(s, ast.Assign)]
+    return map(definition.line, above[-3:])
+
+
+def _source_of_none(node: ast.expr, definition: Definition, statement: ast.stmt) -> str:
+    """Only an assignment that is the variable's one and only can be relied on."""
+    name = definition.text(node)
+    for other in definition.statements if len(definition.stores.get(name, ())) == 1 else ():
+        if isinstance(other, ast.Assign) and definition.text(other.targets[0]) == name:
+            node = other.value
+            if isinstance(node, ast.Constant):
+                return f" Line {other.lineno} sets `{name}` to None, and no other line sets it."
+    if called(node):
+        return f" `{called(node)}` returned None: does it lack a `return`, or work in place?"
+    return ""
+
+
+def _undefined(name: str, definition: Definition, statement: ast.stmt, subject: Subject) -> Finding:
+    start, function = f"`{name}` ({definition.place(statement)})", definition.node.name
+    if lines := definition.stores.get(name):
+        where = f"line{'s' * (len(lines) > 1)} {listed([*map(str, dict.fromkeys(lines))])}"
+        text = f"{start} is used before it has a value. In `{function}` it is set only on {where}."
+        return Finding("exception", text, summary="A variable is used before it has a value.")
+    text = f"{start} is not a parameter or a variable of `{function}`"
+    assigned = re.compile(rf"^[ \t]*(?:\w+, *)*{name}(?:, *\w+)* *=(?!=)", re.MULTILINE)
+    places = (
+        f"{label}, line {source.count(chr(10), 0, found.start()) + 1}"
+        for label, source in subject.sources.items()
+        if (found := assigned.search(source))
+    )
+    if place := next(places, ""):
+        text += f". It is set elsewhere ({place}), but a function should use what it is passed."
+    else:
+        text += ", and nothing has defined or imported it."
+    is_called = name in map(called, expressions(statement))
+    if not is_called and (close := nearest(name, definition.parameters)):
+        text += f" There is a parameter `{close}`."
+    return Finding("exception", text, summary="It uses a name that is not defined.")

@@ -1,0 +1,184 @@
+"""The student's functions that a call runs, as text and syntax that can be quoted and changed."""
+
+import ast
+import marshal
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import accumulate
+from types import CodeType
+from typing import NamedTuple, TypeVar
+
+from msgspec import MsgspecError, msgpack
+
+from numgrade.experiments.bench import Sample, Subject, returned
+from numgrade.judge.show import shorten
+from numgrade.wire.messages import Outcome
+from numgrade.wire.trials import Function, Held, Raised, Trace, Traced
+
+Code = ast.expr | ast.stmt
+Splice = tuple[int, int, str]
+"""The text to put between two offsets."""
+UNKNOWN = Held("")
+_MOST_FUNCTIONS, _MOST_LINES, _MOST_QUOTED = 12, 300, 70
+_T = TypeVar("_T")
+
+
+class Definition:
+    """One function or method."""
+
+    def __init__(self, function: Function, source: str) -> None:
+        self.function = function
+        lines = source.split("\n")
+        indent = _indent(lines[function.first - 1])
+        end = function.last
+        # A closing bracket or the rest of a string may follow the last line that has code.
+        while end < len(lines) and _continues(lines[end], indent):
+            end += 1
+        # The class gives private names and `super()` their meaning. Line numbers are kept.
+        above = [""] * (function.first - 1)
+        above[-1:] = [f"class {function.owner or '_'}:"] if indent else above[-1:]
+        self._lines = [line.encode() for line in (*above, *lines[function.first - 1 : end])]
+        self._text = b"\n".join(self._lines)
+        self._starts = [0, 0, *accumulate(len(line) + 1 for line in self._lines)]
+        [node] = ast.parse(self._text).body
+        node = node.body[0] if isinstance(node, ast.ClassDef) else node
+        if not isinstance(node, ast.FunctionDef):
+            raise ValueError("a lambda")
+        self.node = node
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        """Those that ran, in the order of the text."""
+        found = (n for n in ast.walk(self.node) if isinstance(n, ast.stmt) and n is not self.node)
+        ran = set(self.function.lines)
+        return sorted((s for s in found if not ran.isdisjoint(head(s))), key=self.span)
+
+    @cached_property
+    def stores(self) -> dict[str, list[int]]:
+        """By variable, the lines that assign it."""
+        found: dict[str, list[int]] = {}
+        for node in ast.walk(self.node):
+            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
+                found.setdefault(self.text(node), []).append(node.lineno)
+        return {name: sorted(lines) for name, lines in found.items()}
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return [node.arg for node in ast.walk(self.node.args) if isinstance(node, ast.arg)]
+
+    def statement_at(self, raised: Raised | None) -> ast.stmt | None:
+        here = raised and raised.source == self.function.source
+        found = (s for s in self.statements[::-1] if raised and here and raised.line in head(s))
+        return next(found, None)
+
+    def held(self, node: ast.expr) -> Held:
+        """For a name or an attribute of `self`."""
+        name = self.text(node)
+        return self.function.variables.get(name) or self.function.outer.get(name, UNKNOWN)
+
+    def span(self, node: Code) -> tuple[int, int]:
+        end = self._starts[node.end_lineno or 0] + (node.end_col_offset or 0)
+        return self._starts[node.lineno] + node.col_offset, end
+
+    def text(self, node: Code) -> str:
+        start, end = self.span(node)
+        return self._text[start:end].decode()
+
+    def between(self, left: Code, right: Code) -> Splice:
+        start, end = self.span(left)[1], self.span(right)[0]
+        return start, end, self._text[start:end].decode()
+
+    def line(self, node: Code) -> tuple[str, str, str]:
+        """The line on which it starts, as a finding shows it."""
+        return (
+            "code",
+            f"Line {node.lineno}",
+            shorten(self._lines[node.lineno - 1].decode().strip(), 200),
+        )
+
+    def indent(self, node: ast.stmt) -> Splice:
+        """What stands before a statement on its line."""
+        start, end = self._starts[node.lineno], self.span(node)[0]
+        return start, end, self._text[start:end].decode()
+
+    def quote(self, node: Code) -> str:
+        text = self.text(node)
+        text = text.partition("\n")[0] if hasattr(node, "orelse") else text
+        return f"`{shorten(' '.join(text.replace('`', ' ').split()), _MOST_QUOTED)}`"
+
+    def place(self, node: Code) -> str:
+        return f"{self.function.source}, line {node.lineno}"
+
+    def compiled(self, splices: Sequence[Splice]) -> bytes | None:
+        """The function's code with these changes. None if they do not make Python."""
+        text = self._text
+        for start, end, new in sorted(splices, reverse=True):
+            text = text[:start] + new.encode() + text[end:]
+        try:
+            code = compile(text, self.function.source, "exec", dont_inherit=True)
+        except SyntaxError:
+            return None
+        for _ in range(1 + bool(self.node.col_offset)):
+            code = [c for c in code.co_consts if isinstance(c, CodeType)][-1]
+        return marshal.dumps(code)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _continues(line: str, indent: int) -> bool:
+    return _indent(line) > indent or bool(re.match(r"\s*($|[#)\]}])", line))
+
+
+def head(statement: ast.stmt) -> range:
+    """Its lines, without those of any statements within it."""
+    body = getattr(statement, "body", None)
+    last = max(body[0].lineno - 1, statement.lineno) if body else statement.end_lineno or 0
+    return range(statement.lineno, last + 1)
+
+
+def expressions(node: ast.AST) -> Iterator[ast.expr]:
+    """Those of a statement's own lines, each after its parts."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.stmt | ast.ExceptHandler | ast.JoinedStr):
+            yield from expressions(child)
+    if isinstance(node, ast.expr):
+        yield node
+
+
+def called(node: ast.AST) -> str:
+    """The last word of what a call calls."""
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "attr", "") or getattr(function, "id", "")
+
+
+def reply(outcome: Outcome | None, kind: type[_T]) -> _T | None:
+    try:
+        return msgpack.decode(returned(outcome), type=kind)
+    except (MsgspecError, TypeError):
+        return None
+
+
+class Reading(NamedTuple):
+    """What one call runs."""
+
+    sample: Sample
+    definitions: list[Definition]
+    steps: int
+    raised: Raised | None
+
+
+def read(subject: Subject, sample: Sample) -> Reading | None:
+    """A function that cannot be parsed by itself is left out."""
+    [outcome] = subject.attempt([(sample.case, Trace())])
+    if not (trace := reply(outcome, Traced)):
+        return None
+    definitions = []
+    for function in trace.functions[:_MOST_FUNCTIONS]:
+        if 0 <= function.last - function.first < _MOST_LINES:
+            with suppress(SyntaxError, ValueError, LookupError):
+                definitions.append(Definition(function, subject.sources[function.source]))
+    return Reading(sample, definitions, trace.steps, trace.raised)

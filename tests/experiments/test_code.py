@@ -1,0 +1,235 @@
+"""Exceptions explained and slips located in the student's own code, in the real sandbox."""
+
+import json
+
+import pytest
+
+from numgrade.engine.grader import Grader
+
+REFERENCE = """
+import numpy as np
+
+def ridge(X, y, lam):
+    n, d = X.shape
+    A = np.c_[np.ones(n), X]
+    penalty = lam * np.eye(d + 1)
+    penalty[0, 0] = 0
+    return np.linalg.solve(A.T @ A + penalty, A.T @ y)
+
+def errors(X, y, w):
+    return X @ w - y
+
+def descend(X, y, rate, steps):
+    w = np.zeros(X.shape[1])
+    for _ in range(steps):
+        slope = X.T @ errors(X, y, w) / len(y)
+        w = w - rate * slope
+    loss = 1 / (2 * len(y)) * np.sum(errors(X, y, w) ** 2)
+    return w, loss
+
+def softmax(X):
+    e = np.exp(X - X.max(axis=1, keepdims=True))
+    return e / e.sum(axis=1, keepdims=True)
+
+def powers(x, degree):
+    table = np.zeros((len(x), degree + 1))
+    for i in range(len(x)):
+        for p in range(degree + 1):
+            table[i, p] = x[i] ** p
+    return table
+
+class Nearest:
+    def fit(self, X, y):
+        self.X, self.y = X, y
+    def __mean(self, query, k):
+        gaps = np.sum((self.X - query) ** 2, axis=1)
+        return self.y[np.argsort(gaps)[:k]].mean()
+    def predict(self, X, k):
+        return [self.__mean(query, k) for query in X]
+"""
+SPEC = """
+title: In the code
+reference: hw.py
+seed: 299792458000123
+given:
+  n: 7
+  d: 3
+  X: rng.normal(size=(n, d))
+  X_new: rng.normal(size=(5, d))
+  x: rng.normal(size=n)
+  y: rng.normal(size=n)
+  lam: 2.5
+  rate: 0.3
+  steps: 6
+  degree: 4
+  k: 3
+questions:
+  ridge:
+    points: 1
+    public: {a: {}, b: {n: 9, d: 4}, c: {n: 11, d: 5, lam: 0.7}}
+    hidden: {many: {n: 31}}
+    mistakes:
+      - {file: mistakes/penalised.py, hint: The intercept is penalised.}
+  descend: {points: 1, public: {a: {}, b: {n: 9, d: 4}}}
+  softmax: {points: 1, public: {a: {}}}
+  powers: {points: 1, public: {a: {}, b: {n: 9, degree: 2}}}
+  Nearest:
+    points: 1
+    call: Nearest().fit(X, y).predict(X_new, k)
+    public: {a: {}, b: {n: 9, d: 4}}
+"""
+PENALISED = REFERENCE.replace("    penalty[0, 0] = 0\n", "")
+STEP = "        w = w - rate * slope\n"
+
+
+@pytest.fixture(scope="module")
+def suite(compiled):
+    return compiled(
+        {"hw.py": REFERENCE, "assignment.yaml": SPEC, "mistakes/penalised.py": PENALISED}
+    )
+
+
+@pytest.fixture(scope="module")
+def found(suite, sandbox):
+    """What is said of the one question that fails when these pieces of the reference change."""
+
+    def findings(*changes, suite=suite, wrap=lambda source: {"hw.py": source}):
+        source = REFERENCE
+        for old, new in zip(changes[::2], changes[1::2], strict=True):
+            assert old in source
+            source = source.replace(old, new, 1)
+        files = {name: text.encode() for name, text in wrap(source).items()}
+        [failed] = [q for q in Grader(suite, sandbox).grade_files(files).questions if not q.passed]
+        return failed.findings
+
+    return findings
+
+
+def said(findings):
+    return " ".join(finding.text for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (
+            "eye(d + 1)",
+            "eye(n)",
+            "4 is the number of columns of `X` plus 1 and 7 is the number of rows",
+        ),
+        ("eye(d + 1)", "eye(14)", "14 stays the same for inputs of other sizes"),
+        (
+            "A.T @ y",
+            "A @ y",
+            "line 9) fails: `A` has shape (7, 4) and `y` has shape (7,)",
+        ),
+        ("x[i] ** p", "x ** p", "One element has room for a number, and not for an array"),
+        ("range(degree + 1)", "range(degree + 2)", "`table` has shape (7, 5)"),
+        ("range(steps)", "range(steps / 1)", "`steps / 1` is the single float 6.0"),
+        ("return X @ w - y", "X @ w - y", "`errors` returned None"),
+        ("errors(X, y, w) /", "errors(X, w) /", "It is given 2, and is defined with (X, y, w)"),
+        ("n, d = X.shape", "n, d = y.shape", "`y.shape` is a tuple of length 1"),
+        ("range(steps)", "range(step)", "There is a parameter `steps`"),
+        ("lam * np", "n, lam = d, lam_\n    penalty = lam * np", "`lam_` (hw.py, line 7) is not a"),
+        (
+            STEP,
+            "        v = v - rate * slope\n",
+            "`v` (hw.py, line 18) is used before it has a value",
+        ),
+        ("self.X - query", "self.X.T - query", "`self.X.T` has shape (3, 7)"),
+    ],
+)
+def test_an_exception_is_explained(found, old, new, words):
+    first = found(old, new)[0]
+    assert first.kind == "exception"
+    assert words in first.text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "place", "kind"),
+    [
+        ("eye(d + 1)", "eye(14)", "`14`", "a size taken from the inputs"),
+        ("A.T @ A", "A.T * A", "`A.T * A`", "a matrix product"),
+        ("sum(axis=1, keepdims=True)", "sum(axis=1)", "`e.sum(axis=1)`", "axis"),
+        ("sum(axis=1, keepdims=True)", "sum(axis=0)", "`e.sum(axis=0)`", "another choice of axis"),
+        ("1 / (2 * len(y)) *", "1 / 2 * len(y) *", "`1 / 2 * len(y)`", "brackets"),
+        ("errors(X, y, w) ** 2)", "errors(X, y, w) ** 2) + rate", "`rate`", "this term left out"),
+        (STEP, f"{STEP}        if w.any():\n            break\n", None, None),
+        (
+            STEP,
+            f"{STEP}        if len(y) > 8:\n            break\n",
+            "`if len(y) > 8:`",
+            "early exit",
+        ),
+        ("range(len(x))", "range(len(x) - 1)", "line 28", "changed by one"),
+        ("(self.X - query) ** 2", "(self.X + query) ** 2", "`self.X + query`", "opposite sign"),
+        ("[:k]].mean()", "[1 : k + 1]].mean()", None, None),
+        ("np.argsort(gaps)", "np.argsort(-gaps)", "`-gaps`", "the opposite sign"),
+        ("return X @ w - y", "X @ w - y", "`X @ w - y`", "a `return`"),
+    ],
+)
+def test_a_slip_is_located_only_if_one_change_mends_it(found, old, new, place, kind):
+    repairs = [finding.text for finding in found(old, new) if finding.kind == "repair"]
+    if place:
+        [text] = repairs
+        assert place in text and kind in text and "every public case passes" in text
+    else:  # another experiment names it, or it takes two changes
+        assert not repairs
+
+
+def test_a_global_left_from_trying_things_out_is_found(found):
+    top = "import numpy as np\ndata = np.arange(21.0).reshape(7, 3)"
+    findings = found("import numpy as np", top, "np.ones(n), X]", "np.ones(n), data]")
+    assert "Look at `data`" in said(findings) and "own variables" in said(findings)
+
+
+def test_a_change_that_leaves_a_second_slip_says_which(found):
+    text = said(found("1 / (2 * len(y)) *", "1 / 2 * len(y) *", "range(steps)", "range(1, steps)"))
+    assert "brackets" in text and "`result[1]` is then the right answer for `steps - 1`" in text
+
+
+def test_code_whose_value_is_never_used_is_not_said_to_need_a_particular_change(found):
+    text = said(found(STEP, f"{STEP}        unused = (y @ y)[0, 0] + (y @ y)[0]\n"))
+    assert "outer product" not in text and "this statement left out" in text
+
+
+def test_a_listed_mistake_is_recognised_behind_a_slip_of_scale(found):
+    [finding] = found("    penalty[0, 0] = 0\n", "", "lam * np", "2 * n * lam * np")
+    assert "`lam * 2 * len(X)`" in finding.text
+    assert finding.text.endswith("The intercept is penalised.")
+
+
+def test_a_wrong_shape_is_put_in_terms_of_the_inputs(found):
+    text = said(found("    return table", "    return np.sin(table[:, 1:])"))
+    assert "columns in your result is `degree`, and should be `degree` plus 1" in text
+
+
+def test_a_notebook_and_the_students_zip_get_the_same(suite, found):
+    def as_notebook(source):
+        cells = [{"cell_type": "code", "source": cell} for cell in source.split("\n\n")]
+        return {"hw.ipynb": json.dumps({"cells": cells, "nbformat": 4, "metadata": {}})}
+
+    slip = ("eye(d + 1)", "eye(14)")
+    assert found(*slip) == found(*slip, suite=suite.public())
+    assert "`14` (hw.ipynb, cell 2, line 4)" in said(found(*slip, wrap=as_notebook))
+
+
+def test_students_with_one_kind_of_slip_share_a_summary(found):
+    ours, theirs = (found("eye(d + 1)", f"eye({size})") for size in (13, 14))
+    assert said(ours) != said(theirs)
+    assert [f.summary for f in ours] == [f.summary for f in theirs] != ["", ""]
+
+
+def test_a_change_that_never_ends_does_not_stop_the_search(found):
+    loop = "    i = 0\n    while i < steps:\n        i = i + 1\n"
+    slip = ("errors(X, y, w) ** 2)", "errors(X, y, w) ** 2) + rate")
+    assert "Look at `rate`" in said(found("    for _ in range(steps):\n", loop, *slip))
+
+
+def test_changed_code_cannot_write_a_file(found):
+    """Only a changed comparison reaches the write, and with it the right answer."""
+    trap = "    if len(X) < 0:\n        open('x', 'w')\n        return e / e.sum(1)[:, None]\n"
+    ending = "    return e / e.sum(axis=1, keepdims=True)"
+    assert "Look at" not in said(found(ending, f"{trap}    return np.sin(e)"))
+    harmless = trap.replace("open('x', 'w')", "pass")
+    assert "another comparison" in said(found(ending, f"{harmless}    return np.sin(e)"))
