@@ -54,6 +54,12 @@ def test_a_damaged_or_unrelated_notebook_is_refused_with_its_cause(read, cells, 
         read(cells)
 
 
+def test_a_script_is_refused_under_its_own_name(tmp_path):
+    (tmp_path / "lab.py").write_text("x = 1")
+    with pytest.raises(InputError, match=r"lab\.py is not a notebook"):
+        read_master(tmp_path / "lab.py")
+
+
 @pytest.mark.parametrize(
     ("total", "own", "shares"),
     [

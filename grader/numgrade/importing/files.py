@@ -32,6 +32,8 @@ _SAVES = re.compile(r"""save|\.to_\w+\(|write|["'][wa]b?\+?["']""")
 
 @dataclass
 class Files:
+    """The contents of the assignment's other files, by path."""
+
     provided: dict[str, bytes] = field(default_factory=dict)
     private: dict[str, bytes] = field(default_factory=dict)
     saved: list[str] = field(default_factory=list)
@@ -44,7 +46,10 @@ class Files:
 
 
 def gather(master: Master, folder: Path) -> Files:
-    """What the settings list or the notebook names. Students get no more than they need or had."""
+    """The files that the settings list or the notebook names.
+
+    Students get only those that they had before or that their answers need.
+    """
     listed, kept_back, theirs = (
         set(_listed(names, folder, master))
         for names in (master.files, master.private, master.students_files)
@@ -112,6 +117,7 @@ class _Beside:
 
 
 def _unfit(path: str, content: bytes, beside: set[str], public: bool, used: bool) -> str:
+    """Why a file has to be left out, or nothing."""
     if _RESERVED.fullmatch(path):
         return "that name has another use here"
     notebooks = (Path(other).stem for other in beside if other.endswith(".ipynb"))
@@ -131,6 +137,7 @@ def _unfit(path: str, content: bytes, beside: set[str], public: bool, used: bool
 
 
 def _listed(names: list[str], folder: Path, master: Master) -> Iterator[str]:
+    """The files behind the paths that a setting lists."""
     for name in names:
         path = Path(os.path.normpath(folder.absolute() / name))
         if not path.is_relative_to(folder.absolute()):
@@ -144,7 +151,10 @@ def _listed(names: list[str], folder: Path, master: Master) -> Iterator[str]:
 
 
 def _under(top: Path, folder: Path, depth: int) -> Iterator[str]:
-    """Nearest first, and no more than `MAX_FILES`: the notebook may lie in a home folder."""
+    """The files below `top`, nearest first, as paths from `folder`.
+
+    It stops at `MAX_FILES`, since the notebook may lie in a home folder.
+    """
     pending, count = [(top, 0)], 0
     for current, level in pending:
         for path in sorted(current.iterdir()) if os.access(current, os.R_OK) else ():
@@ -159,6 +169,7 @@ def _under(top: Path, folder: Path, depth: int) -> Iterator[str]:
 
 
 def _saved(master: Master) -> Iterator[str]:
+    """The paths that the solution's code writes to."""
     for node in (node for cell in master.code if cell.is_solution for node in parsed(cell.text)):
         for call in (part for part in ast.walk(node) if isinstance(part, ast.Call)):
             match call.args:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from numgrade.importing.comparisons import Comparison
 from numgrade.importing.functions import Function
@@ -11,6 +11,8 @@ from numgrade.importing.master import Question, Test
 
 @dataclass
 class Case:
+    """An entry under `public` or `hidden`: its keys, and its pytest function if it has one."""
+
     test: Test
     hidden: bool
     keys: dict[str, Any]
@@ -25,6 +27,7 @@ class Case:
 
 
 Form = list[Case]
+"""One way to write a test: as a pytest function, or as cases with a call."""
 
 
 @dataclass
@@ -46,16 +49,21 @@ def as_test(test: Test, function: Function) -> Form:
 def as_values(
     test: Test, comparisons: list[Comparison], rest: Function | None, whole: Function | None
 ) -> Form:
-    """`rest` checks what the comparisons do not, and `whole` is the test as it was.
+    """The test as cases with a call.
 
-    A public case shows its expected value, which a hash is there to hide. So the values of such
-    a test are hidden, and students keep the hash to check their work with.
+    `rest` checks what the comparisons do not, and `whole` is the test as it was.
+
+    A public case shows its expected value, which a hash is there to hide. So the values of such a
+    test are hidden, and students keep the hash to check their work with.
     """
     conceals = any(comparison.hashed for comparison in comparisons) and not test.hidden
     hidden = test.hidden or conceals
     form = [Case(test, hidden, _keys(comparison)) for comparison in comparisons]
-    form += [Case(test, hidden, {}, rest)] if rest else []
-    return form + ([Case(test, False, {}, whole, counts=False)] if conceals and whole else [])
+    if rest:
+        form.append(Case(test, hidden, {}, rest))
+    if conceals and whole:
+        form.append(Case(test, False, {}, whole, counts=False))
+    return form
 
 
 def _keys(comparison: Comparison) -> dict[str, Any]:
@@ -69,8 +77,15 @@ def _keys(comparison: Comparison) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if value} | dict(comparison.keys)
 
 
-def cases_of(question: Question, forms: list[Form]) -> tuple[list[Case], bool]:
-    """The cases, named and weighted, and whether the question is all or nothing."""
+class Cases(NamedTuple):
+    """One question's cases."""
+
+    cases: list[Case]
+    all_or_nothing: bool = False
+
+
+def cases_of(question: Question, forms: list[Form]) -> Cases:
+    """The cases of one form of each test, named and weighted so that each keeps its points."""
     points = [form[0].test.points for form in forms if form[0].test.points]
     gives_credit = any(case.gives_credit for form in forms for case in form)
     # With one test that has points, `all_or_nothing` says more plainly what `part_of` would.
@@ -78,11 +93,8 @@ def cases_of(question: Question, forms: list[Form]) -> tuple[list[Case], bool]:
     cases: list[Case] = []
     for form in forms:
         test = form[0].test
-        weighs = (
-            bool(test.points)
-            or not points
-            or (as_one and bool(test.whole or question.all_or_nothing))
-        )
+        needed = as_one and (test.whole or question.all_or_nothing)
+        weighs = test.points or needed or not points
         # A cell's public lines are run again with its hidden ones, which a case has no need of.
         done = [_without_hint(c.keys) for c in cases if c.test.whole is test and not c.function]
         fresh = (case for case in form if not (as_one and _without_hint(case.keys) in done))
@@ -96,9 +108,10 @@ def cases_of(question: Question, forms: list[Form]) -> tuple[list[Case], bool]:
                 case.keys["part_of"] = own[0].name
             elif not as_one and len(set(points)) > 1:
                 case.keys["weight"] = test.points
-            case.keys |= {"hint": "\n\n".join(hints)} if hints else {}
+            if hints:
+                case.keys["hint"] = "\n\n".join(hints)
         cases += own
-    return cases, as_one and sum("weight" not in case.keys for case in cases) > 1
+    return Cases(cases, as_one and sum("weight" not in case.keys for case in cases) > 1)
 
 
 def _without_hint(keys: dict[str, Any]) -> dict[str, Any]:
@@ -106,6 +119,7 @@ def _without_hint(keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _names(form: Form, others: list[Case]) -> Iterator[str]:
+    """A name for each case, unlike those of `others`: the test's, with a part number if need be."""
     taken = {(case.hidden, case.name) for case in others}
     for case in form:
         several = sum(other.hidden == case.hidden for other in form) > 1

@@ -1,4 +1,4 @@
-"""A notebook's test as a pytest function, which takes the notebook's names from `student`.
+"""Rewrites a notebook's test as a pytest function that takes the notebook's names from `student`.
 
 Imports, given helpers and earlier tests' set-up are copied beside the test. So they run outside the
 sandbox, and a student who edits them in the notebook changes nothing.
@@ -9,7 +9,7 @@ import builtins
 import copy
 import re
 import textwrap
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TypeGuard
 
@@ -52,6 +52,8 @@ class Style:
 
 @dataclass
 class Function:
+    """A pytest function's source."""
+
     name: str
     text: str
     top: list[str] = field(default_factory=list)
@@ -60,6 +62,8 @@ class Function:
 
 @dataclass(frozen=True)
 class Surroundings:
+    """What rewriting any test needs to know of the notebook and its folder."""
+
     names: Names
     course_modules: Collection[str]
     students_modules: Collection[str]
@@ -72,7 +76,7 @@ class Surroundings:
 def function_for(
     name: str, test: Test, style: Style, around: Surroundings, nodes: list[ast.stmt] | None = None
 ) -> Function:
-    """`nodes` stand in for the test's own statements."""
+    """The test as a pytest function called `name`. `nodes` replace the test's own statements."""
     body = _with_comments(test.code) if nodes is None else copy.deepcopy(nodes)
     body = with_assertions(body, test, style.credit, style.recorded)
     if "seed(" in around.seeding:
@@ -81,6 +85,7 @@ def function_for(
 
 
 def file_of(functions: Collection[Function], docstring: str) -> str:
+    """The source of a test file: the functions, below the imports and helpers that they need."""
     top = dict.fromkeys(text for function in functions for text in function.top)
     imports = sorted({"import pytest", *(t for t in top if t.startswith(("import ", "from ")))})
     imports.sort(key=lambda line: line.startswith("from "))
@@ -100,6 +105,8 @@ def _with_comments(code: str) -> list[ast.stmt]:
 
 
 class _Writer:
+    """Writes one function, and collects what it needs from the rest of the notebook."""
+
     def __init__(self, test: Test, style: Style, around: Surroundings) -> None:
         self._test, self._style, self._around = test, style, around
         self._names = around.names
@@ -114,14 +121,13 @@ class _Writer:
         self._seen: set[tuple[str, Binding]] = set()
 
     def write(self, name: str, body: list[ast.stmt]) -> Function:
-        body = [kept for node in body for kept in self._without_imports(node)]
-        deleted = {
-            t.id
-            for n in body
-            for t in ast.walk(n)
-            if type(t) is ast.Name and type(t.ctx) is ast.Del
-        }
+        for node in body:
+            if isinstance(node, IMPORTS):
+                self._take_import(node)
+        body = [node for node in body if not isinstance(node, IMPORTS)]
         if self._names.shared:
+            parts = (part for node in body for part in ast.walk(node))
+            deleted = {p.id for p in parts if type(p) is ast.Name and type(p.ctx) is ast.Del}
             # Only what the solution's functions read: any other name might hold an answer.
             gone = {n for n in deleted if n in self._found and self._found[n].kind != "test"}
             self._theirs = (set_by(body) & self._names.globals) | gone
@@ -154,7 +160,10 @@ class _Writer:
         return self._finished(name, lines or ["pass"])
 
     def _shared_files(self, text: str) -> list[str]:
-        """The paths in the test that one side writes for the other. None if it may unpickle."""
+        """The data files that the test names and the assignment lacks: one side writes them.
+
+        There are none if the test may unpickle one, which would run the student's code.
+        """
         paths = dict.fromkeys(_DATA_FILE.findall(text) if not _UNPICKLES.search(text) else ())
         return [path for path in paths if path not in self._around.fixed_files]
 
@@ -179,11 +188,8 @@ class _Writer:
         """Whether Python itself gives a name that the function does not set."""
         return name in _BUILT_IN and name not in self._found
 
-    def _without_imports(self, node: ast.stmt) -> Iterator[ast.stmt]:
-        """An import of the test's own is treated as the notebook's are."""
-        if not isinstance(node, IMPORTS):
-            yield node
-            return
+    def _take_import(self, node: ast.Import | ast.ImportFrom) -> None:
+        """Treats one of the test's own imports as if the notebook had made it."""
         for name, binding in self._names.imported(node).items():
             self._found = self._found | {name: binding}
             if "." in binding.node.names[0].name and not binding.node.names[0].asname:  # type: ignore[attr-defined]
@@ -200,7 +206,8 @@ class _Writer:
         if binding.kind == "student" or self._stays_there(name, binding):
             return
         if isinstance(node, IMPORTS):
-            self._asked += [name] * binding.asked
+            if binding.asked:
+                self._asked.append(name)
             self._import(name, binding, node)
             return
         inputs = binding.inputs if not isinstance(node, FUNCTIONS) else {}
@@ -217,6 +224,7 @@ class _Writer:
             self._above[binding] = None
 
     def _stays_there(self, name: str, binding: Binding) -> bool:
+        """Whether the `far` style reads this name from the student's process, and does not copy it."""
         if self._style.far and binding.kind == "test":  # the notebook keeps these
             return self._names.shared and is_snapshot(binding.node)
         if not (self._style.far and name in self._names.in_use):
@@ -226,6 +234,7 @@ class _Writer:
         return "assert" not in ast.unparse(binding.node)
 
     def _import(self, name: str, binding: Binding, node: ast.Import | ast.ImportFrom) -> None:
+        """Puts an import at the top of the file, or in the function if the name has other meanings."""
         # `import scipy.linalg` and `import scipy.stats` both bind scipy, and both are needed.
         texts = self._names.definitions[name]
         together = all(re.fullmatch(r"import [\w.]+", text) for text in texts)
@@ -238,7 +247,10 @@ class _Writer:
             self._top.append("import matplotlib.figure")  # its parts load only with one that draws
 
     def _is_remote(self, node: ast.Import | ast.ImportFrom) -> bool:
-        """A module that does not load here may be one that the student's notebook writes."""
+        """Whether the module has to be imported in the student's process.
+
+        One that does not load here may be one that the student's notebook writes.
+        """
         (one,) = single_imports(node)
         full = _module(one) + (f".{one.names[0].name}" if isinstance(one, ast.ImportFrom) else "")
         if isinstance(one, ast.Import) and "." in full and not one.names[0].asname:

@@ -1,4 +1,4 @@
-"""An instructor's notebook, in terms that belong to neither tool."""
+"""An instructor's notebook as plain records, the same for Otter and nbgrader."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +27,7 @@ class Cell:
     """For the empty cell that stands where a test was, the test's public lines."""
 
     def metadata(self, *keys: str) -> Any:
+        """The value under these nested keys of the cell's metadata, or None."""
         found: Any = self.stored
         for key in ("metadata", *keys):
             found = found.get(key) if isinstance(found, dict) else None

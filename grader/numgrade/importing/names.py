@@ -52,8 +52,10 @@ class Names:
         # A notebook that was not run from the top may use a module above its import.
         self._now: dict[str, Binding] = {}
         for one in reversed(imports_in(cell.text for cell in master.code)):
-            self._now |= {} if one.names[0].name == "*" else self.imported(one)
+            if one.names[0].name != "*":
+                self._now |= self.imported(one)
         self._public = dict(self._now)
+        """As `_now`, without what hidden tests set."""
         questions = {id(question.check): question for question in master.questions}
         for cell in master.code:
             if question := questions.get(id(cell)):
@@ -72,6 +74,7 @@ class Names:
     def imported(
         self, node: ast.Import | ast.ImportFrom, asked: bool = False
     ) -> dict[str, Binding]:
+        """The bindings that an import makes, which are also added to `definitions`."""
         made: dict[str, Binding] = {}
         for one in single_imports(node):
             if isinstance(one, ast.ImportFrom) and one.names[0].name == "*":
@@ -87,6 +90,7 @@ class Names:
     def _bindings(
         self, node: ast.stmt, given: bool, solution: bool, locked: bool
     ) -> dict[str, Binding]:
+        """The bindings that one of the notebook's statements makes."""
         kind = "student"
         if isinstance(node, ast.FunctionDef) and not solution and not _has_global(node):
             kind = "helper"
@@ -105,6 +109,7 @@ class Names:
         return made
 
     def _is_constant(self, node: ast.stmt) -> bool:
+        """Whether a statement sets a value that is the same for every student."""
         names = assigned_names(node)
         if not isinstance(node, ast.Assign) or not names or "random" in ast.unparse(node):
             return False
@@ -115,7 +120,10 @@ class Names:
         )
 
     def _follow_tests(self, tests: list[Test]) -> None:
-        """A public test may lean on earlier public lines alone, as students get its code."""
+        """Fills in `found` for one question's tests.
+
+        A public test sees only what earlier public lines set, since students get its code.
+        """
         before = dict(self._now)
         for test in tests:
             nodes = parsed(test.code)
@@ -123,18 +131,19 @@ class Names:
             if not test.hidden and not secret.isdisjoint(inputs_of(nodes)):
                 self.leaning.append(test)
             is_open = not test.hidden and test not in self.leaning
-            self.found[test] = dict(
-                self._public if is_open else before if tests[0].whole else self._now
-            )
+            everything = before if tests[0].whole else self._now
+            self.found[test] = dict(self._public if is_open else everything)
             for node in nodes:
-                # A cell's public lines come again in the test of all its lines.
-                for names in [self._now] * (not test.whole) + [self._public] * (
-                    is_open or isinstance(node, IMPORTS)
-                ):
-                    made = self._left_by(node, names)
-                    names.update(
-                        {n: b for n, b in made.items() if self.shared or _is_spare(n, names)}
-                    )
+                if not test.whole:  # a cell's public lines come again in the test of all its lines
+                    self._keep(node, self._now)
+                if is_open or isinstance(node, IMPORTS):
+                    self._keep(node, self._public)
+
+    def _keep(self, node: ast.stmt, names: dict[str, Binding]) -> None:
+        """Adds to `names` what a test's statement leaves for later tests."""
+        for name, binding in self._left_by(node, names).items():
+            if self.shared or name not in names or names[name].kind == "test":
+                names[name] = binding
 
     def _left_by(self, node: ast.stmt, names: dict[str, Binding]) -> dict[str, Binding]:
         if isinstance(node, IMPORTS):
@@ -145,24 +154,15 @@ class Names:
         own = {name for name in changed if name in names and names[name].kind == "test"}
         own = {name for name in own if not isinstance(names[name].node, FUNCTIONS)}
         # A test that takes a function away, or puts another in its place, also puts it back.
-        made = {name for name in set_by([node]) if not self.is_replaced(name, names)}
+        made = {name for name in set_by([node]) if not self._is_replaced(name, names)}
         inputs = {name: names[name] for name in inputs_of([node]) if name in names}
         return dict.fromkeys(own | made, self._new("test", node, inputs=inputs))
 
-    def is_replaced(self, name: str, names: Mapping[str, Binding]) -> bool:
+    def _is_replaced(self, name: str, names: Mapping[str, Binding]) -> bool:
         """Whether a test that sets the name thereby replaces one of the notebook's functions."""
-        return (
-            self.shared
-            and name in self.globals
-            and name in names
-            and (
-                names[name].kind != "test" and isinstance(names[name].node, (*FUNCTIONS, *IMPORTS))
-            )
-        )
-
-
-def _is_spare(name: str, names: dict[str, Binding]) -> bool:
-    return name not in names or names[name].kind == "test"
+        if not (self.shared and name in self.globals and name in names):
+            return False
+        return names[name].kind != "test" and isinstance(names[name].node, (*FUNCTIONS, *IMPORTS))
 
 
 def _has_global(node: ast.AST) -> bool:

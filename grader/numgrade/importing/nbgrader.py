@@ -48,11 +48,8 @@ def read(cells: list[Cell], folder: Path) -> Master:
             master.cells.append(master.questions[-1].check)
             continue
         if cell.kind == "code":
-            made = [
-                _code(
-                    replace(cell, is_solution=solution, locked=locked and not solution), delimiters
-                )
-            ]
+            cell = replace(cell, is_solution=solution, locked=locked and not solution)
+            made = [_code(cell, delimiters)]
         else:
             made = list(_prose(cell, solution, graded or task, delimiters))
         if graded or task:
@@ -68,7 +65,7 @@ def read(cells: list[Cell], folder: Path) -> Master:
 
 
 def _delimiters(folder: Path) -> Delimiters:
-    """The usual ones, unless the course's nbgrader_config.py plainly sets others."""
+    """The lines that open and close each region: nbgrader's, or those in nbgrader_config.py."""
     found = {
         (e, r): f"{e.upper()} {words}" for e in ("begin", "end") for r, words in _REGIONS.items()
     }
@@ -80,7 +77,7 @@ def _delimiters(folder: Path) -> Delimiters:
 
 
 def _refuse_a_students_copy(cells: list[Cell], delimiters: Delimiters) -> None:
-    """Releasing takes out the solutions' markers and gives each cell a checksum."""
+    """Raises InputError for a released notebook, which has checksums and no solution markers."""
     solutions = [cell for cell in cells if cell.metadata("nbgrader", "solution")]
     if any(delimiters["begin", "solution"] in cell.text for cell in solutions):
         return
@@ -100,7 +97,7 @@ def _points(cell: Cell) -> float:
 
 
 def _split(cell: Cell, text: str, region: str, delimiters: Delimiters) -> list[str]:
-    """The text outside a kind of region, and between each two such parts the region's own."""
+    """Cuts text at a region's delimiters. Even parts lie outside the region, and odd ones in it."""
     begin, end = delimiters["begin", region], delimiters["end", region]
     parts = [""]
     for line in text.split("\n"):
@@ -117,6 +114,7 @@ def _split(cell: Cell, text: str, region: str, delimiters: Delimiters) -> list[s
 
 
 def _code(cell: Cell, delimiters: Delimiters) -> Cell:
+    """A code cell with numgrade's markers in place of nbgrader's regions."""
     ours = handout = ""
     for index, part in enumerate(_split(cell, cell.text, "solution", delimiters)):
         if index % 2:
@@ -126,9 +124,8 @@ def _code(cell: Cell, delimiters: Delimiters) -> Cell:
             handout += f"{indent}...\n"
             continue
         for hidden, text in enumerate(_split(cell, part, "test", delimiters)):
-            for scheme, own in enumerate(
-                map(defused, _split(cell, text, "mark_scheme", delimiters))
-            ):
+            schemes = _split(cell, text, "mark_scheme", delimiters)
+            for scheme, own in enumerate(map(defused, schemes)):
                 unseen = hidden % 2 or scheme % 2
                 ours += f"{BEGIN} NO PROMPT\n{own}{END}\n" if unseen else own
                 handout += "" if unseen else own
@@ -153,6 +150,8 @@ def _prose(cell: Cell, is_solution: bool, graded: bool, delimiters: Delimiters) 
 
 
 def _question(cell: Cell, name: str, delimiters: Delimiters) -> Question:
+    """The question that a test cell makes. If it has hidden lines, its public ones are a test too."""
+
     def autotest(line: re.Match[str]) -> str:
         return "\n".join(
             f"{line[1]}{AUTOTEST}(({part.strip()}), {bool(line[2])})"

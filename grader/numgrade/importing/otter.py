@@ -14,6 +14,7 @@ from numgrade.importing import otter_cells
 from numgrade.importing.master import Cell, Manual, Master, Question, Test
 from numgrade.importing.solutions import prompt_from, written_name
 from numgrade.parsing.syntax import FUNCTIONS
+from numgrade.text import decode
 
 _BOUNDARY = re.compile(r"\s*#\s*(begin|end)\s+(question|prompt|solution|tests)\b", re.IGNORECASE)
 _SETTINGS = re.compile(r"\s*#\s*assignment\s+config", re.IGNORECASE)
@@ -22,6 +23,7 @@ _TEST_SETTINGS = re.compile(
     r"(?is)\s*(?:. *= *)?[\"']+ *# *BEGIN *TEST *CONFIG[^\n]*\n"
     r"(.*?)[\"']+;? *# *END *TEST *CONFIG[^\n]*"
 )
+_SEEDING = "__import__('numpy').random.seed({0}); __import__('random').seed({0})"
 _SUCCESS = "Success messages are not kept: a case that passes says only that."
 _NOT_KEPT = {
     "points_possible": "Scores are not scaled to it; see --scale of `grade export`.",
@@ -65,11 +67,13 @@ def read(cells: list[Cell], folder: Path) -> Master:
     for cell in cells:
         match _boundary(cell), blocks:
             case None, [_, "tests"]:
-                question.tests += [cell] if cell.kind == "code" and cell.text.strip() else []
+                if cell.kind == "code" and cell.text.strip():
+                    question.tests.append(cell)
             case None, _:
                 cell = otter_cells.converted(cell, blocks[-1:] == ["solution"])
                 (question.cells if blocks else master.cells).append(cell)
-                question.prompts += [cell] if blocks[-1:] == ["prompt"] else []
+                if blocks[-1:] == ["prompt"]:
+                    question.prompts.append(cell)
             case ("begin", "question"), []:
                 question = _Open(_mapping(cell.text, f"cell {cell.number}"), cell.number)
                 blocks.append("question")
@@ -89,6 +93,7 @@ def read(cells: list[Cell], folder: Path) -> Master:
 
 
 def _boundary(cell: Cell) -> tuple[str, str] | None:
+    """For a cell such as `# BEGIN TESTS`, ("begin", "tests")."""
     found = _BOUNDARY.match(cell.text) if cell.kind == "raw" else None
     return (found[1].lower(), found[2].lower()) if found else None
 
@@ -110,15 +115,18 @@ def _part(settings: dict[str, Any], key: str) -> dict[str, Any]:
 
 
 def _with_file(settings: dict[str, Any], folder: Path, master: Master) -> dict[str, Any]:
+    """The settings, on top of those in their `config_file`."""
     name = settings.get("config_file")
     if name and (folder / str(name)).is_file():
-        return _mapping((folder / str(name)).read_text("utf-8-sig"), str(name)) | settings
+        text, _ = decode((folder / str(name)).read_bytes(), str(name))
+        return _mapping(text, str(name)) | settings
     if name:
         master.remarks.append(f"The settings in {name} were not read: there is no such file.")
     return settings
 
 
 def _apply(settings: dict[str, Any], master: Master) -> None:
+    """Carries the assignment's settings over: its files and its seed."""
     for key, paths in (
         ("files", master.files),
         ("autograder_files", master.private),
@@ -139,14 +147,11 @@ def _apply(settings: dict[str, Any], master: Master) -> None:
         for cell in master.code if type(seed.get("student_value")) is int else ():
             cell.text = line.sub(rf"\g<1>{seed['student_value']}", cell.text)
     elif value is not None:
-        calls = (
-            f"__import__('{m}').{part}seed({value})"
-            for m, part in (("numpy", "random."), ("random", ""))
-        )
-        master.before_each_cell = "; ".join(calls)
+        master.before_each_cell = _SEEDING.format(value)
 
 
 def _close(question: _Open, master: Master, functions: bool) -> None:
+    """Adds a finished question to the master, as one with tests, a manual one, or both."""
     settings, where = question.settings, f"cell {question.number}"
     if settings.get("name") is None:
         raise InputError(f"{where}: the question has no name.")
@@ -173,13 +178,12 @@ def _close(question: _Open, master: Master, functions: bool) -> None:
     elif settings.get("manual"):
         master.remarks.append(f"{name}: it is manual, but its tests have all its points.")
     elif rest:
-        text = (
-            f"its tests' points add up to {sum(shares):g} and not {stated:g}, as in Otter's scores"
-        )
-        master.remarks.append(f"{name}: {text}.")
+        text = f"its tests' points add up to {sum(shares):g} and not {stated:g}"
+        master.remarks.append(f"{name}: {text}, as in Otter's scores.")
 
 
 def _mark_answer(question: _Open, name: str, master: Master) -> None:
+    """Says in which cells the manual question `name` is answered."""
     solutions = [cell for cell in question.cells if cell.is_solution]
     code = [cell for cell in (*question.prompts, *solutions) if cell.kind == "code"]
     prose = [cell for cell in solutions if cell.kind != "code"]
@@ -236,6 +240,7 @@ def _test(cell: Cell, index: int, is_function: bool) -> tuple[Test, dict[str, An
 
 
 def _recorded(cell: Cell) -> str:
+    """The text that the cell printed and showed when the notebook was saved."""
     parts: list[Any] = []
     for output in outputs if isinstance(outputs := cell.stored.get("outputs"), list) else ():
         match output:

@@ -1,4 +1,4 @@
-"""Otter's ways of marking cells and lines, old and new, brought to one form."""
+"""Brings Otter's old and new ways of marking cells and lines to one form."""
 
 import re
 from collections.abc import Iterator
@@ -27,6 +27,7 @@ def in_blocks(cells: list[Cell]) -> list[Cell]:
 
 
 def _unfenced(cell: Cell) -> Iterator[Cell]:
+    """Splits a Markdown cell at its fenced `otter` blocks, which become raw cells."""
     parts = _FENCED.split(cell.text) if cell.kind == "markdown" else [cell.text]
     for index, part in enumerate(parts):
         if len(parts) == 1 or part.strip():
@@ -34,7 +35,10 @@ def _unfenced(cell: Cell) -> Iterator[Cell]:
 
 
 def _from_old_format(cells: list[Cell]) -> Iterator[Cell]:
-    """There, a question is a cell of prose with settings in it, then a solution, then tests."""
+    """Adds boundary cells to a notebook in Otter's first format.
+
+    In that format a question is a cell of prose with settings in it, then a solution, then tests.
+    """
     starts = [i for i, c in enumerate(cells) if c.kind == "markdown" and _OLD_BLOCK.search(c.text)]
     yield from cells[: starts[0]]
     for start, end in zip(starts, [*starts[1:], len(cells)], strict=True):
@@ -73,7 +77,10 @@ def _is_model_answer(cell: Cell) -> bool:
 
 
 def converted(cell: Cell, is_solution: bool) -> Cell:
-    """The cell with numgrade's markers. Its own count wherever they stand, so that none leaks."""
+    """The cell with numgrade's markers in place of Otter's.
+
+    They count outside solution blocks too, so that no marked line reaches students.
+    """
     text = "\n".join(_outside(cell, cell.text.split("\n"), "IGNORE"))
     text = re.sub(r"(?m)^.*# IGNORE[ \t]*$\n?", "", text)
     if cell.kind == "code":

@@ -1,4 +1,4 @@
-"""Assertions in place of what the other tools read from a test cell's output."""
+"""Turns what Otter and nbgrader read from a test cell's output into assertions."""
 
 import ast
 import re
@@ -38,6 +38,7 @@ def last_value(nodes: list[ast.stmt]) -> ast.expr | None:
 
 
 def is_condition(node: ast.expr | None) -> bool:
+    """Whether an expression is plainly true or false."""
     match node:
         case ast.Compare() | ast.UnaryOp(ast.Not()):
             return True
@@ -53,7 +54,10 @@ def is_condition(node: ast.expr | None) -> bool:
 def with_assertions(
     nodes: list[ast.stmt], test: Test, credit: bool, recorded: Mapping[str, str] | None
 ) -> list[ast.stmt]:
-    """While `recorded` is None, the code records what it has nothing to compare with."""
+    """The test's statements, with an assertion of what it must show or the credit that it gives.
+
+    Where there is nothing to compare with yet, they record the solution's output instead.
+    """
     nodes = _with_autotests(nodes, recorded)
     value = last_value(nodes)
     if credit and value:

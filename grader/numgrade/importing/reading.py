@@ -1,4 +1,4 @@
-"""Reads a notebook of either tool's, or says why it is not one."""
+"""Reads an Otter or nbgrader notebook into a `Master`, or says why it cannot."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from numgrade.analysis.checks import without_nose
 from numgrade.errors import InputError
+from numgrade.filenames import is_notebook
 from numgrade.importing import nbgrader, otter
 from numgrade.importing.master import Cell, Master
 from numgrade.parsing.source import read_source
@@ -18,10 +19,9 @@ _REMOVED_ALIASES = re.compile(r"\b(?:np|numpy)\.(float|int|complex|object|str)\b
 
 def read_master(path: Path) -> Master:
     cells = _cells(path)
-    old_numpy = [
-        str(c.number) for c in cells if c.kind == "code" and _REMOVED_ALIASES.search(c.text)
-    ]
-    for cell in (cell for cell in cells if cell.kind == "code"):
+    code = [cell for cell in cells if cell.kind == "code"]
+    old_numpy = [str(cell.number) for cell in code if _REMOVED_ALIASES.search(cell.text)]
+    for cell in code:
         cell.text = without_nose(_REMOVED_ALIASES.sub(r"\1", cell.text))
     try:
         if otter.is_master(cells):
@@ -55,7 +55,8 @@ def _cells(path: Path) -> list[Cell]:
     data = path.read_bytes()
     if not data.strip():
         raise InputError(f"{path} is empty.")
-    read = read_source(path.with_suffix(".ipynb").name, data).cells
+    may_be_notebook = is_notebook(path.name) or data.lstrip().startswith(b"{")
+    read = read_source(path.with_suffix(".ipynb").name, data).cells if may_be_notebook else []
     if not read:
         raise InputError(f"{path} is not a notebook with cells. Give the instructor's .ipynb file.")
     document = json.loads(data, strict=False)
@@ -70,6 +71,7 @@ def _cells(path: Path) -> list[Cell]:
 
 
 def _neither(cells: list[Cell]) -> str:
+    """The error for a notebook that is neither tool's source."""
     if any("grader.check(" in cell.text or "otter.Notebook(" in cell.text for cell in cells):
         return (
             "this is a notebook that Otter made. Give the master, which has # BEGIN QUESTION cells."
@@ -81,7 +83,7 @@ def _neither(cells: list[Cell]) -> str:
 
 
 def _leave_out_unmarked(master: Master) -> None:
-    """A question with neither tests nor points stays in the notebook, and gets no column."""
+    """Drops the manual questions that have no points. Their cells stay in the notebook."""
     names = [manual.name for manual in master.manuals if not manual.points]
     master.manuals = [manual for manual in master.manuals if manual.points]
     for cell in master.cells:

@@ -8,7 +8,7 @@ from numgrade.analysis.checks import set_up_in
 from numgrade.importing.master import Cell, Master
 from numgrade.importing.solutions import BEGIN, END, below_magic, defused, is_python, wholly_marked
 from numgrade.starter.cells import RAISES, RawCell, cell, check_cell, notebook_bytes
-from numgrade.starter.marked import leaks, stripped
+from numgrade.starter.marked import repeated_answers, stripped
 from numgrade.starter.markers import unmark_code
 
 
@@ -28,20 +28,20 @@ def make_loadable(master: Master) -> None:
     # The other tools hand out a line that repeats a solution, and here that is an error.
     starter = {"it.ipynb": stripped("it.ipynb", notebook_of(master)[0]).content}
     asked = {name for test in master.tests for name in test.inputs}
-    parts = {one.number: unmark_code(one.text, "") for one in master.code if one.is_solution}
-    removed = {f"<{number}>": part.removed for number, part in parts.items()}
-    for _ in parts:
-        leaked = set(re.findall(r"which <(\d+)> marks", " ".join(leaks(starter, removed, asked))))
-        for one in (one for one in master.code if str(one.number) in leaked):
-            one.text = wholly_marked(f"{one.text}\npass", parts[one.number].text)
-            del removed[f"<{one.number}>"]
-            master.remarks.append(f"Cell {one.number}: the handout repeats its solution elsewhere.")
-        if not leaked:
-            break
+    solutions = {str(one.number): one for one in master.code if one.is_solution}
+    parts = {number: unmark_code(one.text, "") for number, one in solutions.items()}
+    removed = {number: part.removed for number, part in parts.items()}
+    # Of cells with the same answer, each round finds one.
+    while leaked := {number for *_, number in repeated_answers(starter, removed, asked)}:
+        for number in sorted(leaked, key=int):
+            one = solutions[number]
+            one.text = wholly_marked(f"{one.text}\npass", parts[number].text)
+            del removed[number]
+            master.remarks.append(f"Cell {number}: the handout repeats its solution elsewhere.")
 
 
 def notebook_of(master: Master) -> tuple[bytes, list[Cell]]:
-    """The file, and for each of its cells the master's that it comes from."""
+    """The reference notebook's bytes, and for each of its cells the master's cell behind it."""
     pairs = [(made, one) for one in master.cells for made in _cells(one, master)]
     cells = [made for made, _ in pairs]
     if not any("SOLUTION" in made["source"] for made in cells):  # or only signatures are handed out
@@ -50,6 +50,10 @@ def notebook_of(master: Master) -> tuple[bytes, list[Cell]]:
 
 
 def _cells(one: Cell, master: Master) -> Iterator[RawCell]:
+    """What one of the master's cells becomes.
+
+    Where an nbgrader test stood, that is a check cell and any set-up that later cells use.
+    """
     imports = rest = ""
     if one.test and master.shared_names:
         index = next(index for index, other in enumerate(master.code) if other is one)
@@ -57,7 +61,8 @@ def _cells(one: Cell, master: Master) -> Iterator[RawCell]:
         later = (test for test in master.tests if test.number > one.number)
         asked = {name for test in later for name in test.inputs}
         imports, rest = set_up_in(one.test, texts[:index], texts[index + 1 :], asked)
-    yield from [_code(imports, one)] if imports else []
+    if imports:
+        yield _code(imports, one)
     yield from (check_cell(q.name) for q in master.questions if q.check is one)
     if rest:
         yield _code(defused(rest), one)
@@ -77,6 +82,7 @@ def _code(text: str, one: Cell) -> RawCell:
 
 
 def title_of(master: Master, otherwise: str) -> str:
+    """The notebook's first heading."""
     prose = (one.text for one in master.cells if one.kind == "markdown" and not one.is_solution)
     headings = (found[1] for text in prose if (found := re.search(r"(?m)^#+ +(.*\w.*)", text)))
     return re.sub(r"<[^<>]*>|[*`#]", "", next(headings, "")).strip() or otherwise

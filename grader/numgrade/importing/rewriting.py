@@ -24,6 +24,8 @@ def expression(text: str) -> Any:
 
 
 class Rewriter(ast.NodeTransformer):
+    """Makes the notebook's names attributes of the `student` fixture, and swaps in `HELPERS`."""
+
     def __init__(
         self,
         owner: str,
@@ -64,7 +66,7 @@ class Rewriter(ast.NodeTransformer):
         return self._with_setting(node, getattr(node, "name", ""))
 
     def _with_setting(self, node: Any, name: str) -> Any:
-        """A function that replaces one of the notebook's is handed over once it is defined."""
+        """The definition, and then its assignment to the student's name if it replaces one."""
         if name in self._theirs and not self._scopes:
             return [node, *ast.parse(f"{self._owner}.{name} = {name}").body]
         return node
@@ -142,7 +144,7 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        """A class of the student's process is equal to one here, and never the same object."""
+        """Makes `type(x) is T` use `==`, since the student's process has its own copy of T."""
         self.generic_visit(node)
         if any(ast.unparse(side).startswith("type_of(") for side in (node.left, *node.comparators)):
             equal = {ast.Is: ast.Eq(), ast.IsNot: ast.NotEq()}

@@ -1,15 +1,14 @@
-"""From a notebook to an assignment's folder that verifies."""
+"""One `grade import`: from a notebook to an assignment's folder that `grade verify` accepts."""
 
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from numgrade.compiler.build import compile_suite
 from numgrade.compiler.evaluator import ReferenceEvaluator
 from numgrade.engine.canary import grade_reference
-from numgrade.engine.grader import Grader
 from numgrade.errors import InputError
 from numgrade.importing import files
 from numgrade.importing.forms import Case, Choices, cases_of
@@ -21,7 +20,6 @@ from numgrade.importing.scopes import parsed
 from numgrade.importing.solutions import prompt_from, written_name
 from numgrade.importing.trial import Trial
 from numgrade.importing.writing import UNFINISHED, Draft, write
-from numgrade.intake.work import take_in
 from numgrade.judge.show import shorten
 from numgrade.records.suite import Suite
 from numgrade.report.wording import counted
@@ -29,6 +27,7 @@ from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import students_own
 from numgrade.spec.loader import load_assignment
 from numgrade.spec.problems import SpecError
+from numgrade.verify.checks import grade_starter
 from numgrade.verify.stability import unstable_cases
 
 Key = tuple[str, bool, str]
@@ -38,6 +37,8 @@ _MAX_LISTED = 8
 
 @dataclass
 class Imported:
+    """What the command reports."""
+
     tool: str
     points: float
     questions: int
@@ -45,13 +46,15 @@ class Imported:
     values: int
     tests: int
     """With `values`, how many cases there are of each kind."""
-    lost: list[str] = field(default_factory=list)
-    empty: list[str] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
+    lost: list[str]
+    """The tests that were not carried over."""
+    empty: list[str]
+    """The tests that check nothing."""
+    remarks: list[str]
 
 
 def import_notebook(notebook: Path, out: Path) -> Imported:
-    """Writes nothing to `out` unless it can write all of it."""
+    """Makes the assignment in `out`, which is left as it was if anything fails."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} already exists and is not an empty folder. Name a new one.")
     master = read_master(notebook)
@@ -84,6 +87,8 @@ def _copy(folder: Path, out: Path) -> None:
 
 
 class _Import:
+    """Writes and compiles drafts until every test that is left holds up on the solution."""
+
     def __init__(self, draft: Draft, folder: Path, sandbox: Sandbox) -> None:
         self._draft, self._master = draft, draft.master
         self._folder, self._sandbox = folder, sandbox
@@ -103,17 +108,24 @@ class _Import:
             )
         # Each round takes a form from at least one test, so this ends.
         while isinstance(outcome := self._attempt(), dict):
-            for test, problem in {
-                self._cases[key].test: text for key, text in outcome.items()
-            }.items():
+            problems = {self._cases[key].test: text for key, text in outcome.items()}
+            for test, problem in problems.items():
                 self._choices[test].forms.pop(0)
                 self._choices[test].problem = self._choices[test].problem or problem
         empty = list(self._empty_tests(outcome))
         write(self._draft, self._folder)
         values = sum(case.function is None for case in self._cases.values())
-        counts = len(master.questions), len(master.manuals), values, len(self._cases) - values
-        remarks = [*self._remarks(), *master.remarks]
-        return Imported(master.tool, round(master.points, 6), *counts, self._lost, empty, remarks)
+        return Imported(
+            master.tool,
+            round(master.points, 6),
+            questions=len(master.questions),
+            written=len(master.manuals),
+            values=values,
+            tests=len(self._cases) - values,
+            lost=self._lost,
+            empty=empty,
+            remarks=[*self._remarks(), *master.remarks],
+        )
 
     def _attempt(self) -> Suite | dict[Key, str]:
         """Writes each test in its best form. Gives the suite, or the cases that do not hold up."""
@@ -181,13 +193,14 @@ class _Import:
             self._master.questions.remove(question)
 
     def _empty_tests(self, suite: Suite) -> Iterator[str]:
-        """Also marks as free the cases that earn the untouched handout its points."""
-        result = Grader(suite, self._sandbox).trial(take_in(suite.interface.starter, suite))[0]
+        """Describes the tests that check nothing, and marks those that the starter passes `free`."""
+        result = grade_starter(suite, self._sandbox)
         for question, earned in zip(self._master.questions, result.questions, strict=False):
-            cases = self._draft.cases[question][0]
+            cases = self._draft.cases[question].cases
             passed = {(case.hidden, case.name) for case in earned.cases if case.verdict == "passed"}
-            for case in cases if earned.score else ():
-                case.keys |= {"free": True} if (case.hidden, case.name) in passed else {}
+            for case in cases:
+                if earned.score and (case.hidden, case.name) in passed:
+                    case.keys["free"] = True
             for test in (test for test in question.tests if not test.whole):
                 own = {(c.hidden, c.name) for c in cases if test in (c.test, c.test.whole)}
                 where = f"{question.name}, cell {test.number}"
@@ -219,12 +232,13 @@ class _Import:
 
 
 def _lacks_a_name(choices: Choices) -> bool:
+    """Whether a test was lost for want of a name or a module."""
     signs = ("NameError", "NotDefined", "ModuleNotFoundError")
     return not choices.forms and any(sign in choices.problem for sign in signs)
 
 
 def _add_manual(master: Master, question: Question, name: str, points: float) -> None:
-    """Its answer is the last solution above the question's place."""
+    """Gives `points` to a written question, answered in the last solution above `question`."""
     above = master.cells[: next(i for i, c in enumerate(master.cells) if c is question.check)]
     solutions = [i for i, cell in enumerate(above) if cell.is_solution and cell.kind == "code"]
     prose = [c for c in above[: solutions[-1] if solutions else None] if c.kind == "markdown"]

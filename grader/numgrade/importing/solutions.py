@@ -1,4 +1,4 @@
-"""Cells with solutions, in numgrade's markers, such that students get what they got before."""
+"""Writes solutions in numgrade's markers, so that students get what the other tool gave them."""
 
 import re
 import textwrap
@@ -26,7 +26,10 @@ def below_magic(code: str) -> tuple[str, str]:
 
 
 def marked(code: str, handout: str) -> str:
-    """`code`, if its markers mean the same here and leave Python. `handout` is what they left."""
+    """`code` as it is if numgrade would hand out no more than `handout`, the other tool's version.
+
+    Otherwise the whole cell becomes a solution.
+    """
     try:
         ours = unmark_code(code, "").text
     except InputError:
@@ -55,7 +58,7 @@ def wholly_marked(code: str, handout: str = "") -> str:
 
 
 def defused(text: str) -> str:
-    """Text that only speaks of markers, changed so that none is taken for one."""
+    """Respells whatever numgrade would take for a marker, in text that only speaks of markers."""
 
     def harmless(found: re.Match[str]) -> str:
         return re.sub(r"(?i)(BEGIN|END)(?=[ \t_-]*[SH])", r"(\1)", found[0]).replace(
@@ -66,6 +69,7 @@ def defused(text: str) -> str:
 
 
 def hidden_prose(text: str) -> str:
+    """Markdown that students do not get."""
     return f"<!-- BEGIN SOLUTION -->\n{defused(text).strip()}\n<!-- END SOLUTION -->"
 
 
@@ -80,4 +84,5 @@ def prompt_from(cells: list[Cell]) -> str:
 
 
 def written_name(name: str) -> str:
+    """`name`, with only the characters that a written question's name may have."""
     return re.sub(r"^\W|[^\w.-]", "_", name)

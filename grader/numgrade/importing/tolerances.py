@@ -1,8 +1,9 @@
-"""What the usual ways of comparing two values accept, as the keys of a case."""
+"""Turns the usual ways of comparing two values, such as `np.allclose`, into a case's keys."""
 
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -15,48 +16,40 @@ _PRINTED_DIGITS = 1e-8
 
 @dataclass(frozen=True)
 class Closeness:
+    """How a test compares two values."""
+
     kind: Literal["equal", "printed", "typed", "numbers", "arrays"] = "equal"
     """As `==`, by its text, as AUTOTEST does, as two numbers, or element by element."""
     rtol: float = 0.0
     atol: float = 0.0
 
 
-Options = dict[str, float]
-_FUNCTIONS: dict[str, tuple[Options, Callable[[Options], Closeness]]] = {}
+def _elementwise(rtol: float = 0.0, atol: float = 0.0) -> Closeness:
+    return Closeness("arrays", rtol, atol)
 
 
-def _define(names: str, defaults: Options, make: Callable[[Options], Closeness]) -> None:
-    _FUNCTIONS.update(dict.fromkeys(names.split(), (defaults, make)))
+def _to_decimals(decimal: float) -> Closeness:
+    return Closeness("arrays", atol=1.5 * 10**-decimal)
 
 
-def _stated(options: Options) -> Closeness:
-    return Closeness("arrays", *options.values())
+def _to_places(places: float) -> Closeness:
+    return Closeness("numbers", atol=0.5 * 10**-places)
 
 
-_define("numpy.isclose numpy.allclose", {"rtol": 1e-5, "atol": 1e-8}, _stated)
-_define("numpy.testing.assert_allclose", {"rtol": 1e-7, "atol": 0}, _stated)
-_define("numpy.array_equal numpy.testing.assert_array_equal", {}, _stated)
-_define(
-    "numpy.testing.assert_almost_equal",
-    {"decimal": 7},
-    lambda options: Closeness("arrays", atol=1.5 * 10 ** -options["decimal"]),
-)
-_define(
-    "numpy.testing.assert_array_almost_equal",
-    {"decimal": 6},
-    lambda options: Closeness("arrays", atol=1.5 * 10 ** -options["decimal"]),
-)
-_define(
-    "math.isclose",
-    {"rel_tol": 1e-9, "abs_tol": 0},
-    lambda options: Closeness("numbers", *options.values()),
-)
-_define("numgrade.testing.assert_equal numgrade.testing.assert_equals", {}, lambda _: Closeness())
-_define(
-    "numgrade.testing.assert_almost_equal",
-    {"places": 7},
-    lambda options: Closeness("numbers", atol=0.5 * 10 ** -options["places"]),
-)
+_FUNCTIONS: dict[str, tuple[dict[str, float], Callable[..., Closeness]]] = {
+    "numpy.isclose": ({"rtol": 1e-5, "atol": 1e-8}, _elementwise),
+    "numpy.allclose": ({"rtol": 1e-5, "atol": 1e-8}, _elementwise),
+    "numpy.array_equal": ({}, _elementwise),
+    "numpy.testing.assert_allclose": ({"rtol": 1e-7, "atol": 0}, _elementwise),
+    "numpy.testing.assert_array_equal": ({}, _elementwise),
+    "numpy.testing.assert_almost_equal": ({"decimal": 7}, _to_decimals),
+    "numpy.testing.assert_array_almost_equal": ({"decimal": 6}, _to_decimals),
+    "math.isclose": ({"rel_tol": 1e-9, "abs_tol": 0}, partial(Closeness, "numbers")),
+    "numgrade.testing.assert_equal": ({}, Closeness),
+    "numgrade.testing.assert_equals": ({}, Closeness),
+    "numgrade.testing.assert_almost_equal": ({"places": 7}, _to_places),
+}
+"""Each function's options in order, with their defaults, and what it accepts given those."""
 
 
 def closeness_of(
@@ -85,7 +78,7 @@ def closeness_of(
             if len(more) <= len(defaults) and all(
                 key in defaults and type(value) in (int, float) for key, value in values.items()
             ):
-                return left, right, make(defaults | values)
+                return left, right, make(*(defaults | values).values())
     return None
 
 
@@ -96,7 +89,7 @@ def keys_for(
 
     `value` is the solution's, `kind` is the name of its type, and `stated` holds the test's if any.
     """
-    kind = "ndarray" if kind == "ndarray" else kind.rstrip("0123456789_").removeprefix("u")
+    kind = kind.rstrip("0123456789_").removeprefix("u")  # NumPy's uint8 is an int
     if closeness.kind in ("numbers", "arrays"):
         return _numeric_keys(closeness, kind, value, stated[0])
     if kind == "ndarray" and closeness.kind != "equal" and 1 < value.size <= 1000:

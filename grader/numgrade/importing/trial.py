@@ -54,11 +54,13 @@ _MISSING = re.compile(r"No module named '(\w+)'")
 
 
 class Trial:
+    """One run of the solution, on which each test's forms are tried at that test's place."""
+
     def __init__(self, draft: Draft, folder: Path, sandbox: Sandbox) -> None:
         self._draft, self._master, self._sandbox = draft, draft.master, sandbox
         nothing = Function("test_nothing", "def test_nothing(): pass")
         draft.cases = {
-            q: ([forms.Case(q.tests[0], False, {}, nothing, name="test")], False)
+            q: forms.Cases([forms.Case(q.tests[0], False, {}, nothing, name="test")])
             for q in self._master.questions
         }
         write(draft, folder)
@@ -88,6 +90,7 @@ class Trial:
         return closing(TestHost(suite, self._sandbox))
 
     def _exports(self) -> Exports:
+        """Tries each of the notebook's imports in the tests' process."""
         code = [*(cell.text for cell in self._master.code), *(t.code for t in self._master.tests)]
         texts = list(dict.fromkeys(map(ast.unparse, imports_in(code))))
         with self._host(_IMPORTER.format(texts=texts)) as host:
@@ -118,7 +121,7 @@ class Trial:
                     self._choose(test, self._passing(test, tries[test], host, compiled))
 
     def _tries(self, test: Test) -> Iterator[tuple[Style, Function]]:
-        """Those that differ, the safest first."""
+        """The different pytest functions that a test could become, the safest first."""
         if not is_python(test.code):
             self.choices[test].problem = "it is not Python 3"
             return
@@ -126,9 +129,8 @@ class Trial:
             self.choices[test].problem = f"{found[0]} would see only copies of the arrays"
             return
         may_give = test.gives_credit and bool(test.points and last_value(parsed(test.code)))
-        styles = [
-            Style(far, credit) for credit in [True] * may_give + [False] for far in (False, True)
-        ]
+        credits = (True, False) if may_give else (False,)
+        styles = [Style(far, credit) for credit in credits for far in (False, True)]
         seen = set()
         for number, style in enumerate(styles):
             function = function_for("test_", test, style, self._around)
@@ -146,6 +148,7 @@ class Trial:
     def _passing(
         self, test: Test, tries: list[tuple[Style, Function]], host: TestHost, question: Question
     ) -> Style | None:
+        """The first style in which the solution passes the test, with what that run recorded."""
         choices = self.choices[test]
         for style, function in tries:
             problem = self._problem(host, question, function.name)
@@ -161,6 +164,7 @@ class Trial:
         return None
 
     def _problem(self, host: TestHost, question: Question, name: str) -> str:
+        """Runs one trial function on the solution. Returns why it fails, or nothing."""
         node = f"{_FILE}::{name}"
         started = time.monotonic()
         try:
@@ -169,11 +173,12 @@ class Trial:
             return str(error)
         if name != "test_imports":
             self._took("time", started)
-        return (
-            "" if result.verdict == "passed" else result.message or result.diagnosis or "it fails"
-        )
+        if result.verdict == "passed":
+            return ""
+        return result.message or result.diagnosis or "it fails"
 
     def _choose(self, test: Test, style: Style | None) -> None:
+        """Lists the test's forms: cases with a call if it can be those, then the pytest function."""
         name, choices = self._named[test], self.choices[test]
         whole = function_for(name, test, style, self._around) if style else None
         choices.forms = [forms.as_test(test, whole)] if whole else []
@@ -186,15 +191,13 @@ class Trial:
         # With neither a stated value nor a hash, nothing says that the solution's is meant.
         choices.outdated = not whole
         if whole or all(found.expect or found.hashed for found in read.found):
-            plain = Style(recorded={})
-            rest = (
-                function_for(f"{name}_rest", test, plain, self._around, read.rest)
-                if read.rest
-                else None
-            )
+            plain, rest = Style(recorded={}), None
+            if read.rest:
+                rest = function_for(f"{name}_rest", test, plain, self._around, read.rest)
             choices.forms.insert(0, forms.as_values(test, read.found, rest, whole))
 
     def _settled(self, comparison: Comparison) -> Comparison | None:
+        """The comparison with its keys, if the solution gives the same plain value twice."""
         if comparison.raises:
             return comparison
         text = f"(lambda v: (type(v).__name__, v))({comparison.whole_call}), [{comparison.expect}]"
@@ -219,12 +222,11 @@ class Trial:
         self._slowest[limit] = max(self._slowest[limit], time.monotonic() - started)
 
     def _note_failures(self) -> None:
+        """Marks the cells that fail in the solution, and notes the modules that they miss."""
         runner, cells = self._evaluator.runner, notebook_of(self._master)[1]
-        failures = runner.failures
-        causes = {step: exception_line(failure) for step, failure in failures}
-        for step, cause in sorted(
-            (causes | {s: x.text for s, x in runner.stopped_steps.items()}).items()
-        ):
+        causes = {step: exception_line(failure) for step, failure in runner.failures}
+        causes |= {step: stop.text for step, stop in runner.stopped_steps.items()}
+        for step, cause in sorted(causes.items()):
             self.missing += _MISSING.findall(cause)
             number = re.search(r", cell (\d+)", runner.steps[step].source)
             if number and not (cell := cells[int(number[1]) - 1]).raises:
@@ -232,7 +234,7 @@ class Trial:
 
 
 def _function_names(questions: list[master.Question]) -> Iterator[tuple[Test, str]]:
-    """Cases run in the order of these."""
+    """A name for each test's function. They sort in the notebook's order, in which cases run."""
     taken = set()
     for question in questions:
         stem = "test_" + re.sub(r"\W", "_", question.name, flags=re.ASCII).removeprefix("test_")

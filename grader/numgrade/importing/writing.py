@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from numgrade.importing.files import Files
-from numgrade.importing.forms import Case
+from numgrade.importing.forms import Case, Cases
 from numgrade.importing.functions import Function, file_of
 from numgrade.importing.master import Master, Question
 from numgrade.importing.reference import notebook_of, title_of
@@ -36,29 +36,32 @@ class Draft:
     files: Files
     requirements: list[str]
     limits: dict[str, float] = field(default_factory=lambda: {"time": 300, "top_level": 600})
-    cases: dict[Question, tuple[list[Case], bool]] = field(default_factory=dict)
-    """With each question's, whether it is all or nothing."""
+    cases: dict[Question, Cases] = field(default_factory=dict)
     unfinished: list[Function] = field(default_factory=list)
 
 
 def write(draft: Draft, folder: Path) -> None:
-    """Over an earlier draft, if the folder holds one."""
-    contents = {draft.filename: notebook_of(draft.master)[0], _SCHEMA: schema_text().encode()}
-    contents[SPEC_FILE] = _spec(draft).encode()
+    """Writes the draft, over an earlier one if the folder holds one."""
+    (folder / draft.filename).write_bytes(notebook_of(draft.master)[0])
+    (folder / _SCHEMA).write_bytes(schema_text().encode())
+    (folder / SPEC_FILE).write_bytes(_spec(draft).encode())
     for hidden, name in _TEST_FILES.items():
         cases = (case for cases, _ in draft.cases.values() for case in cases)
         functions = [c.function for c in cases if c.function and c.hidden == hidden]
-        contents[name] = file_of(functions, _DOCSTRINGS[hidden]).encode() * bool(functions)
+        _write_tests(folder / name, functions, _DOCSTRINGS[hidden])
     about = "Tests that the solution does not pass here. No case names them until you mend them."
-    contents[UNFINISHED] = file_of(draft.unfinished, about).encode() * bool(draft.unfinished)
-    for name, content in contents.items():
-        (folder / name).unlink(missing_ok=True)
-        if content:
-            (folder / name).write_bytes(content)
+    _write_tests(folder / UNFINISHED, draft.unfinished, about)
     for name, content in (draft.files.provided | draft.files.private).items():
         if not (folder / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
+
+
+def _write_tests(path: Path, functions: list[Function], docstring: str) -> None:
+    if functions:
+        path.write_bytes(file_of(functions, docstring).encode())
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _spec(draft: Draft) -> str:
@@ -91,7 +94,10 @@ def _spec(draft: Draft) -> str:
 
 
 def _folders(provided: Collection[str], private: Collection[str]) -> list[str]:
-    """A folder's name in place of its files. `data` goes without saying."""
+    """The list under `provided`: whole folders where none of their files is private.
+
+    `data` is left out, since students always get it.
+    """
     mixed = {path.partition("/")[0] for path in private}
     names = (p if p.partition("/")[0] in mixed else p.partition("/")[0] for p in provided)
     return [name for name in dict.fromkeys(names) if name != "data" or "data" in provided]
@@ -99,7 +105,8 @@ def _folders(provided: Collection[str], private: Collection[str]) -> list[str]:
 
 def _question(question: Question, cases: list[Case], all_or_nothing: bool) -> dict[str, Any]:
     entry: dict[str, Any] = {"points": question.points}
-    entry |= {"all_or_nothing": True} if all_or_nothing else {}
+    if all_or_nothing:
+        entry["all_or_nothing"] = True
     for hidden, key in ((False, "public"), (True, "hidden")):
         for case in (case for case in cases if case.hidden == hidden):
             test = {"test": f"{_TEST_FILES[hidden]}::{case.function.name}"} if case.function else {}
@@ -108,7 +115,7 @@ def _question(question: Question, cases: list[Case], all_or_nothing: bool) -> di
 
 
 class _Dumper(yaml.SafeDumper):
-    """assignment.yaml is read as text, so nothing is quoted for looking like a number."""
+    """Writes every scalar unquoted where YAML allows, since assignment.yaml is read as text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
@@ -119,20 +126,13 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
     def scalar(self, value: object) -> yaml.Node:
-        text = (
-            f"{value:.12g}"
-            if type(value) is float
-            else str(value).lower()
-            if type(value) is bool
-            else str(value)
-        )
-        style = (
-            "|"
-            if "\n" in text
-            else '"'
-            if text.startswith("'") or ("'" in text and ": " in text)
-            else None
-        )
+        text = f"{value:.12g}" if type(value) is float else str(value)
+        text = text.lower() if type(value) is bool else text
+        style = None
+        if "\n" in text:
+            style = "|"
+        elif text.startswith("'") or ("'" in text and ": " in text):
+            style = '"'  # in single quotes, each of Python's own would be doubled
         return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 

@@ -79,6 +79,19 @@ def leaks(
     shipped: Mapping[str, bytes], removed: Mapping[str, list[str]], asked: Collection[str]
 ) -> Iterator[str]:
     """Where the files that students get still hold a marker, or an answer that was marked."""
+    for label, text, _ in _texts(shipped):
+        if found := ANY_MARKER.search(text):
+            line = text[text.rfind("\n", 0, found.end()) + 1 :].partition("\n")[0].strip()
+            yield f"{label}: students would see `{line[:80]}`, which is not a marker as written."
+    for label, answer, owner in repeated_answers(shipped, removed, asked):
+        start = answer.partition("\n")[0][:60]
+        yield f"{label} repeats `{start}`, which {owner} marks as a solution. Mark it too."
+
+
+def repeated_answers(
+    shipped: Mapping[str, bytes], removed: Mapping[str, list[str]], asked: Collection[str]
+) -> Iterator[tuple[str, str, str]]:
+    """Each file or cell that repeats a marked answer, the answer, and its key in `removed`."""
     telling = re.compile(rf"(?m)^\s*(?:return\b|(?:{'|'.join(map(re.escape, asked))}) *=[^=])")
     answers = {
         _squeezed(part): path
@@ -86,16 +99,10 @@ def leaks(
         for part in parts
         if telling.search(part) and len(_squeezed(part)) >= _LEAST_TELLING
     }
-    for label, text, is_code in _texts(shipped):
-        if found := ANY_MARKER.search(text):
-            line = text[text.rfind("\n", 0, found.end()) + 1 :].partition("\n")[0].strip()
-            yield f"{label}: students would see `{line[:80]}`, which is not a marker as written."
+    for label, text, is_code in _texts(shipped) if answers else ():
         # Prose that shows code does so on purpose, and a line that is commented out may not.
         squeezed = f"\n{_squeezed(_COMMENT_SIGN.sub('', text))}\n" if is_code else ""
-        for answer in (answer for answer in answers if f"\n{answer}\n" in squeezed):
-            start = answer.partition("\n")[0][:60]
-            text = f"{label} repeats `{start}`, which {answers[answer]} marks as a solution."
-            yield f"{text} Mark it too."
+        yield from ((label, a, owner) for a, owner in answers.items() if f"\n{a}\n" in squeezed)
 
 
 def check_syntax(path: str, whole: bytes, starter: bytes) -> None:
