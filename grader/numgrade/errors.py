@@ -36,3 +36,9 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def listed(words: Sequence[str]) -> str:
     """As a sentence has them: "a, b and c"."""
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def first_few(words: Sequence[str], most: int = 10) -> str:
+    """The start of a list that may be long: "a, b and 7 more"."""
+    more = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + more

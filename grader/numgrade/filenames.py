@@ -86,6 +86,11 @@ def is_archive(path: str) -> bool:
     return path.lower().endswith(ARCHIVES)
 
 
+def archive_ending(path: str) -> str:
+    """Such as ".tar.gz"; empty if it is no archive."""
+    return max((end for end in ARCHIVES if path.lower().endswith(end)), key=len, default="")
+
+
 def may_hold_work(path: str) -> bool:
     return is_code(path) or is_archive(path)
 

@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from numgrade.course.sources import GradedFolder
 from numgrade.course.spec import Course
-from numgrade.errors import InputError, did_you_mean
+from numgrade.errors import InputError, did_you_mean, first_few
 from numgrade.lms import ids
 from numgrade.lms.matching import groups_of, label, match, members_of, nobody_matches
-from numgrade.lms.roster import CANVAS_TEST_STUDENT
 from numgrade.lms.sheet import Identity, Sheet, read_sheet
 from numgrade.records.submission import Student
 
@@ -19,6 +18,8 @@ _PREFERRED = (ids.ANY, ids.LOGIN, ids.EMAIL, ids.NUMBER)
 
 
 class Member(Struct):
+    """One student of the course."""
+
     student: Student
     rows: dict[str, str] = {}
     """By assignment, their id in its gradebook."""
@@ -44,6 +45,7 @@ def _lasting(student: Student) -> Student:
 
 
 def _from_gradebooks(sources: dict[str, GradedFolder]) -> list[Member]:
+    """The class where there is no roster: everyone who is in any gradebook."""
     members: dict[str, Member] = {}
     for name, source in sources.items():
         if source.kind == "Moodle":
@@ -62,40 +64,38 @@ def _from_gradebooks(sources: dict[str, GradedFolder]) -> list[Member]:
 
 
 def _from_roster(sheet: Sheet, sources: dict[str, GradedFolder]) -> tuple[list[Member], list[str]]:
-    people = {
-        person.identity: person
-        for person in sheet.people
-        if not (ids.CANVAS in person.ids and person.name in CANVAS_TEST_STUDENT)
-    }
     members = {
-        identity: Member(_lasting(Student("", person.name, lms=person.ids)))
-        for identity, person in people.items()
+        person.identity: Member(_lasting(Student("", person.name, lms=person.ids)))
+        for person in sheet.people
+        if not person.is_test_student
     }
     strays = {name: _place(name, source, sheet, members) for name, source in sources.items()}
-
-    # The column in which the gradebooks' ids are found names the students here too.
-    uses = Counter(
-        kind
-        for member in members.values()
-        for kind, value in member.student.lms.items()
-        if ids.canonical(value) in map(ids.canonical, member.rows.values())
-    )
-    kinds = sorted(dict.fromkeys((*_PREFERRED, *ids.KINDS)), key=lambda kind: -uses[kind])
-    for member in members.values():
-        own = member.student.lms
-        value = next(own[kind] for kind in kinds if kind in own)
-        spelt = (row for row in member.rows.values() if ids.canonical(row) == ids.canonical(value))
-        member.student = Student(next(spelt, value), member.student.name, lms=own)
-
+    _give_ids(list(members.values()))
     seen = Counter(stray.id for found in strays.values() for stray in found)
     notes = []
     for name, found in strays.items():
         # An id that recurs is more likely someone who has left than a slip of the hand.
         _suspect(name, [s for s in found if seen[s.id] == 1], sources[name], [*members.values()])
         if found:
-            listed = ", ".join(map(label, found[:10])) + ", ..." * (len(found) > 10)
+            listed = first_few([label(stray) for stray in found])
             notes.append(f"{name}: not on {sheet.name}, so left out: {listed}.")
     return list(members.values()), notes
+
+
+def _give_ids(members: list[Member]) -> None:
+    """Names each member by the roster's column in which most of the gradebooks' ids are found."""
+    uses = Counter(
+        kind
+        for member in members
+        for kind, value in member.student.lms.items()
+        if ids.canonical(value) in map(ids.canonical, member.rows.values())
+    )
+    kinds = sorted(dict.fromkeys((*_PREFERRED, *ids.KINDS)), key=lambda kind: -uses[kind])
+    for member in members:
+        own = member.student.lms
+        value = next(own[kind] for kind in kinds if kind in own)
+        spelt = (row for row in member.rows.values() if ids.canonical(row) == ids.canonical(value))
+        member.student = Student(next(spelt, value), member.student.name, lms=own)
 
 
 def _place(
@@ -144,6 +144,7 @@ def _suspect(name: str, strays: list[Student], source: GradedFolder, members: li
 
 
 def _excuse(course: Course, members: list[Member]) -> None:
+    """Applies the `excused` lists of course.yaml, and refuses an id that is nobody's."""
     known = {
         ids.canonical(value): member for member in members for value in member.student.lms.values()
     }

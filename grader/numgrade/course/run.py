@@ -42,7 +42,9 @@ def run_course(file: Path, out: Path, sheet: Path | None, scale: bool | None) ->
 
     changed = _spend_slip_days(spec, sources, members)
     terms = totals.terms(spec, sources, members, datetime.now(timezone.utc))
-    notes += (f"{name}: {text}" for name, source in sources.items() for text in _caveats(source))
+    for name, source in sources.items():
+        students = [grade.student for grade in source.grades.values()]
+        notes += (f"{name}: {text}" for text in caveats(students, source.policy))
     upload = fill_all(sheet, targets, sources, terms) if sheet else None
 
     out.mkdir(parents=True, exist_ok=True)
@@ -67,7 +69,3 @@ def _spend_slip_days(
                 moved.append(name)
     sources.update(zip(changes, spread(allow_slip_days, [*changes.values()]), strict=True))
     return moved
-
-
-def _caveats(source: GradedFolder) -> list[str]:
-    return caveats([grade.student for grade in source.grades.values()], source.policy)

@@ -58,11 +58,9 @@ class GradedFolder(Struct, frozen=True):
 
     def days_overdue(self, student: Student, now: datetime) -> int | None:
         """How late work handed in now would be; None if there is no deadline."""
-        return (
-            lateness.days_late(replace(student, submitted_at=now), self.policy)
-            if self.policy
-            else None
-        )
+        if self.policy is None:
+            return None
+        return lateness.days_late(replace(student, submitted_at=now), self.policy)
 
 
 def read_folder(folder: Path) -> GradedFolder:

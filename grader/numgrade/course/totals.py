@@ -41,6 +41,8 @@ class Score(Struct, frozen=True):
 
 
 class Term(Struct, frozen=True):
+    """One student's standing in the course."""
+
     student: Student
     cells: dict[str, Score]
     total: float | None
@@ -83,6 +85,7 @@ def allowances(
 
 
 def _usable(spec: CourseSpec, name: str, left: int) -> int:
+    """How many of the slip days that are left may be spent on this assignment."""
     most = spec.assignments[name].max_slip_days
     return left if most is None else min(left, most)
 
@@ -162,7 +165,7 @@ def _cell(
 def _not_handed_in(
     member: Member, grade: Grade | None, source: GradedFolder, slip_days_left: int, now: datetime
 ) -> Score:
-    """A 0, but only once the work could no longer have come in free of penalty."""
+    """The score for missing work: 0, but only once it could no longer come in free of penalty."""
 
     def in_time(time: datetime) -> bool:
         overdue = source.days_overdue(grade.student if grade else member.student, time)

@@ -21,6 +21,8 @@ _TOTAL = "total"
 
 
 class Upload(Struct, frozen=True):
+    """The filled sheet, and what there is to say about it."""
+
     data: bytes
     counts: dict[str, int]
     """By heading, the grades that were written."""
@@ -29,6 +31,8 @@ class Upload(Struct, frozen=True):
 
 
 class Target(Struct, frozen=True):
+    """A column to fill, and the factor that converts scores to its maximum."""
+
     column: Column
     factor: float
 
@@ -48,7 +52,8 @@ def find_targets(
         try:
             column = find_column(sheet, heading, titles)
         except InputError as error:
-            advice = str(error).replace("--column", f'"column" under "{name}" in course.yaml')
+            key = '"total_column"' if name == _TOTAL else f'"column" under "{name}"'
+            advice = str(error).replace("--column", f"{key} in course.yaml")
             raise InputError(f"{name}: {advice}") from None
         for other, target in targets.items():
             if target.column.index == column.index:
@@ -65,6 +70,7 @@ def find_targets(
 def fill_all(
     path: Path, targets: dict[str, Target], sources: dict[str, GradedFolder], terms: list[Term]
 ) -> Upload:
+    """Fills the columns one after another, in a copy of the sheet."""
     upload = Upload(b"", {}, [], [])
     with tempfile.TemporaryDirectory(prefix="numgrade-") as scratch:
         copy = Path(scratch, path.name)

@@ -1,7 +1,5 @@
 """course.csv and the course's page."""
 
-import codecs
-import csv
 import os
 import re
 from pathlib import Path
@@ -14,7 +12,7 @@ from numgrade.course.totals import Term
 from numgrade.errors import InputError
 from numgrade.report.filenames import FEEDBACK, feedback_path
 from numgrade.report.files import replacing
-from numgrade.report.gradebook import as_text
+from numgrade.report.gradebook import as_text, row_writer
 from numgrade.report.html import HELPERS
 from numgrade.report.views import refuse_foreign_views
 from numgrade.report.wording import decimal, visible
@@ -38,14 +36,14 @@ def refuse_others_files(out: Path) -> None:
 
 def write_sheet(out: Path, spec: CourseSpec, terms: list[Term]) -> None:
     with replacing(out / SHEET) as file:
-        sheet = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
-        sheet.writerow([*COLUMNS, *map(as_text, spec.assignments)])
+        write_row = row_writer(file)
+        write_row([*COLUMNS, *map(as_text, spec.assignments)])
         for term in terms:
             total = "" if term.total is None else decimal(term.total)
             cells = (
                 c.state if c.points is None else decimal(c.points, 6) for c in term.cells.values()
             )
-            sheet.writerow([as_text(term.student.id), total, term.slip_days_left, *cells])
+            write_row([as_text(term.student.id), total, term.slip_days_left, *cells])
 
 
 def write_page(

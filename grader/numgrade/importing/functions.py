@@ -224,7 +224,7 @@ class _Writer:
             self._above[binding] = None
 
     def _stays_there(self, name: str, binding: Binding) -> bool:
-        """Whether the `far` style reads this name from the student's process, and does not copy it."""
+        """Whether the `far` style reads this name from the student's process, uncopied."""
         if self._style.far and binding.kind == "test":  # the notebook keeps these
             return self._names.shared and is_snapshot(binding.node)
         if not (self._style.far and name in self._names.in_use):
@@ -234,7 +234,7 @@ class _Writer:
         return "assert" not in ast.unparse(binding.node)
 
     def _import(self, name: str, binding: Binding, node: ast.Import | ast.ImportFrom) -> None:
-        """Puts an import at the top of the file, or in the function if the name has other meanings."""
+        """Puts an import at the top of the file, or in the function if its name is reused."""
         # `import scipy.linalg` and `import scipy.stats` both bind scipy, and both are needed.
         texts = self._names.definitions[name]
         together = all(re.fullmatch(r"import [\w.]+", text) for text in texts)

@@ -150,7 +150,7 @@ def _prose(cell: Cell, is_solution: bool, graded: bool, delimiters: Delimiters) 
 
 
 def _question(cell: Cell, name: str, delimiters: Delimiters) -> Question:
-    """The question that a test cell makes. If it has hidden lines, its public ones are a test too."""
+    """A test cell's question. If the cell has hidden lines, its public ones are a test too."""
 
     def autotest(line: re.Match[str]) -> str:
         return "\n".join(

@@ -193,7 +193,7 @@ class _Import:
             self._master.questions.remove(question)
 
     def _empty_tests(self, suite: Suite) -> Iterator[str]:
-        """Describes the tests that check nothing, and marks those that the starter passes `free`."""
+        """Describes the tests that check nothing. Those that the starter passes become `free`."""
         result = grade_starter(suite, self._sandbox)
         for question, earned in zip(self._master.questions, result.questions, strict=False):
             cases = self._draft.cases[question].cases

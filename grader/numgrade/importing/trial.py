@@ -178,7 +178,7 @@ class Trial:
         return result.message or result.diagnosis or "it fails"
 
     def _choose(self, test: Test, style: Style | None) -> None:
-        """Lists the test's forms: cases with a call if it can be those, then the pytest function."""
+        """Lists the test's forms: cases with a call if possible, then the pytest function."""
         name, choices = self._named[test], self.choices[test]
         whole = function_for(name, test, style, self._around) if style else None
         choices.forms = [forms.as_test(test, whole)] if whole else []

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from numgrade.lms.entries import Entry, contents
 from numgrade.records.result import Note, Status
 from numgrade.records.submission import Student, Submission
 
@@ -28,14 +29,22 @@ class Attempt(Struct):
 
     @property
     def key(self) -> str:
-        """Unlike an LMS's submission number, this survives a resubmission."""
+        """The submission's key: its authors' ids, which stay the same when they hand in again."""
         return "+".join(sorted(student.id for student in self.students))
 
     def add(self, name: str, path: Path) -> None:
-        """A second file of the same name goes into a folder, so that neither is lost."""
+        """Adds a file. A second of the same name goes into a folder, so that neither is lost."""
         while name in self.entries:
             name = f"again/{name}"
         self.entries[name] = path
+
+    def add_contents(self, entry: Entry, name: str | None = None) -> None:
+        """Adds what a folder holds, or else the entry itself, under `name` if there is one."""
+        if children := contents(entry):
+            for child in children:
+                self.add(child.name, child.path)
+        else:
+            self.add(name or entry.name, entry.path)
 
 
 def latest_attempts(attempts: Iterable[Attempt]) -> tuple[list[Student], list[Submission]]:
@@ -57,6 +66,7 @@ def latest_attempts(attempts: Iterable[Attempt]) -> tuple[list[Student], list[Su
 
 
 def _latest(theirs: list[tuple[Student, Attempt]]) -> tuple[Student, Attempt]:
+    """The latest of one student's attempts, with the earlier ones attached."""
     times = [attempt.at for _, attempt in theirs if attempt.at]
     sources = ", ".join(attempt.source for _, attempt in theirs)
     if len(times) < len(theirs) or len({time.tzinfo is None for time in times}) > 1:

@@ -47,7 +47,7 @@ def read(entries: list[Entry]) -> list[Attempt]:
 
 
 def _people(owners: dict[str, str], receipts: dict[str, list[str]]) -> dict[str, list[Student]]:
-    """By TITLE_USERNAME. Both halves can hold underscores, so the receipts say where to cut."""
+    """The authors by TITLE_USERNAME. Both halves can hold `_`, so receipts say where to cut."""
     heads = {
         owners[source]: list(takewhile(str.strip, lines)) for source, lines in receipts.items()
     }
@@ -56,7 +56,10 @@ def _people(owners: dict[str, str], receipts: dict[str, list[str]]) -> dict[str,
 
 
 def _title(owners: list[str], heads: dict[str, list[str]]) -> str:
-    """With its final underscore: what comes before a receipt's name, or else all but one field."""
+    """The assignment's title as file names have it, with its final underscore.
+
+    It is what precedes a name on a receipt, or else a value on one, or else all but the last field.
+    """
     titles = Counter(
         owner.removesuffix(name)
         for owner, head in heads.items()
@@ -80,6 +83,7 @@ def _named(head: list[str]) -> dict[str, str]:
 
 
 def _authors(owner: str, title: str, head: list[str]) -> list[Student]:
+    """Those who handed an attempt in, from its name and the first lines of its receipt."""
     named = _named(head)
     own = {username: name for username, name in named.items() if owner.endswith(f"_{username}")}
     if own or len(named) > 1:
@@ -92,6 +96,6 @@ def _authors(owner: str, title: str, head: list[str]) -> list[Student]:
 
 
 def _original_name(stored: str, receipt: list[str]) -> str:
-    """The receipt gives it on the line before the stored name, whatever language labels them."""
+    """A file's name as it was uploaded: on the receipt, the value above its stored name."""
     values = (line.partition(":")[2].strip() for line in receipt)
     return next((before for before, value in pairwise(values) if value == stored), "")

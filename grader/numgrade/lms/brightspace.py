@@ -7,7 +7,7 @@ import re
 
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt
-from numgrade.lms.entries import Entry, contents
+from numgrade.lms.entries import Entry
 from numgrade.lms.times import parse_time, unreadable_time
 from numgrade.records.submission import Student
 
@@ -29,8 +29,7 @@ def read(entries: list[Entry]) -> list[Attempt]:
         if not (match := _NAME.fullmatch(entry.name)):
             continue
         attempt = attempts.setdefault(match["prefix"], _attempt(match))
-        for child in contents(entry) or [entry]:
-            attempt.add(match["file"] or child.name if child is entry else child.name, child.path)
+        attempt.add_contents(entry, match["file"])
     return list(attempts.values())
 
 

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
-from numgrade.filenames import ARCHIVES, may_hold_work
+from numgrade.filenames import archive_ending, may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt
 from numgrade.lms.entries import Entry
@@ -23,6 +23,8 @@ _SUFFIX = re.compile(r"-(?:\d\d?|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=
 
 
 class _Name(Struct, frozen=True):
+    """One way to read a file's name."""
+
     label: str
     user: str
     late: bool
@@ -42,7 +44,7 @@ def claim(entries: list[Entry]) -> list[Entry]:
 
 
 def read(entries: list[Entry], known: Container[str]) -> list[Attempt]:
-    """`known` holds the roster's ids and groups, which settle a name with two readings."""
+    """One attempt for each user. `known` holds the roster's ids and groups."""
     by_user: dict[str, list[tuple[Entry, _Name]]] = {}
     for entry, name in _parse(entries, known):
         by_user.setdefault(name.user, []).append((entry, name))
@@ -53,7 +55,8 @@ def _attempt(files: list[tuple[Entry, _Name]]) -> Attempt:
     entry, first = min(files, key=lambda pair: not pair[1].file.endswith((".py", ".ipynb")))
     lms = {ids.CANVAS: first.user, ids.LABEL: first.label}
     if first.prefix:
-        lms[ids.FEEDBACK] = f"{first.prefix}feedback{_ending(first.file)}"
+        ending = archive_ending(first.file) or PurePath(first.file).suffix
+        lms[ids.FEEDBACK] = f"{first.prefix}feedback{ending}"
     late = any(name.late for _, name in files)
     attempt = Attempt([Student(first.user, first.label, marked_late=late, lms=lms)], entry.name)
 
@@ -72,15 +75,11 @@ def _attempt(files: list[tuple[Entry, _Name]]) -> Attempt:
     return attempt
 
 
-def _ending(file: str) -> str:
-    endings = [ending for ending in ARCHIVES if file.lower().endswith(ending)]
-    return max(endings, key=len, default=PurePath(file).suffix)
-
-
 def _parse(entries: list[Entry], known: Container[str]) -> list[tuple[Entry, _Name]]:
-    """A group called "team_101" or a file called "1_hw.py" puts a third number beside the ids.
+    """Each entry with the likeliest reading of its name.
 
-    The roster says which is the user's. Failing that, the rest of the class does.
+    A group called "team_101" or a file called "1_hw.py" puts a third number beside the ids. The
+    roster says which is the user's or, failing that, the rest of the class does.
     """
     found = [(entry, names) for entry in entries if (names := _readings(entry.name))]
     plain = [names[0] for _, names in found if len(names) == 1 and names[0].attachment]

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from numgrade.errors import InputError, did_you_mean
 from numgrade.lms import headings, ids
+from numgrade.lms.headings import BLACKBOARD_GRADES
 from numgrade.lms.sheet import Sheet, is_points_possible
 
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?")
 _CANVAS = re.compile(r"(?P<title>.+?)\s*\(\d+\)")
-_BLACKBOARD = headings.BLACKBOARD_GRADES
 _BRIGHTSPACE = re.compile(
     r"(?P<title>.+?) Points Grade(?:.*?Max ?Points:(?P<max>[\d.,]+))?.*", re.I
 )
@@ -25,7 +25,7 @@ class Column(Struct, frozen=True):
     decimal_mark: str
 
     def spell(self, score: float) -> str:
-        """To two decimals, which is what Canvas keeps and the other systems show."""
+        """A score as the sheet writes it, to the two decimals that Canvas keeps."""
         return f"{round(score, 2):.2f}".rstrip("0").rstrip(".").replace(".", self.decimal_mark)
 
 
@@ -35,7 +35,7 @@ def parse_number(text: str) -> float | None:
 
 
 def find_column(sheet: Sheet, wanted: str | None, names: tuple[str, ...]) -> Column:
-    """`wanted` is the user's choice. `names` are the assignment's, for when there is none."""
+    """The column that the user named as `wanted`, or else the one with the assignment's `names`."""
     titles = _titles(sheet)
     index = _named(sheet, titles, wanted) if wanted else _guess(sheet, titles, names)
     if headings.SCALE in sheet.columns:
@@ -56,7 +56,7 @@ def _titles(sheet: Sheet) -> dict[int, str]:
     """The columns that take grades, each with the title that it has in the LMS."""
     if (grade := sheet.columns.get(headings.GRADE)) is not None:
         return {grade: sheet.headings[grade]}
-    forms = (_CANVAS,) if ids.CANVAS in sheet.columns else (_BLACKBOARD, _BRIGHTSPACE)
+    forms = (_CANVAS,) if ids.CANVAS in sheet.columns else (BLACKBOARD_GRADES, _BRIGHTSPACE)
     titles = {
         index: match["title"]
         for index, heading in enumerate(sheet.headings)
@@ -67,11 +67,12 @@ def _titles(sheet: Sheet) -> dict[int, str]:
 
 
 def _free(sheet: Sheet) -> dict[int, str]:
+    """The headings of the columns that have no other role."""
     return {i: h for i, h in enumerate(sheet.headings) if h and i not in sheet.columns.values()}
 
 
 def _called(sheet: Sheet, titles: dict[int, str], names: tuple[str, ...]) -> list[int]:
-    """An exact heading comes first."""
+    """The columns that have one of these names: exactly, or else spelt alike."""
     labels = [*_free(sheet).items(), *titles.items()]
     exact = {index for index, label in labels if label in names}
     alike = {index for index, label in labels if _spelt_alike(label, names)}
@@ -150,8 +151,8 @@ def _listed(sheet: Sheet, indexes: list[int]) -> str:
 
 
 def _maximum(sheet: Sheet, index: int) -> str:
-    """As it is written; empty if the sheet does not say."""
-    for form in (_BLACKBOARD, _BRIGHTSPACE):
+    """The column's maximum as it is written. Empty if the sheet does not say."""
+    for form in (BLACKBOARD_GRADES, _BRIGHTSPACE):
         if match := form.fullmatch(sheet.headings[index]):
             return match["max"] or ""
     for row in filter(is_points_possible, sheet.others):
@@ -161,7 +162,7 @@ def _maximum(sheet: Sheet, index: int) -> str:
 
 
 def _mark(sheet: Sheet, index: int, maximum: str) -> str:
-    """That of the nearest decimal number: in the column, in its maximum, or in any other."""
+    """The sheet's decimal mark, from this column, its maximum, or else any other column."""
     own = [person.row.cell(index) for person in sheet.people]
     others = (person.row.cell(column) for column in _free(sheet) for person in sheet.people)
     for cells in (own, [maximum], others):

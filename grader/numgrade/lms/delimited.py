@@ -55,6 +55,8 @@ def _rows(lines: list[str], separator: str) -> list[tuple[Row, str]]:
 
 
 class _File(Struct, frozen=True):
+    """A CSV file's rows as they were spelt, for writing it back."""
+
     name: str
     data: bytes
     encoding: str
@@ -78,6 +80,7 @@ class _File(Struct, frozen=True):
         )
 
     def _respelt(self, row: Row, text: str, column: int, value: str) -> str:
+        """A row's text with a new value in one cell."""
         body = text.rstrip("\r\n")
         pieces = iter(body.split(self.separator))
         # A quoted cell spans one more piece for each separator that it holds.

@@ -27,7 +27,7 @@ def read_download(
     ignore: Collection[Path] = (),
     policy: Policy | None = None,
 ) -> Download:
-    """`path` is a folder, or an archive, which is unpacked under `scratch`.
+    """The students and their submissions. An archive is unpacked under `scratch`.
 
     `assignment` picks the folder in nbgrader's tree. `ignore` holds resolved paths that are
     nobody's work.
@@ -79,7 +79,10 @@ def _read_archive(path: Path, scratch: Path, course: Known) -> Layout:
 
 
 def _blame(attempts: list[Attempt], damage: dict[Path, str]) -> None:
-    """Lost code makes an attempt unreadable: grading what is left would give an unearned mark."""
+    """Tells each attempt of its files that could not be unpacked.
+
+    Lost code makes it unreadable, since grading what is left would give an unearned mark.
+    """
     owners = {path: attempt for attempt in attempts for path in attempt.entries.values()}
     for path, message in damage.items():
         attempt = next((owners[place] for place in (path, *path.parents) if place in owners), None)

@@ -14,6 +14,8 @@ _PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".ods")
 
 
 class Entry(Struct, frozen=True):
+    """A file or folder in a download."""
+
     name: str
     path: Path
     is_folder: bool
@@ -28,7 +30,7 @@ class Entry(Struct, frozen=True):
         )
 
     def text(self) -> str:
-        """Trimmed; empty for a link, and for what cannot be read as text."""
+        """The file's text, trimmed. Empty for a link, and for what cannot be read as text."""
         try:
             return "" if self.is_link else decode(self.path.read_bytes(), self.name)[0].strip()
         except (InputError, OSError):
@@ -36,7 +38,7 @@ class Entry(Struct, frozen=True):
 
 
 def list_folder(folder: Path, ignore: Collection[Path] = ()) -> list[Entry]:
-    """By name and without litter. A link is listed as a link, never as what it points to."""
+    """A folder's entries by name, without litter. A link is never followed."""
     ignored = {path.name for path in ignore if path.parent == folder}
     with os.scandir(folder) as found:
         entries = [
@@ -50,7 +52,7 @@ def list_folder(folder: Path, ignore: Collection[Path] = ()) -> list[Entry]:
 
 
 def contents(entry: Entry) -> list[Entry]:
-    """Nothing for a file, or for a folder that cannot be listed, which intake then reports."""
+    """A folder's entries. Empty for a file or an unreadable folder, which intake then reports."""
     try:
         return list_folder(entry.path) if entry.is_folder else []
     except OSError:

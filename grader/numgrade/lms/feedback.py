@@ -3,7 +3,6 @@
 import io
 import json
 import tarfile
-import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import Literal
@@ -16,6 +15,7 @@ from numgrade.lms.fill import Remark
 from numgrade.lms.matching import label
 from numgrade.records.grade import Grade
 from numgrade.records.submission import Student
+from numgrade.zips import zipped
 
 _TAKE_FEEDBACK = ("Canvas", "Moodle", "Brightspace")
 _TAR_MODES: dict[str, Literal["w", "w:gz", "w:bz2", "w:xz"]] = {
@@ -60,17 +60,17 @@ def feedback_zip(
     held = {name_of(grade.student) for grade in everyone if grade.student.id not in exported}
 
     left_out: list[Remark] = []
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, theirs in readers.items():
-            if reason := _obstacle(name, theirs, kind, name in held):
-                left_out += (Remark(label(grade.student), reason) for grade in theirs)
-            else:
-                archive.writestr(name, _content(name, theirs[0], views))
-    return buffer.getvalue(), left_out
+    files = {}
+    for name, theirs in readers.items():
+        if reason := _obstacle(name, theirs, kind, name in held):
+            left_out += (Remark(label(grade.student), reason) for grade in theirs)
+        else:
+            files[name] = _content(name, theirs[0], views)
+    return zipped(files), left_out
 
 
 def _obstacle(name: str, grades: list[Grade], kind: str, held: bool) -> str:
+    """Why these students, who would share the file `name`, cannot be given it; else nothing."""
     if not name:
         return f"{kind} has no upload of theirs that feedback can be matched to."
     if held:
@@ -88,16 +88,16 @@ def _obstacle(name: str, grades: list[Grade], kind: str, held: bool) -> str:
     return ""
 
 
-def _content(name: str, grade: Grade, views: Views) -> str | bytes:
-    """Canvas shows a returned file under the upload's name, so it must open as that type."""
+def _content(name: str, grade: Grade, views: Views) -> bytes:
+    """The feedback as the kind of file that `name` is.
+
+    Canvas shows a returned file under the upload's name, so it must open as that type.
+    """
     suffix = PurePath(name).suffix.lower()
     if suffix == ".html":
-        return views.html(grade)
+        return views.html(grade).encode()
     if suffix == ".zip":
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            archive.writestr("feedback.html", views.html(grade))
-        return buffer.getvalue()
+        return zipped({"feedback.html": views.html(grade).encode()})
     if suffix in _TAR_MODES:
         buffer, page = io.BytesIO(), views.html(grade).encode()
         header = tarfile.TarInfo("feedback.html")
@@ -108,5 +108,6 @@ def _content(name: str, grade: Grade, views: Views) -> str | bytes:
     text = views.text(grade)
     if suffix == ".ipynb":
         cell = {"cell_type": "raw", "metadata": {}, "source": text}
-        return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
-    return "".join(f"# {line}".rstrip() + "\n" for line in text.splitlines())
+        notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+        return json.dumps(notebook).encode()
+    return "".join(f"# {line}".rstrip() + "\n" for line in text.splitlines()).encode()

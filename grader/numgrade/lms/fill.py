@@ -43,7 +43,7 @@ class Filled(Struct, frozen=True):
 
 
 def scale_factor(sheet: Sheet, column: Column, max_score: float, scale: bool | None) -> float:
-    """`scale` is None unless the user has said what to do about differing maximums."""
+    """What to multiply scores by. `scale` is None unless the user gave --scale or --no-scale."""
     if scale and not (column.maximum and max_score):
         raise InputError(f'Cannot scale: {sheet.name} gives no maximum for "{column.heading}".')
     if column.maximum is None or scale is False or abs(column.maximum - max_score) < 0.005:
@@ -66,7 +66,7 @@ def fill(
     factor: float = 1.0,
     include_unmarked: bool = False,
 ) -> Filled:
-    """`kind` is what the download was recognised as."""
+    """The sheet with the grades in one column. `kind` is what the download was recognised as."""
     claims, held = _claims(sheet, grades, kind)
     locks = sheet.columns.get(headings.CHANGEABLE)
     values: dict[int, str] = {}

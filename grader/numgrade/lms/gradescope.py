@@ -7,7 +7,7 @@ from typing import Any
 from numgrade.errors import InputError
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt
-from numgrade.lms.entries import Entry, contents
+from numgrade.lms.entries import Entry
 from numgrade.lms.times import parse_time, unreadable_time
 from numgrade.records.submission import Student
 from numgrade.text import decode
@@ -31,8 +31,7 @@ def read(entries: list[Entry]) -> tuple[list[Attempt], list[Entry]] | None:
             continue
         attempt = Attempt(students, source, at=at)
         if entry := by_name.pop(source, None):
-            for child in contents(entry) or [entry]:
-                attempt.add(child.name, child.path)
+            attempt.add_contents(entry)
         else:
             attempt.problem = "unreadable", f"The export has no files for {source}."
         attempts.append(attempt)
@@ -40,7 +39,7 @@ def read(entries: list[Entry]) -> tuple[list[Attempt], list[Entry]] | None:
 
 
 def _student(fields: object, flags: tuple[str, ...]) -> Student | None:
-    """The email is the id: every account has one, while a student number is optional."""
+    """A submitter. The email is their id, since a student number is optional."""
     if not isinstance(fields, dict):
         return None
     name, email, number = (_text(fields.get(key)) for key in (":name", ":email", ":sid"))

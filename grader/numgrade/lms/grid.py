@@ -14,18 +14,20 @@ class Row(Struct, frozen=True):
     cells: list[str]
 
     def cell(self, column: int | None) -> str:
-        """Trimmed; empty if the row stops short of `column`."""
+        """A cell's text, trimmed. Empty if the row stops short of `column`."""
         if column is None or column >= len(self.cells):
             return ""
         return self.cells[column].strip()
 
 
 def rating(row: Row, likeness: Likeness) -> tuple[int, int]:
-    """The early row that rates highest holds the headings. In an unknown language, the fullest."""
+    """How much a row looks like the headings: by its known ones, then by its filled cells."""
     return likeness(row.cells), sum(1 for cell in row.cells if cell.strip())
 
 
 class Grid(Struct, frozen=True):
+    """A sheet's headings and the rows below them."""
+
     name: str
     header: Row
     body: list[Row]

@@ -35,11 +35,11 @@ def comparable(own: str, column: str) -> bool:
 
 
 def canonical(value: str) -> str:
-    """Equal for two spellings of one id: spreadsheets drop leading zeros, and case varies."""
+    """An id without case or leading zeros, which spreadsheets drop."""
     number = _WHOLE_NUMBER.fullmatch(value)
     return number[1] if number else unicodedata.normalize("NFC", value).casefold()
 
 
 def squashed(name: str) -> str:
-    """Equal for a title or a group's name and what a file name or a heading makes of it."""
+    """A name's letters and digits in lower case, as file names and headings may have it."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))

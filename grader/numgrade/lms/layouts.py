@@ -1,4 +1,7 @@
-"""Recognising which system laid a folder out."""
+"""Recognises which system laid a folder out, and reads it with that system's module.
+
+Each module's `claim` picks the entries that are named in its way, and its `read` makes attempts.
+"""
 
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -22,7 +25,7 @@ class Layout(Struct, frozen=True):
 
 
 class Known(Struct, frozen=True):
-    """What is known beforehand, and settles names and times that can be read in two ways."""
+    """What is known of the course, to settle names and times that can be read in two ways."""
 
     assignment: str
     zone: str
@@ -43,6 +46,7 @@ def read_layout(folder: Path, course: Known, ignore: Collection[Path] = ()) -> L
 
 
 def _wrapper(entries: list[Entry]) -> Entry | None:
+    """The one folder that holds all the work, if there is one."""
     work = [entry for entry in entries if not entry.is_paperwork]
     if any(entry.name == "nbgrader_config.py" for entry in work):
         work = [entry for entry in work if entry.name == "submitted"]
@@ -80,7 +84,7 @@ def _recognise(folder: Path, entries: list[Entry], course: Known) -> Layout | No
 
 
 def _with_others(layout: Layout, others: list[Entry]) -> Layout:
-    """What no LMS named is read as in a plain folder, so staff can add work that came by email."""
+    """Adds the entries that no LMS named, such as work that came by email, as a plain folder's."""
     work = [entry for entry in others if not entry.is_paperwork]
     flag = f"This is not named as {layout.kind} names work, so its file name is its id."
     layout.attempts.extend(plain.read(work, () if layout.kind == "folder" else (flag,)))

@@ -13,6 +13,8 @@ _Index = dict[str, list[Person]]
 
 
 class Match(Struct, frozen=True):
+    """Where one student was found on a sheet."""
+
     people: list[Person]
     """One person, who may be listed more than once; empty if none was found."""
     doubt: str = ""
@@ -21,7 +23,7 @@ class Match(Struct, frozen=True):
 
 
 def match(students: Sequence[Student], sheet: Sheet) -> list[Match]:
-    """One for each student, in order."""
+    """Each student's match on the sheet, in order."""
     indexes: dict[str, _Index] = {kind: {} for kind in sheet.kinds}
     for person in sheet.people:
         for kind, value in person.ids.items():
@@ -54,7 +56,7 @@ def groups_of(sheet: Sheet) -> dict[str, list[Person]]:
 def members_of(
     student: Student, hit: Match, groups: dict[str, list[Person]], sheet: Sheet
 ) -> list[Person]:
-    """The members, if the work bears a group's name. Being in a group is never enough."""
+    """The group's members if the work bears a group's name, and otherwise nobody."""
     name = student.lms.get(ids.LABEL) or student.lms.get(ids.STEM, "")
     members = groups.get(ids.squashed(name), []) if student.submission else []
     # Canvas adds one member's id to a group's name. Moodle adds a number that may be anyone's.
@@ -71,6 +73,7 @@ def members_of(
 
 
 def label(student: Student) -> str:
+    """A student as messages name them."""
     return f"{student.id} ({student.name})" if student.name else student.id
 
 
@@ -108,14 +111,17 @@ def _shape(value: str) -> str:
 
 
 def _best_columns(kind: str, values: list[str], indexes: dict[str, _Index]) -> list[_Index]:
-    """The class decides the column, so a number that is also someone else's id does no harm."""
+    """The columns that hold most of these ids.
+
+    The class decides, so a number that is also someone else's id in another column does no harm.
+    """
     usable = [index for column, index in indexes.items() if ids.comparable(kind, column)]
     counts = [sum(value in index for value in values) for index in usable]
     return [index for index, count in zip(usable, counts, strict=True) if count == max(counts)]
 
 
 def _decide(student: Student, hits: list[list[Person]], sheet: Sheet) -> Match:
-    """Every id must agree. One that several people share is settled by the others."""
+    """The person on whom all of a student's ids agree."""
     if not hits:
         return Match([])
     people = [person for person in hits[0] if all(person in others for others in hits[1:])]

@@ -4,7 +4,7 @@ import re
 
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt
-from numgrade.lms.entries import Entry, contents
+from numgrade.lms.entries import Entry
 from numgrade.records.submission import Student
 
 _NAME = re.compile(
@@ -26,15 +26,14 @@ def read(entries: list[Entry]) -> list[Attempt]:
         if match["file"]:
             attempt.add(match["file"], entry.path)
         else:
-            for child in contents(entry) or [entry]:
-                attempt.add(child.name, child.path)
+            attempt.add_contents(entry)
     return list(attempts.values())
 
 
 def feedback_name(student: Student, *, by_groups: bool) -> str:
-    """Empty if Moodle has nowhere to put it. `by_groups` is whether the class works in groups.
+    """The name under which Moodle takes a student's feedback, or nothing if it has no place for it.
 
-    Moodle reads the number as it wrote it: for work by groups, it is the group's.
+    If the class works `by_groups`, Moodle reads the number in the name as a group's.
     """
     if by_groups:
         number = student.submission if is_group_member(student) else ""

@@ -15,7 +15,7 @@ _SAMPLE = 20
 
 
 def is_tree(folder: Path, entries: list[Entry], assignment: str) -> bool:
-    """Looks at a few students only, so that a large plain folder pays almost nothing."""
+    """Whether the folder is nbgrader's. Only a few students are looked at, to keep this quick."""
     inner = [child for entry in entries[:_SAMPLE] for child in contents(entry)]
     if any(child.is_folder and (child.path / _TIMESTAMP).is_file() for child in inner):
         return True
@@ -43,6 +43,7 @@ def read(
 
 
 def _choose(names: set[str], assignment: str) -> str:
+    """Which of the tree's assignments to read."""
     alike = [name for name in names if ids.squashed(name) == ids.squashed(assignment)]
     for choices in (names & {assignment}, alike, names):
         if len(choices) == 1:

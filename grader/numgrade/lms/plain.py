@@ -1,6 +1,6 @@
 """A plain folder: each subfolder, zip, script or notebook is one student, named by its stem."""
 
-from numgrade.filenames import ARCHIVES, code_name, is_archive, is_code, may_hold_work
+from numgrade.filenames import archive_ending, code_name, is_code, may_hold_work
 from numgrade.lms import ids
 from numgrade.lms.attempts import Attempt, Problem
 from numgrade.lms.entries import Entry
@@ -27,8 +27,8 @@ def _stem(entry: Entry) -> str:
     if entry.is_folder:
         return entry.name
     name = code_name(entry.name) if is_code(entry.name) else entry.name
-    if is_archive(name):
-        return name[: -max(len(end) for end in ARCHIVES if name.lower().endswith(end))]
+    if ending := archive_ending(name):
+        return name[: -len(ending)]
     return name.rpartition(".")[0] or name
 
 

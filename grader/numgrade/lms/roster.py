@@ -4,6 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from numgrade.errors import first_few
 from numgrade.lms import ids
 from numgrade.lms.matching import groups_of, match, members_of, nobody_matches
 from numgrade.lms.sheet import Identity, Person, Sheet
@@ -18,11 +19,13 @@ _OWN_ID = {
     "Blackboard": ids.LOGIN,
     "Gradescope": ids.EMAIL,
 }
-CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
 
 
 def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
-    """Students keep the ids that the download gave them, so a roster can be added at any time."""
+    """The download with the roster's names, ids, times and groups, and its missing students.
+
+    Students keep the ids that the download gave them, so a roster can be added at any time.
+    """
     groups, timing = groups_of(sheet), Timing(sheet, policy)
     rows: dict[Identity, list[Person]] = {}
     for person in sheet.people:
@@ -30,6 +33,7 @@ def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
     prefix = _repository_prefix(download.students, sheet, groups)
     found = [_without_prefix(student, prefix) for student in download.students]
 
+    # First each piece of work finds its owner, its group's members, or nobody.
     alone: list[tuple[Student, list[Person]]] = []
     shared: dict[Identity, list[tuple[Student, list[Person]]]] = {}
     students: list[Student] = []
@@ -48,6 +52,7 @@ def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
         raise nobody_matches(download.kind, found, sheet)
     unknown = [student.id for student in students]
 
+    # Those who are in the download under an id of their own keep it.
     work = Counter(people[0].identity for student, people in alone if student.submission)
     for student, (person, *_) in alone:
         if student.submission or person.identity not in shared:
@@ -55,6 +60,7 @@ def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
             joined = _joined(student, person, sheet, count)
             students.append(timing.apply(joined, rows[person.identity]))
 
+    # The rest of the roster has only a group's work, or none.
     placed = {people[0].identity for _, people in alone} - (shared.keys() - work.keys())
     naming = _Naming(download.kind, alone, prefix, {student.id for student in students})
     for person in sheet.people:
@@ -67,9 +73,7 @@ def enrol(download: Download, sheet: Sheet, policy: Policy | None) -> Download:
             student = _member(naming.id_of(person), group, rows[identity], sheet)
             joined = _joined(student, person, sheet, len(shared[identity]))
             students.append(timing.apply(joined, rows[identity], members))
-        elif person.row.line not in doubted and not (
-            ids.CANVAS in person.ids and person.name in CANVAS_TEST_STUDENT
-        ):
+        elif person.row.line not in doubted and not person.is_test_student:
             absent = Student(naming.id_of(person), person.name, lms=person.ids)
             students.append(timing.apply(absent, rows[identity]))
     notes = (*download.notes, *_notes(unknown, sheet))
@@ -105,7 +109,10 @@ class _Naming:
 def _repository_prefix(
     students: tuple[Student, ...], sheet: Sheet, groups: dict[str, list[Person]]
 ) -> str:
-    """GitHub Classroom names a repository ASSIGNMENT-LOGIN, and both halves can hold hyphens."""
+    """The `ASSIGNMENT-` that GitHub Classroom puts before each login or team; else nothing.
+
+    Both halves of such a name can hold hyphens, so the class decides where to cut.
+    """
     logins = {ids.canonical(p.ids[ids.GITHUB]) for p in sheet.people if ids.GITHUB in p.ids}
     if not logins:
         return ""
@@ -126,6 +133,7 @@ def _without_prefix(student: Student, prefix: str) -> Student:
 
 
 def _member(student_id: str, group: Student, rows: list[Person], sheet: Sheet) -> Student:
+    """One member of a group, with the group's work."""
     # The group's ids are not the member's, and neither is the flag about its lack of one.
     lms = {key: value for key, value in group.lms.items() if key == ids.FEEDBACK}
     flags = () if group.id == group.lms.get(ids.LABEL) else group.flags
@@ -136,7 +144,7 @@ def _member(student_id: str, group: Student, rows: list[Person], sheet: Sheet) -
 
 
 def _joined(student: Student, person: Person, sheet: Sheet, submissions: int) -> Student:
-    """`submissions` counts those that name this person."""
+    """The student with the roster's name and ids. `submissions` counts those that are theirs."""
     flags = student.flags
     if student.submission and submissions > 1:
         flags += (f"Is in more than one submission, as line {person.row.line} of {sheet.name}.",)
@@ -147,10 +155,9 @@ def _joined(student: Student, person: Person, sheet: Sheet, submissions: int) ->
 def _notes(unknown: list[str], sheet: Sheet) -> list[str]:
     notes = []
     if unknown:
-        more = f" and {len(unknown) - 10:,} more" if len(unknown) > 10 else ""
-        notes.append(f"Not found on {sheet.name}: {', '.join(unknown[:10])}{more}.")
+        notes.append(f"Not found on {sheet.name}: {first_few(unknown)}.")
     if lines := [str(row.line) for row in sheet.others if _names_someone(row.cells, sheet)]:
-        notes.append(f"{sheet.name}: skipped line {', '.join(lines[:10])}, where there is no id.")
+        notes.append(f"{sheet.name}: skipped line {first_few(lines)}, where there is no id.")
     return notes
 
 

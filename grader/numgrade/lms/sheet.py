@@ -30,6 +30,8 @@ Identity = frozenset[tuple[str, str]]
 
 
 class Person(Struct, frozen=True):
+    """A row that has an id."""
+
     row: Row
     ids: dict[str, str]
     name: str
@@ -37,11 +39,18 @@ class Person(Struct, frozen=True):
 
     @property
     def identity(self) -> Identity:
-        """Equal for the rows of someone who is listed twice."""
+        """Their ids as one key, which the rows of someone who is listed twice share."""
         return frozenset(self.ids.items())
+
+    @property
+    def is_test_student(self) -> bool:
+        """Whether this is the account that Canvas adds for its student view."""
+        return ids.CANVAS in self.ids and self.name in ("Student, Test", "Test Student")
 
 
 class Sheet(Struct, frozen=True):
+    """A roster or grade sheet, with the role of each column."""
+
     grid: Grid
     columns: dict[str, int]
     """By role: a kind of id, or one of the constants in `headings`."""
@@ -125,7 +134,7 @@ def _refuse_shared_ids(sheet: Sheet) -> None:
 
 
 def _columns(grid: Grid) -> dict[str, int]:
-    """What "ID", "Identifier" and "Student" hold depends on who wrote the sheet."""
+    """The column of each role. What "ID" and "Student" hold depends on who wrote the sheet."""
     header, body = grid.header, grid.body
     columns = roles_of(header.cells)
     if moodle := worksheet_columns(grid, columns):

@@ -30,11 +30,11 @@ _EAST_ASIAN = (
 
 
 def parse_time(text: str, zone: str = "", *, by_machine: bool = False) -> datetime | None:
-    """None unless `text` is a date and time that can be read in only one way.
+    """The date and time in `text`, or None unless it can be read in only one way.
 
-    An abbreviation such as "CST" means what it does in `zone`, the course's. People write "EST"
-    all year round, so one that `zone` is not using is read only if `by_machine`, and then only
-    if it has one meaning in the world.
+    An abbreviation such as "CST" means what it does in `zone`, the course's. People write "EST" all
+    year round, so one that `zone` is not using is read only if `by_machine`, and then only if it
+    has one meaning in the world.
     """
     match = _TIME.fullmatch(" ".join(text.split()))
     day = match and _day(match["date"])
@@ -104,7 +104,7 @@ def _zone(text: str) -> tzinfo:
 
 
 def _offsets(abbreviation: str, time: datetime, zones: tuple[ZoneInfo, ...]) -> set[timedelta]:
-    """What it means at that time. The hour in which clocks go back has two abbreviations."""
+    """The offsets from UTC that an abbreviation stands for in these zones at that time."""
     times = (time.replace(tzinfo=zone, fold=fold) for zone in zones for fold in (0, 1))
     return {at.utcoffset() or timedelta() for at in times if at.tzname() == abbreviation}
 

@@ -30,7 +30,10 @@ class Timing:
     def apply(
         self, student: Student, rows: Sequence[Person], team: Sequence[Person] = ()
     ) -> Student:
-        """`rows` are the student's own. A teammate's time serves if they give none."""
+        """The student with the roster's time and extension, and flags where they conflict.
+
+        `rows` are the student's own. A time from `team` serves if those give none.
+        """
         statuses = [read_status(self._cell(row, headings.STATUS)) for row in rows]
         deadlines = [
             *(self._read(s.extension, row) for s, row in zip(statuses, rows, strict=True)),
@@ -54,7 +57,7 @@ class Timing:
         return replace(student, marked_late=student.marked_late or any(s.late for s in statuses))
 
     def _settled(self, student: Student) -> Student:
-        """The roster corrects the download's time, unless the download shows that it is old."""
+        """The student with the roster's time, unless the download shows that it is old."""
         listed, downloaded = student.roster_time, student.submitted_at
         if listed is None:
             return student
@@ -82,7 +85,7 @@ class Timing:
         return time if time.tzinfo else time.replace(tzinfo=ZoneInfo(self._zone or "UTC"))
 
     def _times(self, rows: Sequence[Person]) -> list[datetime]:
-        """Earliest first, without repeats."""
+        """The times in these rows, earliest first and without repeats."""
         times = (self._read(self._cell(row, headings.TIME), row) for row in rows)
         return sorted(set(filter(None, times)), key=self._instant)
 
@@ -108,7 +111,7 @@ class Timing:
 def across_runs(
     students: Iterable[Student], download: Download, before: Iterable[Student]
 ) -> list[Student]:
-    """Brings the roster's times up to date in a class that `before` was merged into.
+    """The class with its times brought up to date. `before` is the class as the last run left it.
 
     Work kept from an earlier download takes a new roster's time. Work that has changed under an
     unchanged time is flagged, because that time was another attempt's.

@@ -21,7 +21,7 @@ _MAX_CELLS = 5_000_000
 
 
 def read_workbook(data: bytes, name: str, likeness: Likeness) -> Grid:
-    """Of several tabs that list people, the one that was open when it was saved."""
+    """The tab that lists people. Of several, it is the one that was open when it was saved."""
     with open_archive(data, name) as archive:
         archive.within(_LIMITS)
     try:
@@ -61,7 +61,7 @@ def _choose(book: Any, name: str, likeness: Likeness) -> Any:
 
 
 def _rows(tab: Any, name: str, last: int | None = None) -> list[Row]:
-    """Those that hold anything."""
+    """A tab's rows that hold anything."""
     tab.reset_dimensions()  # many programs state them wrongly
     rows, count = [], 0
     for line, cells in enumerate(tab.iter_rows(max_row=last), 1):

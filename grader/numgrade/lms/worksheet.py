@@ -38,7 +38,10 @@ class Status(Struct, frozen=True):
 
 
 def read_status(text: str) -> Status:
-    """By its form: "STATE - [3 days late] - [Graded] - [Extension granted until: DATE]"."""
+    """Reads a status by its form, since its words may be in any language.
+
+    The form is "STATE - [3 days late] - [Graded] - [Extension granted until: DATE]".
+    """
     state, *parts = re.split(r" [-–—] ", unicodedata.normalize("NFKC", text))
     extension = next(filter(_DATED.search, parts), "")
     return Status(
@@ -50,7 +53,7 @@ def read_status(text: str) -> Status:
 
 
 def is_locked(changeable: str) -> bool:
-    """`changeable` is the cell under "Grade can be changed"."""
+    """Whether the cell under "Grade can be changed" says no."""
     return bool(_NO.fullmatch(changeable.lower()))
 
 
@@ -70,6 +73,7 @@ def worksheet_columns(grid: Grid, named: dict[str, int]) -> dict[str, int]:
 
 
 def _by_position(grid: Grid, named: dict[str, int]) -> dict[str, int]:
+    """The columns by role, going by the form of their cells and not by their headings."""
     words = [(row, PARTICIPANT.fullmatch(row.cell(0))) for row in grid.body]
     usual = Counter(match["word"] for _, match in words if match).most_common(1)
     rows = [row for row, match in words if match and match["word"] == usual[0][0]]
@@ -150,12 +154,13 @@ def _around_status(
 
 
 def _are_teams(cells: list[str], times: list[str]) -> bool:
-    """The members of a team share one submission, and so one time."""
+    """Whether a column could name groups, whose members share one submission time."""
     timed = {(cell, time) for cell, time in zip(cells, times, strict=True) if time != "-"}
     return all(cells) and len(timed) == len(dict(timed)) and not any(map(_DATED.search, cells))
 
 
 def _are_states(cells: list[str]) -> bool:
+    """Whether a column could hold statuses: a few plain phrases."""
     states = {cell.split(" - ")[0] for cell in cells}
     plain = all(state and not re.search(r"[\d@]", state) for state in states)
     return plain and len(states) <= min(_STATUSES, len(cells) - 1)

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+from collections.abc import Callable, Iterable
 from typing import BinaryIO
 
 from numgrade.records.grade import COLUMNS, Grade
@@ -17,7 +18,7 @@ _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
 class Gradebook:
     def __init__(self, suite: Suite, file: BinaryIO) -> None:
         self._questions = [q.name for q in suite.questions] + [w.name for w in suite.written]
-        self._write = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n").writerow
+        self._write = row_writer(file)
         header = [*COLUMNS, *self._questions]
         for column in _FURTHER:
             while column in header:  # a question keeps its name, even "penalty"
@@ -44,6 +45,11 @@ class Gradebook:
                 as_text(" ".join(grade.attention)),
             ]
         )
+
+
+def row_writer(file: BinaryIO) -> Callable[[Iterable[object]], object]:
+    """A function that writes one row of CSV in UTF-8."""
+    return csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n").writerow
 
 
 def as_text(cell: str) -> str:

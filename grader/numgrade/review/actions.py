@@ -23,7 +23,7 @@ _NOUNS = {"rubric": "mark", "choice": "choice of file", "cleared": "clearing"}
 
 
 def form_token(grade: Grade, question: str) -> str:
-    """Stands for all that a form shows: the work, the question, and the marks so far."""
+    """A token for all that a form shows: the work, the question, and the marks so far."""
     return f"{forms.digest(basis_of(desk().suite, grade.result, question))}:{desk().latest_mark}"
 
 
@@ -109,7 +109,7 @@ def keep_or_withdraw(verb: str, handle: str) -> Reply:
 
 @actions.post("/clear")
 def clear() -> Reply:
-    """For one student, or without one for all who have the concern."""
+    """Clears a concern for one student or, if none is named, for all who have it."""
     rows = desk().classlist.rows
     shown = [rows[_grade_as_shown().student.id]] if "student" in request.form else rows.values()
     found = [
@@ -148,6 +148,7 @@ def choose() -> Reply:
 
 
 def _grade_as_shown() -> Grade:
+    """The named student's grade. Raises StalePage if it is no longer what the form showed."""
     grade = named_grade()
     now = form_token(grade, request.form["question"])
     if request.form["basis"].partition(":")[0] != now.partition(":")[0]:
@@ -161,7 +162,7 @@ def _save(marks: Iterable[Mark]) -> None:
 
 
 def _as_counted(students: list[str]) -> list[str]:
-    """A button for many students says how many, and acts on no other number."""
+    """The students, if there are as many as the button said. Otherwise raises StalePage."""
     if request.form["count"] != str(len(students)):
         now = counted(len(students), "student")
         raise StalePage(f"Since this page was opened, that has come to apply to {now}.")

@@ -27,7 +27,7 @@ def create_app(desk: Desk, token: str, port: int) -> Flask:
         app.register_blueprint(blueprint)
 
     @app.before_request
-    def sit_down() -> None:
+    def lock_desk() -> None:
         if request.blueprint in (pages.name, actions.name):
             desk.lock.acquire()
             g.desk = desk
@@ -36,7 +36,7 @@ def create_app(desk: Desk, token: str, port: int) -> Flask:
     seat_everyone(app, port)
 
     @app.teardown_request
-    def stand_up(_error: BaseException | None) -> None:
+    def unlock_desk(_error: BaseException | None) -> None:
         if g.pop("desk", None):
             desk.lock.release()
 

@@ -1,4 +1,4 @@
-"""The style sheet and the script. They are files so that the page may forbid inline ones."""
+"""Serves the style sheet and the script as files, so that the page can forbid inline ones."""
 
 from functools import cache
 from typing import Any

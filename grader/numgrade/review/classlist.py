@@ -20,6 +20,8 @@ _MOST_EARLIER_COMMENTS = 50
 
 
 class Row(Struct, frozen=True):
+    """One student in the class list."""
+
     grade: Grade
     """Without its result, which is too big to keep for a whole class."""
     status: str
@@ -60,13 +62,15 @@ class Queue(Struct, frozen=True):
         return [s for s, its in zip(self.students, self.stages, strict=True) if its == stage]
 
     def waiting(self, after: str | None = None) -> list[str]:
-        """Goes round the end, so that answers that were skipped come up again."""
+        """The students whose answers are not marked, from `after` on and round to the start."""
         start = self.places.get(after or "", -1) + 1
         order = (*range(start, len(self.stages)), *range(start))
         return [self.students[n] for n in order if self.stages[n] != "marked"]
 
 
 class ClassList:
+    """A row for each student, and the views of those rows that the pages need."""
+
     def __init__(self, suite: Suite, grades: Iterable[Grade], regrading: bool = False) -> None:
         self._suite, self._regrading = suite, regrading
         self.rows: dict[str, Row] = {}
@@ -88,7 +92,10 @@ class ClassList:
         return [self.rows[i] for i in ([student_id] if key is None else self._groups[key])]
 
     def find(self, search: str = "", show: str = "") -> list[Row]:
-        """Those who need attention come first. `show` is "attention", "unmarked" or a status."""
+        """The rows that match, those under attention first.
+
+        `show` is "attention", "unmarked" or a status.
+        """
         rows = [row for row in self.rows.values() if _is_shown(row, show)]
         if words := simplified(search).split():
             rows = [row for row in rows if all(map(haystack(row.grade).__contains__, words))]
@@ -99,12 +106,12 @@ class ClassList:
         return min(needing, key=lambda student: (student < after, student), default=None)
 
     def shared_concerns(self) -> list[tuple[str, int]]:
-        """Those of several students, each with how many, the commonest first."""
+        """The concerns that several students have, each with how many, the commonest first."""
         counts = Counter(concern for row in self.rows.values() for concern in row.concerns)
         return [(concern, count) for concern, count in counts.most_common() if count > 1]
 
     def earlier_comments(self) -> dict[str | None, list[str]]:
-        """By question, and under None for lines of code. The most used come first."""
+        """The comments given so far, most used first: by question, and under None for code."""
         counts: dict[str | None, Counter[str]] = defaultdict(Counter)
         for members in self._groups.values():
             for mark in self.rows[members[0]].grade.marks:

@@ -18,5 +18,8 @@ def seat() -> Seat:
 
 
 def named_grade() -> Grade:
-    """Ids travel as parameters, never in the path, since an id may hold any character."""
+    """The grade of the student whom the request names.
+
+    The id is a parameter and not part of the path, since it may hold any character.
+    """
     return desk().grade(request.values["student"])

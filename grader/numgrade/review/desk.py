@@ -27,7 +27,10 @@ _CLAIM_SECONDS = 15 * 60
 
 
 class Desk:
-    """Hold `lock` while using it. Other processes may write to the store at any time."""
+    """The class and its marks, for every request. Hold `lock` while using it.
+
+    Other processes may write to the store at any time, so each request calls `catch_up` first.
+    """
 
     def __init__(self, store: Store, refresher: Refresher) -> None:
         self.store = store
@@ -58,7 +61,7 @@ class Desk:
         self._revision, self.latest_mark = revision, latest_mark
 
     def close(self) -> None:
-        """Waits for a save in progress. A later request then fails, rather than miss the views."""
+        """Closes the store once any save in progress is done. Later requests then fail."""
         with self.lock:
             with suppress(sqlite3.Error):  # they lapse by themselves
                 self.store.release(self._seats)
@@ -131,6 +134,7 @@ class Desk:
                 write_views(self.store, students)
 
     def _recipients(self, mark: Mark) -> list[str]:
+        """The students whom a mark is for."""
         if mark.kind == "override":
             return [mark.student]
         return [row.id for row in self.classlist.group(mark.student)]

@@ -33,7 +33,10 @@ def zero(suite: Suite, grade: Grade, question: str) -> Mark:
 def by_rubric(
     suite: Suite, grade: Grade, written: Written, ticked: Sequence[str], typed: str
 ) -> Mark:
-    """`ticked` holds item numbers, or "none". A question without a rubric takes `typed`."""
+    """A mark for a written answer. `ticked` holds item numbers, or "none".
+
+    A question without a rubric gets the points that were `typed`.
+    """
     _require_graded(grade)
     mark = zero(suite, grade, written.name)
     if not written.rubric:
@@ -67,7 +70,7 @@ def carried_over(suite: Suite, grade: Grade, written: Written) -> Mark | None:
 def comment(
     suite: Suite, grade: Grade, question: str, text: str, line: CodeLine | None = None
 ) -> list[Mark]:
-    """No mark if the same comment stands already. Empty text withdraws the comment."""
+    """The mark for a comment, or none if it stands already. Empty text withdraws it."""
     _maximum(suite, question)
     text = text.replace("\r\n", "\n").strip()
     mark = replace(blank_mark(suite, grade, "comment", question), text=text, line=line)
@@ -91,7 +94,7 @@ def clearing(suite: Suite, grade: Grade, concern: str) -> Mark:
 
 
 def handle(mark: Mark) -> str:
-    """What a form calls a standing mark."""
+    """The short name by which a form refers to a standing mark."""
     return digest(mark.subject)
 
 
@@ -108,7 +111,7 @@ def named_mark(grade: Grade, name: str) -> Mark:
 
 
 def withdrawal(suite: Suite, grade: Grade, mark: Mark) -> Mark:
-    """The question may be one that the assignment no longer has."""
+    """A mark that withdraws `mark`, even if the assignment no longer has its question."""
     blank = blank_mark(suite, grade, mark.kind, mark.question)
     return replace(blank, line=mark.line, concern=mark.concern)
 
@@ -129,7 +132,7 @@ def choice(suite: Suite, grade: Grade, files: Iterable[str], file: str) -> Mark:
 
 
 def choices(grade: Grade, files: Iterable[str]) -> tuple[str, ...]:
-    """A settled submission has no candidates left, but the choice can still be changed."""
+    """The files that a marker may choose to have graded, also to change an earlier choice."""
     if grade.result and grade.result.candidates:
         return grade.result.candidates
     return tuple(filter(is_code, files)) if grade.mark("choice") else ()

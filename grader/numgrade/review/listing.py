@@ -35,6 +35,8 @@ _TOO_LONG = "The rest is too long to show. Download the file to read it."
 
 
 class Block(Struct, frozen=True):
+    """A piece of a file as the page shows it."""
+
     kind: Literal["code", "prose", "image", "remark"]
     text: str = ""
     """For an image, its data: address."""
@@ -68,7 +70,7 @@ def reading_order(files: Iterable[str], result: Result, suite: Suite) -> list[st
 
 
 def _is_among(name: str, paths: Iterable[str]) -> bool:
-    """Work may be handed in inside more folders than it was handed out in, or fewer."""
+    """Whether a file is one of `paths`, allowing for more or fewer folders around it."""
     return any(f"/{name}".endswith(f"/{path}") or path.endswith(f"/{name}") for path in paths)
 
 
@@ -84,6 +86,7 @@ def shown_together(names: list[str], files: dict[str, bytes], suite: Suite) -> l
 
 
 def blocks(name: str, data: bytes) -> list[Block]:
+    """A file as code, prose and pictures, cut short if it is very long."""
     if not data.strip():
         return [Block("remark", "This file is empty, or could not be read.")]
     if image_type(data):
@@ -131,7 +134,7 @@ def _cells(cells: list[Cell], *, python: bool) -> Iterator[Block]:
 
 
 def _lines(text: str, python: bool) -> tuple[str, ...]:
-    """Numbered as tracebacks number them, so leading blank lines stay."""
+    """The text's lines, highlighted if it is Python. Leading blank ones stay, as in tracebacks."""
     lines = text.removesuffix("\n").split("\n")
     if not python:
         return tuple(lines)

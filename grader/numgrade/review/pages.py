@@ -81,7 +81,7 @@ def student() -> str:
 
 @pages.get("/question")
 def question() -> str | Response:
-    """Without a student, hands out the next answer that waits."""
+    """One answer to mark. If no student is named, it goes to the next answer that waits."""
     written = desk().written(request.args["question"])
     if "student" not in request.args:
         if (first := desk().hand_out(written, seat(), request.args.get("after"))) is not None:

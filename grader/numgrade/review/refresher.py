@@ -16,6 +16,8 @@ _PAUSE_PER_SECOND_OF_WORK = 4
 
 
 class Refresher:
+    """A thread that writes the views whenever they are out of date."""
+
     def __init__(self, folder: Path) -> None:
         self.problem = ""
         """Why the last attempt failed, such as a gradebook held open by Excel."""
@@ -27,6 +29,7 @@ class Refresher:
         self._thread.start()
 
     def request(self) -> None:
+        """Notes that the views are out of date."""
         self._stale = True
 
     def close(self) -> None:

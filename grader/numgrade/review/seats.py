@@ -58,7 +58,7 @@ def _tidied(name: str) -> str:
 
 
 def _login() -> str:
-    """The first to open the page is usually whoever started it."""
+    """The login name, for the first browser: that is usually whoever started the command."""
     with suppress(OSError, KeyError, ImportError):
         return getpass.getuser()
     return "marker 1"

@@ -40,7 +40,7 @@ def serving(folder: Path, port: int = 0) -> Iterator[str]:
 
 
 def _listen(port: int) -> socket.socket:
-    """Werkzeug would exit the process on a port in use, so the socket is opened here."""
+    """Opens the socket. If Werkzeug did, a port in use would make it exit the process."""
     try:
         return socket.create_server((_LOOPBACK, port))
     except OSError:

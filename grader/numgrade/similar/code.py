@@ -12,6 +12,8 @@ from numgrade.records.suite import Suite
 
 
 class Listing(NamedTuple):
+    """A submission's code, parsed."""
+
     texts: dict[str, str]
     """By label: each script, and each code cell of a notebook."""
     statements: list[tuple[ast.stmt, str]]
@@ -34,7 +36,7 @@ def read_code(files: dict[str, bytes], suite: Suite, main: str = "") -> Listing:
 
 
 def starter_code(suite: Suite) -> Listing:
-    """All that students were given to work in."""
+    """The starter's code."""
     return read_code(suite.interface.starter, suite)
 
 

@@ -14,6 +14,8 @@ _MOST_LINES, _LONGEST_LINE = 200, 400
 
 
 class Row(NamedTuple):
+    """One line of code as the page shows it."""
+
     number: int
     text: str
     mark: str
@@ -21,12 +23,16 @@ class Row(NamedTuple):
 
 
 class Excerpt(NamedTuple):
+    """One submission's side of a section."""
+
     files: list[tuple[str, list[Row]]]
     """By the text's label."""
     left_out: int
 
 
 class Section(NamedTuple):
+    """One part of the assignment in which the two share something uncommon."""
+
     part: str
     alike: float
     """The share of the smaller one's traits that the other holds too."""
@@ -46,6 +52,7 @@ class Evidence(NamedTuple):
 def evidence(
     comparison: Comparison, pair: Pair, both: tuple[Traits, Traits], given: set[int]
 ) -> Evidence:
+    """What a pair shares, the rarest first. `given` holds the starter's traits."""
     held: tuple[dict[str, set[int]], ...] = (defaultdict(set), defaultdict(set))
     worked: tuple[dict[str, list[Computed]], ...] = (defaultdict(list), defaultdict(list))
     for traits, keys, steps in zip(both, held, worked, strict=True):

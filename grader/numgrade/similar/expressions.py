@@ -97,7 +97,7 @@ class Expressions(ABC):
         return Value(type(node).__name__, *map(self.value, parts))
 
     def _handed_on(self, function: Function) -> Value:
-        """A function as an argument: what it computes, which a helper may also call."""
+        """The value of a function that is passed as an argument: what it computes."""
         value = Value("function", self.enter(function, (), {}))
         value.function = function
         return value

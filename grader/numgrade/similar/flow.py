@@ -43,6 +43,8 @@ _MOST_INLINED = 300
 
 
 class DataFlow(Expressions):
+    """Follows one submission's statements, and keeps each variable's `Value`."""
+
     def __init__(self, fixed: Collection[str]) -> None:
         """`fixed` names what the assignment defines. Any other function is a student's helper."""
         super().__init__()
@@ -123,9 +125,7 @@ class DataFlow(Expressions):
         match node:
             case ast.Assign([ast.Name(name)], ast.Lambda() as function):
                 self._define(name, function)
-            case ast.Assign([ast.Name(name)], ast.Name(other)) if own := self.lookup(
-                other
-            ).function:
+            case ast.Assign([ast.Name(name)], ast.Name(f)) if own := self.lookup(f).function:
                 self._define(name, own)
             case ast.Assign(targets, source):
                 value = self._step(node, source)
@@ -151,6 +151,7 @@ class DataFlow(Expressions):
                 self._rarer(node)
 
     def _rarer(self, node: ast.stmt) -> None:
+        """The rest of `statement`. The common kinds are matched first, for speed."""
         match node:
             case ast.Break():
                 self.variables[_BREAK] = TRUE
@@ -184,6 +185,7 @@ class DataFlow(Expressions):
                     self._branch(Value("case", self._step(node, subject)), case.body, [])
 
     def _step(self, node: ast.stmt, source: ast.expr | None) -> Value:
+        """Evaluates a statement's expression, and records it in `steps`."""
         return self._noted(node, self.value(source))
 
     def _noted(self, node: ast.stmt, value: Value) -> Value:
@@ -225,6 +227,7 @@ class DataFlow(Expressions):
             self.variables[name] = value
 
     def _changed_by(self, call: ast.expr) -> str | None:
+        """The variable that a call whose value is dropped most likely changes."""
         match call:
             case ast.Call(ast.Attribute(changed)):
                 name = variable(changed)
@@ -239,9 +242,10 @@ class DataFlow(Expressions):
         self.variables[_RESULT] = _followed_by(self.variables.get(_RESULT, _PENDING), value)
 
     def _branch(self, test: Value, yes: list[ast.stmt], no: list[ast.stmt]) -> bool:
+        """Follows both sides of a choice and joins their variables. Returns whether both leave."""
         if test.number is not None:
             return self._block(yes if test.number else no)
-        if self._calls and not no and not _is_of_inputs(test):  # it is there for show
+        if self._calls and not no and not _is_of_inputs(test):
             return self._block(yes)
         second = dict(self.variables)
         first_left = self._block(yes)
@@ -281,6 +285,7 @@ class DataFlow(Expressions):
         self._loop(node, begin)
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, begin: Callable[[], Value]) -> None:
+        """Follows one turn of a loop. `begin` sets its target and gives the test for going on."""
         variables = self.variables
         names = _assigned(node.body, self._changed_by)
         carried = {n: loops.carried(variables[n], self._depth) for n in names & {*variables}}
@@ -310,6 +315,7 @@ def _returned_from(running: Value, inside: Value) -> Value:
 
 
 def _is_of_inputs(test: Value) -> bool:
+    """Whether a test depends on a function's inputs. One that does not may be a disguise."""
     inputs = ("parameter", "attribute", "self", "except", "case", loops.CARRIED)
     return any(value.label.startswith(inputs) for value in graph.reachable([test], set()))
 

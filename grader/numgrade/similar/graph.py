@@ -66,6 +66,7 @@ def reachable(roots: Iterable[Value], seen: set[Value]) -> Iterator[Value]:
 
 @lru_cache(maxsize=4096)
 def leaf(label: str) -> Value:
+    """A value with no operands, such as a parameter or a name that was never set."""
     return Value(label)
 
 
@@ -90,6 +91,7 @@ def sequence(*items: Value) -> Value:
 
 
 def span(start: Value, end: Value, stride: Value) -> Value:
+    """A slice."""
     start = NONE if start.number == 0 else start
     return Value("slice", start, end, NONE if stride.number == 1 else stride)
 
@@ -105,9 +107,7 @@ def add(*terms: Value) -> Value:
 
 def multiply(*factors: Value) -> Value:
     rest, numbers = _flattened("*", factors)
-    product = 1.0
-    for factor in numbers:
-        product *= factor
+    product = math.prod(numbers, start=1.0)
     if not product:
         return EMPTY if any(factor.label == "[]" for factor in rest) else number(0)
     return _chain("*", rest, product, neutral=1)
@@ -145,6 +145,7 @@ def _flattened(label: str, operands: Iterable[Value]) -> tuple[list[Value], list
 
 
 def _chain(label: str, rest: list[Value], constant: float, neutral: int) -> Value:
+    """A sum or product of `rest` and a constant, which is left out if it changes nothing."""
     if constant != neutral or not rest:
         rest.append(number(constant))
     return rest[0] if len(rest) == 1 else Value(label, *rest)
@@ -163,6 +164,7 @@ def length(container: Value) -> Value:
 
 
 def item(container: Value, index: Value) -> Value:
+    """`container[index]`."""
     if container.label == "range" and len(container.parts) == 1:
         return index
     if container.label in ("enumerate", "zip") and container.parts:
@@ -197,6 +199,7 @@ def either(*tests: Value) -> Value:
 
 
 def _nonzero(amount: Value) -> Value:
+    """The test that `amount > 0` stands for: of `len(x)`, it is `x`."""
     return amount.parts[0] if amount.label == "len" and amount.parts else amount
 
 

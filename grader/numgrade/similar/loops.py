@@ -19,6 +19,7 @@ class Collected(NamedTuple):
 
 
 def carried(start: Value, depth: int) -> Value:
+    """A variable at the top of a loop that lies inside `depth` others."""
     return Value(f"{CARRIED} {depth}", start)
 
 
@@ -40,6 +41,7 @@ def outcome(running: Value, broken: Value, top: Value | None, bottom: Value) -> 
 
 
 def collected(items: Value) -> Collected | None:
+    """The parts of a list that a loop builds by appending, or None for any other value."""
     if items.label != "loop" or len(items.parts) != 2:
         return None
     running, step = items.parts
@@ -64,6 +66,7 @@ def length(items: Value) -> Value:
 
 
 def _added_up(found: Collected, each: Value) -> Value:
+    """The sum of `each` over the items collected, as the loop that would add it up."""
     if found.wanted is TRUE and each.number == 1 and found.running.label == "<":
         counter, end = found.running.parts
         if counter.parts == (number(0),):

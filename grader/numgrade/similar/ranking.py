@@ -37,6 +37,8 @@ _BLOCK, _SAMPLE = 2**19, 200
 
 
 class Pair(NamedTuple):
+    """Two submissions, by their places in the list of entries."""
+
     first: int
     second: int
     score: float

@@ -1,16 +1,15 @@
 """One `grade similar`, from a graded folder to similar.csv and similar.html."""
 
-import codecs
-import csv
 import math
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from numgrade.errors import InputError
+from numgrade.errors import InputError, first_few
+from numgrade.records.suite import Suite
 from numgrade.report.files import replacing
-from numgrade.report.gradebook import as_text
+from numgrade.report.gradebook import as_text, row_writer
 from numgrade.report.html import head
 from numgrade.report.wording import counted, decimal, visible
 from numgrade.similar import works
@@ -27,6 +26,8 @@ _MOST_SHOWN, _PARTLY_SHOWN, _NEXT_SHOWN = 200, 20, 10
 
 
 class Similarities(NamedTuple):
+    """What the command reports."""
+
     verdict: str
     notes: list[str]
     groups: list[tuple[float, list[str]]]
@@ -38,43 +39,61 @@ class Similarities(NamedTuple):
 
 
 def find_similar(folder: Path, also: Sequence[Path] = ()) -> Similarities:
+    """Compares a graded folder's submissions with each other and with those of `also`."""
     with tempfile.TemporaryDirectory(prefix="numgrade-") as scratch:
-        with open_store(folder) as store:
-            suite, entries = store.suite(), works.graded(store, Path(scratch))
-        if not (current := len(entries)):
-            raise InputError(f"{folder} holds no submissions.")
-        for resolved, path in {path.resolve(): path for path in also}.items():
-            if resolved == folder.resolve():
-                raise InputError(f"--also {path} is this term's folder. Give an earlier term's.")
-            entries += works.earlier(path, suite, Path(tempfile.mkdtemp(dir=scratch)))
+        suite, entries, current = _gather(folder, also, Path(scratch))
         notes = _scope(entries, current)
         entries += works.reference(suite)
-
         survey = Survey(suite)
         profiles = survey.profiles(entries)
         if empty := [e.name for e, profile in zip(entries, profiles, strict=True) if not profile]:
-            names = ", ".join(empty[:10]) + ", ..." * (len(empty) > 10)
-            notes.append(f"{counted(len(empty), 'submission')} had no code to compare: {names}.")
+            count = counted(len(empty), "submission")
+            notes.append(f"{count} had no code to compare: {first_few(empty)}.")
+
         comparison = Comparison(entries, profiles, current, survey.fixed)
         ranking = comparison.rank(max(_FEWEST_LISTED, _LISTED_EACH * current))
-        line = ranking.threshold or math.inf
-        standing = [pair for pair in ranking.pairs if pair.score > line]
+        standing = [pair for pair in ranking.pairs if pair.score > (ranking.threshold or math.inf)]
         groups = [(score, [entries[i].name for i in who]) for score, who in linked(standing)]
         verdict = _verdict(ranking, len(standing))
         findings = Similarities(verdict, notes, groups, len(standing), bool(ranking.partly))
-        partly = ranking.partly[:_PARTLY_SHOWN]
-        others = [p for p in ranking.pairs[len(standing) :][: 2 * _PARTLY_SHOWN] if p not in partly]
-        lists = {"standing": standing[:_MOST_SHOWN], "partly": partly, "next": others[:_NEXT_SHOWN]}
-        _write_page(folder / PAGE, survey, comparison, lists, findings)
-    with replacing(folder / SHEET, mode=0o600) as file:
-        sheet = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
-        sheet.writerow(["student_a", "student_b", "score"])
-        ids = [as_text(entry.name) for entry in entries]
-        sheet.writerows((ids[a], ids[b], decimal(score, 3)) for a, b, score in ranking.pairs)
+        _write_page(folder / PAGE, survey, comparison, _shown(ranking, standing), findings)
+    _write_sheet(folder / SHEET, entries, ranking.pairs)
     return findings
 
 
+def _gather(
+    folder: Path, also: Sequence[Path], scratch: Path
+) -> tuple[Suite, list[works.Entry], int]:
+    """The suite, this term's submissions and then earlier ones, and how many are this term's."""
+    with open_store(folder) as store:
+        suite, entries = store.suite(), works.graded(store, scratch)
+    if not (current := len(entries)):
+        raise InputError(f"{folder} holds no submissions.")
+    for resolved, path in {path.resolve(): path for path in also}.items():
+        if resolved == folder.resolve():
+            raise InputError(f"--also {path} is this term's folder. Give an earlier term's.")
+        entries += works.earlier(path, suite, Path(tempfile.mkdtemp(dir=scratch)))
+    return suite, entries, current
+
+
+def _shown(ranking: Ranking, standing: list[Pair]) -> dict[str, list[Pair]]:
+    """The pairs that the page shows side by side, by its sections."""
+    partly = ranking.partly[:_PARTLY_SHOWN]
+    others = [p for p in ranking.pairs[len(standing) :][: 2 * _PARTLY_SHOWN] if p not in partly]
+    return {"standing": standing[:_MOST_SHOWN], "partly": partly, "next": others[:_NEXT_SHOWN]}
+
+
+def _write_sheet(path: Path, entries: list[works.Entry], pairs: list[Pair]) -> None:
+    names = [as_text(entry.name) for entry in entries]
+    with replacing(path) as file:
+        write_row = row_writer(file)
+        write_row(["student_a", "student_b", "score"])
+        for first, second, score in pairs:
+            write_row([names[first], names[second], decimal(score, 3)])
+
+
 def _scope(entries: list[works.Entry], current: int) -> list[str]:
+    """Notes on what was compared with what."""
     before = f", with {len(entries) - current:,} from earlier terms" * (len(entries) > current)
     compared = f"Compared {counted(current, 'submission')} with each other{before}"
     notes = [f"{compared} and with the reference."]
@@ -124,5 +143,5 @@ def _write_page(
         sheet=SHEET,
         visible=visible,
     )
-    with replacing(path, mode=0o600) as file:
+    with replacing(path) as file:
         file.write(page.encode())

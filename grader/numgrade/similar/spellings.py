@@ -1,8 +1,9 @@
-"""Operators and library calls that say the same thing in other words, as values of the graph."""
+"""Gives one value to operators and library calls that do the same, as `a @ b` and `np.dot` do."""
 
 import ast
 from collections.abc import Callable
 from functools import partial
+from operator import floordiv, mod
 
 from numgrade.similar import graph, loops
 from numgrade.similar.graph import EMPTY, FALSE, NONE, TRUE, Value, leaf, number
@@ -21,7 +22,7 @@ def operate(operator: ast.AST, left: Value, right: Value) -> Value:
 
 
 def call(name: str, *arguments: Value) -> Value:
-    """A method's object is its first argument."""
+    """The value of a library's function or method. A method's object is its first argument."""
     rule = _RULES.get((name.strip("_"), len(arguments)))
     return rule(*arguments) if rule else Value(name, *arguments)
 
@@ -33,16 +34,11 @@ def apply(function: Value, *arguments: Value) -> Value:
     return Value("call", function, *arguments)
 
 
-def _remainder(left: Value, right: Value) -> Value:
+def _folded(label: str, work: Callable[[float, float], float], left: Value, right: Value) -> Value:
+    """A division, worked out if both sides are numbers."""
     if left.number is not None and right.number:
-        return number(left.number % right.number)
-    return Value("%", left, right)
-
-
-def _quotient(left: Value, right: Value) -> Value:
-    if left.number is not None and right.number:
-        return number(left.number // right.number)
-    return Value("//", left, right)
+        return number(work(left.number, right.number))
+    return Value(label, left, right)
 
 
 def _product(*sides: Value) -> Value:
@@ -92,8 +88,8 @@ _SYNONYMS: dict[tuple[str, int], Callable[..., Value]] = {
     ("sub subtract", 2): graph.subtract,
     ("mul multiply", 2): graph.multiply,
     ("truediv divide true_divide div", 2): graph.divide,
-    ("floordiv floor_divide", 2): _quotient,
-    ("mod remainder", 2): _remainder,
+    ("floordiv floor_divide", 2): partial(_folded, "//", floordiv),
+    ("mod remainder", 2): partial(_folded, "%", mod),
     ("pow power", 2): graph.power,
     ("square", 1): lambda base: graph.multiply(base, base),
     ("neg negative", 1): partial(graph.multiply, number(-1)),

@@ -37,6 +37,7 @@ class Entry(Struct, frozen=True):
 
 
 def graded(store: Store, scratch: Path, suffix: str = "") -> list[Entry]:
+    """The submissions in a graded folder. An earlier term's have a `suffix` after each id."""
     students = store.students()
     teams = {} if suffix else _teams(store, students, scratch)
     entries = []
@@ -71,6 +72,7 @@ def reference(suite: Suite) -> list[Entry]:
 
 
 def read(entries: Iterable[Entry], suite: Suite) -> Iterator[Listing]:
+    """Each entry's code, in order."""
     with ExitStack() as stack:
         stores: dict[Path, Store] = {}
         for entry in entries:
