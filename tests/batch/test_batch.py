@@ -262,11 +262,13 @@ def test_the_last_minute_is_on_time_and_an_older_attempt_is_flagged(
 
 def test_installing_what_a_student_imports_regrades_them(grade, batch, course, write):
     write(course / "class", {"needy.py": "import rare\n" + with_centre("return rare.centre(x)")})
-    batch()
-    write(course / "site-packages", {"rare.py": "def centre(x): return x - x.mean()"})
+    write(course / "class", {"far.py": "import outer\n" + with_centre("return outer.centre(x)")})
+    write(course / "site-packages", {"outer.py": "from rare import centre"})
     env = {"PYTHONPATH": str(course / "site-packages")}
+    grade("batch", "a", "class", "--out", "out", cwd=course, env=env)
+    write(course / "site-packages", {"rare.py": "def centre(x): return x - x.mean()"})
     output = grade("batch", "a", "class", "--out", "out", cwd=course, env=env).stdout
-    assert "needy: 6 -> 10" in output
+    assert "needy: 6 -> 10" in output and "far: 6 -> 10" in output
 
 
 def test_a_student_taken_off_the_roster_leaves_no_feedback_page(batch, course, write):

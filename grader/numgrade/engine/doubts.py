@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -36,6 +36,8 @@ _SURROUNDINGS = re.compile(
 )
 _UNBOUND = re.compile(r"NameError: name '(\w+)'")
 _TRIED = re.compile(r"\btry:\s+(?:import|from)\s+(\w+)")
+# Python's wording, then that of pandas 2 and 3 for an optional library such as openpyxl.
+_ASKED_FOR = re.compile(r"(?:No module named '|optional dependency '|`Import )(\w+)")
 _RAN = "(the saved notebook shows no error there)"
 _IN_THREADS = {"multiprocessing", "concurrent.futures.ProcessPoolExecutor"}
 
@@ -59,6 +61,18 @@ def doubts(
     for question, outcome in zip(questions, result.questions, strict=True):
         if not outcome.passed:
             yield from _past_an_error(question, runners[question.file])
+
+
+def lacking(result: Result, runners: Iterable[Runner]) -> tuple[str, ...]:
+    """The absent packages that the work imports, or that a library asked for in an error."""
+    errors = [case.message for question in result.questions for case in question.cases]
+    names: list[str] = []
+    own: list[str] = []
+    for runner in runners:
+        errors += (failure.text for _, failure in runner.failures)
+        names += runner.program.imports
+        own += (*runner.program.files, *runner.provided)
+    return absent_modules([*names, *_ASKED_FOR.findall("\n".join(errors))], own)
 
 
 def with_checkpoint(result: Result, name: str) -> Result:

@@ -9,12 +9,12 @@ from numgrade.analysis.given import given_in
 from numgrade.engine.cases import CaseRunner
 from numgrade.engine.causes import failed_helpers
 from numgrade.engine.checks import CheckHost
-from numgrade.engine.doubts import doubts, with_checkpoint
+from numgrade.engine.doubts import doubts, lacking, with_checkpoint
 from numgrade.engine.experiments import Experimenter
 from numgrade.engine.follow_through import FollowThrough
 from numgrade.engine.notes import with_load_notes
 from numgrade.engine.places import judge_best_run
-from numgrade.engine.requirements import absent_modules, check_requirements
+from numgrade.engine.requirements import check_requirements
 from numgrade.engine.student import student_runner
 from numgrade.engine.tests import TestHost
 from numgrade.engine.versions import with_version_causes
@@ -122,8 +122,6 @@ class Grader:
                 notes = with_load_notes((*notes, *moved), runner)
             self._follow_through.improve(judged, work, runners, host)
 
-        imports = (name for runner in runners.values() for name in runner.program.imports)
-        files = (path for runner in runners.values() for path in runner.program.files)
         result = Result(
             "graded",
             main=work.main,
@@ -139,7 +137,7 @@ class Grader:
         )
         found_doubts = () if result.passed else work.doubts
         found_doubts += tuple(doubts(result, questions, judged, runners, incidents))
-        absent = absent_modules(imports, (*files, *suite.files)) if found_doubts else ()
+        absent = lacking(result, runners.values()) if found_doubts else ()
         if experiment and not result.passed:
             explained = self._experimenter.with_findings(result.questions, judged, runners)
             result = replace(result, questions=explained)

@@ -131,7 +131,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     """By written question; one left blank is absent."""
     notes: tuple[Note, ...] = ()
     absent: tuple[str, ...] = ()
-    """Where there are doubts, the imports that the machine lacks. Installing one regrades it."""
+    """Where there are doubts, the packages that were not there. Installing one regrades it."""
     doubts: tuple[str, ...] = ()
     """Why lost marks may not be the student's doing, as sentences. Staff only."""
     provenance: Provenance = Provenance()
