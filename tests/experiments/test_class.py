@@ -7,6 +7,7 @@ import textwrap
 import numpy as np
 import pytest
 
+from numgrade.engine.grader import Grader
 from numgrade.judge.verdicts import judge_case
 from numgrade.records.suite import Case, Question
 from numgrade.verify.fairness import unannounced
@@ -153,3 +154,16 @@ def test_a_kind_of_input_that_only_hidden_cases_have_is_reported_once():
         ("c", ["`X` has more than two columns"]),
         ("d", ["`k` is 0"]),
     ]
+
+
+def test_the_third_student_with_the_same_wrong_values_costs_no_process(
+    compiled, sandbox, monkeypatch
+):
+    grader = Grader(compiled({"hw.py": SHRINK, "assignment.yaml": SPEC}), sandbox)
+    start, started, said = sandbox.start, [], []
+    monkeypatch.setattr(sandbox, "start", lambda *given: started.append(len(said)) or start(*given))
+    for slip in ("v / 1.3", "v * (1 / 1.3)", "10 * v / 13", "v / 1.4"):
+        source = SHRINK.replace("v / (1 + lam)", slip)
+        said.append(grader.grade_files({"hw.py": source.encode()}).questions[0].findings)
+    assert started == [0, 0, 1, 1, 2, 3, 3]
+    assert said[0] == said[2] and "has no effect" in said[2][0].text

@@ -26,12 +26,14 @@ from numgrade.wire.trials import Trial
 if TYPE_CHECKING:
     from numgrade.experiments.investigate import Investigator
 
-CALLS, TRIALS, SECONDS = 100, 500, 0.5
+CALLS, TRIALS, SECONDS = 100, 300, 0.5
 """For one question."""
 TOLERATED: tuple[type[Exception], ...] = (Exception,)
 """An experiment that goes wrong must cost no grade and hold up no assignment. Tests allow none."""
 _SLOW_LOAD = 1.0
 """Seconds of top-level code, from which running it once more is not worth a finding."""
+_OF_VALUES = ("altered", "ignores", "two slips")
+"""Findings that are about the function which the code computes, however it is written."""
 
 
 class Calls:
@@ -80,6 +82,7 @@ class Experimenter:
         self._suite, self._sandbox, self._case_runner = suite, sandbox, case_runner
         self._questions = {question.name: question for question in suite.questions}
         self._investigators: dict[str, Investigator] = {}
+        self._seen: dict[tuple[str, str], list[tuple[Finding, ...]]] = {}
 
     def with_findings(
         self,
@@ -102,7 +105,7 @@ class Experimenter:
                     followed = any(case.followed_through for case in result.cases)
                     if not spare or followed or _is_named(result):
                         calls.close()
-                    findings = self._findings(result.name, judged[result.name], calls, sound)
+                    findings = self._findings(result, judged[result.name], calls, sound)
                     found[result.name] = replace(result, findings=findings)
                     spare -= calls.stopped
         return tuple(found.values())
@@ -115,6 +118,22 @@ class Experimenter:
         return runner
 
     def _findings(
+        self, result: QuestionResult, judged: Sequence[Judged], calls: Calls, sound: frozenset[str]
+    ) -> tuple[Finding, ...]:
+        """As with a known mistake, the same wrong values in every case show the same slip.
+
+        So what two students' values have both led to is taken for the next, with no call.
+        """
+        seen = self._seen.setdefault((result.name, result.wrong_answer), [])
+        if len(seen) == 2 and seen[0] == seen[1] != ():
+            return seen[0]
+        findings = self._investigated(result.name, judged, calls, sound)
+        by_value = result.wrong_answer and not any(one.exception for one in judged)
+        if by_value and len(seen) < 2:
+            seen.append(findings if all(f.kind in _OF_VALUES for f in findings) else ())
+        return findings
+
+    def _investigated(
         self, name: str, judged: Sequence[Judged], calls: Calls, sound: frozenset[str]
     ) -> tuple[Finding, ...]:
         # Work that passes never needs these.

@@ -32,17 +32,13 @@ _INTEGERS = (
     ("{v} + 1", "", ""),
     ("1", "`{v}` = 1", "`{v}` is 1"),
     ("0", "`{v}` = 0", ""),
-    ("2 * {v}", "", ""),
 )
 _ARRAYS = (
     ("-{v}", "", ""),
     ("{v} ** 2", "", ""),
-    ("abs({v})", "", "`{v}` has no negative values"),
     ("{v} - {v}.mean(0)", "`{v}` less its mean", "`{v}` has mean 0"),
     ("({v} - {v}.mean(0)) / {v}.std(0)", "`{v}` standardised", "`{v}` is standardised"),
     ("np.trunc({v})", "`{v}` cut to whole numbers", "`{v}` holds whole numbers"),
-    ("2 * {v}", "", ""),
-    ("{v} / 2", "", ""),
 )
 _POSITIVE = (
     ("{v} ** 0.5", "", ""),

@@ -113,9 +113,8 @@ def _table(bench: Bench, run: Run, secrets: Array, slow: bool) -> tuple[tuple[st
         found: Array = np.array(rows).reshape(len(edits), len(bench.keys), 3)
         # An answer that is just an input again is one that almost any code gives.
         found[_among(found[..., sketch.MAGNITUDE], avoided)] = np.nan
-        new = [_is_new(bench, row, right) for row in found]
         special = np.array([bool(edit.when) for edit in edits], dtype=bool)
-        kept = (special | np.array(new, dtype=bool)) & ~np.isnan(found).all(axis=(1, 2))
+        kept = (special | _are_new(bench, found, right)) & ~np.isnan(found).all(axis=(1, 2))
         edits = [edit for edit, keep in zip(edits, kept, strict=True) if keep]
         table = np.concatenate([table, found[None]])[:, kept]
     return tuple(edit.words for edit in edits), table
@@ -130,10 +129,11 @@ def _row(bench: Bench, value: Any, finite: Sequence[Any]) -> list[Array]:
     ]
 
 
-def _is_new(bench: Bench, row: Array, right: Array) -> bool:
-    """Whether some part is neither the right answer nor minus, twice or half it."""
+def _are_new(bench: Bench, rows: Array, right: Array) -> Any:
+    """For each, whether some part is neither the right answer nor minus, twice or half it."""
     multiples = (right * (1, factor, abs(factor)) for factor in (1, -1, 2, 0.5))
-    return bool((np.min([bench.gaps(row, m) for m in multiples], axis=0) > sketch.CLEARLY).any())
+    gaps = [bench.gaps(rows.swapaxes(0, 1), multiple) for multiple in multiples]
+    return (np.min(gaps, axis=0) > sketch.CLEARLY).any(axis=0)
 
 
 def _examples(

@@ -18,8 +18,8 @@ from numgrade.records.result import Finding
 from numgrade.wire.messages import Outcome
 from numgrade.wire.trials import Replace
 
-_MOST, _AT_ONCE, _MOST_ENDLESS = 400, 16, 4
-_STEPS = 60_000
+_MOST, _AT_ONCE, _MOST_ENDLESS = 200, 16, 4
+_STEPS = 30_000
 """The lines that all the tries may run together, so that slow code gets few."""
 _ORDER = {kind: number for number, kind in enumerate(Kind)}
 
