@@ -31,6 +31,10 @@ _encode = msgspec.msgpack.encode
 _result = msgspec.msgpack.Decoder(Result).decode
 _student = msgspec.msgpack.Decoder(Student).decode
 _mark = msgspec.msgpack.Decoder(Mark).decode
+_piece = msgspec.msgpack.Decoder(memoryview).decode
+_PIECE_BYTES = 2**20
+"""A suite is stored in pieces, since SQLite copies a value several times on its way to the disk."""
+_SUITE_ROWS = "name = 'suite' OR name GLOB 'suite *'"
 
 
 def pack_files(files: dict[str, bytes]) -> bytes:
@@ -124,19 +128,24 @@ class Store:
     def suite(self) -> Suite:
         suite_hash = self.suite_hash()
         if suite_hash not in self._suites:
-            data = self.setting("suite", memoryview)
-            if data is None:
+            query = f"SELECT value FROM settings WHERE {_SUITE_ROWS} ORDER BY name"
+            if not (pieces := self._read(_piece, query)):
                 text = f"Nothing has been graded in {self.folder}. Run `grade batch` first."
                 raise InputError(text)
             with _decoding():
-                self._suites = {suite_hash: load_suite(data, DATABASE)}
+                self._suites = {suite_hash: load_suite(b"".join(pieces), DATABASE)}
         return self._suites[suite_hash]
 
     def save_suite(self, suite: Suite, source_hash: str = "") -> None:
         """Results of any other suite stop counting until they are regraded."""
-        data = suite.dump()
+        data = memoryview(suite.dump())
         suite_hash = hashlib.sha256(data).hexdigest()
-        self.save_settings(suite=data, suite_hash=suite_hash, source_hash=source_hash)
+        with self.transaction():
+            self._write(f"DELETE FROM settings WHERE {_SUITE_ROWS}")
+            for start in range(0, len(data), _PIECE_BYTES):
+                name = f"suite {start:012}" if start else "suite"
+                self.save_settings(**{name: data[start : start + _PIECE_BYTES]})
+            self.save_settings(suite_hash=suite_hash, source_hash=source_hash)
         self._suites = {suite_hash: suite}
 
     def suite_hash(self) -> str:
