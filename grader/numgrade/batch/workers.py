@@ -37,7 +37,7 @@ def run_locally(
     origin = sandbox if sys.platform == "linux" else None
     context: Any = multiprocessing.get_context("fork" if origin else "spawn")
     waiting = deque(jobs)
-    held: dict[Any, deque[Job]] = {}
+    held: dict[Any, Job] = {}
     workers = []
     places = _places(count)
 
@@ -47,20 +47,13 @@ def run_locally(
         workers.append(context.Process(target=_work, args=arguments))
         workers[-1].start()
         theirs.close()
-        held[pipe] = deque()
         hand_out(pipe)
 
     def hand_out(pipe: Connection) -> None:
-        """A second job saves the worker a wait, if it is small enough to sit in the pipe."""
-        queue = held[pipe]
-        while waiting and (
-            not queue or (len(queue) == 1 and len(waiting) > 4 * count and _is_small(waiting[0]))
-        ):
-            queue.append(waiting.popleft())
+        if waiting:
+            held[pipe] = waiting.popleft()
             with contextlib.suppress(OSError):  # its death is found when it is read
-                pipe.send(queue[-1])
-        if not queue:
-            del held[pipe]
+                pipe.send(held[pipe])
 
     try:
         while waiting and len(workers) < count:
@@ -68,12 +61,11 @@ def run_locally(
         while held:
             pipe: Any
             for pipe in wait(held):
-                job = held[pipe].popleft()
+                job = held.pop(pipe)
                 try:
                     done = pipe.recv()
                 except (EOFError, OSError):
                     done = _LOST
-                    waiting.extendleft(held.pop(pipe))
                     if waiting:
                         start_worker()
                 else:
@@ -100,10 +92,6 @@ def _work(
                 pipe.send(do_job(grader, pipe.recv()))
         except (EOFError, ConnectionError):
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
-
-
-def _is_small(job: Job) -> bool:
-    return job.files is None and len(job.hashes) + len(job.submission.notes) < 10
 
 
 def _places(count: int) -> Iterator[int | None]:
