@@ -71,7 +71,7 @@ questions:
     mistakes:
       - {file: mistakes/penalised.py, hint: The intercept is penalised.}
   descend: {points: 1, public: {a: {}, b: {n: 9, d: 4}}}
-  softmax: {points: 1, public: {a: {}}}
+  softmax: {points: 1, public: {a: {}}, hidden: {b: {}}}
   powers: {points: 1, public: {a: {}, b: {n: 9, degree: 2}}}
   Nearest:
     points: 1
@@ -136,6 +136,7 @@ def said(findings):
             "        v = v - rate * slope\n",
             "`v` (hw.py, line 18) is used before it has a value",
         ),
+        ("self.X, self.y = X, y", "self.X = X", "The `y` of `fit` is gone once that returns"),
         ("self.X - query", "self.X.T - query", "`self.X.T` has shape (3, 7)"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import marshal
 import numbers
 import os
@@ -125,7 +126,8 @@ def _held(value: Any) -> Held:
         return Held("function", text=", ".join(code.co_varnames[bound : code.co_argcount]))
     if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
         kind = kind if kind in ("DataFrame", "Series", "matrix") else "array"
-        return Held(kind, tuple(map(int, shape)), str(getattr(value, "dtype", "")))
+        text = _keys(value) if kind == "DataFrame" else str(getattr(value, "dtype", ""))
+        return Held(kind, tuple(map(int, shape)), text)
     if shape == () and hasattr(value, "item"):
         value = value.item()
     if isinstance(value, float):
@@ -133,10 +135,13 @@ def _held(value: Any) -> Held:
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return Held("int", text=str(max(-(2**63), min(int(value), 2**63))))
     if isinstance(value, list | tuple | dict):
-        keys = ", ".join(map(repr, list(value)[:8])) if isinstance(value, dict) else ""
         kind = "tuple" if isinstance(value, tuple) else kind
-        return Held(kind, (len(value),), clean(keys[:_MOST_TEXT]))
+        return Held(kind, (len(value),), _keys(value) if isinstance(value, dict) else "")
     return Held(kind)
+
+
+def _keys(value: Any) -> str:
+    return clean(", ".join(f"'{key}'" for key in itertools.islice(value, 8))[:_MOST_TEXT])
 
 
 def _own_frames(error: Exception, sources: Container[str]) -> list[tuple[FrameType, int]]:

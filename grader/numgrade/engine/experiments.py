@@ -105,8 +105,9 @@ class Experimenter:
                     followed = any(case.followed_through for case in result.cases)
                     if not spare or followed or _is_named(result):
                         calls.close()
-                    findings = self._findings(result, judged[result.name], calls, sound)
-                    found[result.name] = replace(result, findings=findings)
+                    with suppress(*TOLERATED):
+                        findings = self._findings(result, judged[result.name], calls, sound)
+                        found[result.name] = replace(result, findings=findings)
                     spare -= calls.stopped
         return tuple(found.values())
 

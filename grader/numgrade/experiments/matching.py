@@ -84,7 +84,7 @@ def may_match(bench: Bench, value: Any, part: int) -> bool:
         bench.right[0, part, sketch.MAGNITUDE] * np.abs(amounts),
         bench.table[0, :, part, sketch.MAGNITUDE],
     )
-    return bool((np.abs(np.abs(flat[0]).sum() - known) <= 1e-4 * known).any())
+    return bool((np.abs(sketch.sketch(flat)[sketch.MAGNITUDE] - known) <= 1e-4 * known).any())
 
 
 def explained(bench: Bench, matches: dict[int, list[Match]], wrong: Sequence[int]) -> list[Finding]:

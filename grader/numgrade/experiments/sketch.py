@@ -14,7 +14,10 @@ from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.sparse import Sparse
 
 SHAPE, MIX, MAGNITUDE = range(3)
-"""A number for the shape, a weighted sum of the elements, and the sum of their sizes."""
+"""A number for the shape, a weighted sum of the elements, and their L1 norm plus their L2 norm.
+
+Either norm alone is the same for all probabilities, or for all unit vectors.
+"""
 CLEARLY = 100
 """The multiple of the tolerance from which two values differ by more than any rounding."""
 PLAIN = Rule()
@@ -79,7 +82,8 @@ def sketch(flattened: tuple[Array, float] | None) -> Array:
     numbers, shape = flattened
     if not np.isfinite(numbers).all():
         numbers = np.nan_to_num(numbers, nan=0.377, posinf=0.613, neginf=-0.613)
-    return np.array([shape, numbers @ _weights(len(numbers)), np.abs(numbers).sum()])
+    magnitude = np.abs(numbers).sum() + (numbers @ numbers) ** 0.5
+    return np.array([shape, numbers @ _weights(len(numbers)), magnitude])
 
 
 def gap(ours: Array, theirs: Array, rule: Rule) -> Array:

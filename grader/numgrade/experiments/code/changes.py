@@ -58,6 +58,8 @@ class Kind(Enum):
     STATEMENT = "this statement left out"
     COPY = "a copy of it, so that the original is not changed"
     DIVISION = "multiplying and dividing exchanged"
+    OPERATOR = "adding and multiplying exchanged"
+    ACTIVATION = "an activation function applied to it"
     NEGATE = "its sign reversed"
     SQUARE = "this squared"
     ROOT = "its square root"
@@ -67,6 +69,7 @@ class Kind(Enum):
 
 K = Kind
 OF_VALUES = {K.BRACKETS, K.MEAN, K.SUM, K.SIGN, K.NEGATE, K.SQUARE, K.ROOT, K.AVERAGE, K.TIES}
+OF_VALUES |= {K.ACTIVATION, K.INTERCEPT}
 """These change no shape or type, so they are not tried on code that raises."""
 OF_TYPES = {K.WHOLE, K.NUMBER}
 """These are tried only there."""

@@ -56,13 +56,16 @@ def explain(
         operands, count = [], len(culprit.args) + len(culprit.keywords)
         if (function := held.get(culprit.func, UNKNOWN)).kind == "function":
             rule += f" It is given {count}, and is defined with ({shorten(function.text, 100)})."
-    facts = [f"{definition.quote(n)} {_described(held[n])}" for n in operands[:_MOST_OPERANDS]]
+    operands, aspect = operands[:_MOST_OPERANDS], _aspect(raised)
+    facts = [f"{definition.quote(n)} {_described(held[n], aspect)}" for n in operands]
+    if isinstance(culprit, ast.Attribute) and definition.text(culprit.value) == "self":
+        facts, rule = [], _not_stored(culprit.attr, definitions)
     if not facts and not rule:
         return
     sentences = [
         f"{definition.quote(culprit)} ({definition.place(culprit)}) fails",
         f": {listed(facts)}. " if facts else ". ",
-        *_origins(operands[:_MOST_OPERANDS], [*filter(None, seen)], complete=all(seen)),
+        *_origins(operands * (aspect == "sizes"), [*filter(None, seen)], complete=all(seen)),
         rule,
         *(
             _source_of_none(n, definition, statement)
@@ -110,12 +113,28 @@ def _is_informative(node: ast.expr, held: Held) -> bool:
     return not isinstance(getattr(node, "operand", node), ast.Constant) and held.kind not in idle
 
 
-def _described(held: Held) -> str:
+def _aspect(raised: Raised) -> str:
+    """What it is about the operands that the exception objects to."""
+    if re.search(r"dtype|scalar type|integer|Cannot cast", raised.text):
+        return "types"
+    return "names" if re.match("KeyError|AttributeError|.*NoneType", raised.text) else "sizes"
+
+
+def _not_stored(name: str, definitions: Sequence[Definition]) -> str:
+    text = f"Nothing has set `self.{name}` by then."
+    for definition in definitions:
+        if definition.function.owner and name in (*definition.stores, *definition.parameters):
+            return f"{text} The `{name}` of `{definition.node.name}` is gone once that returns."
+    return text
+
+
+def _described(held: Held, aspect: str) -> str:
     text = shorten(held.text, 100)
     match held.kind, held.shape:
+        case "DataFrame", _ if aspect == "names":
+            return f"has the columns {text}"
         case "array", shape:
-            integers = " and holds integers" * ("int" in held.text)
-            return f"has shape {shape}{integers}"
+            return f"has shape {shape}" + f" and holds {text}" * (aspect == "types")
         case "int", _:
             return f"is {text}"
         case "float", _:

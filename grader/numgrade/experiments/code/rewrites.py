@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -24,6 +25,9 @@ _PAIRS = (
 _RELATED = (*_PAIRS, *((b, a) for a, b in _PAIRS), ("ones", "eye"))
 _COMPARISONS = {ast.Lt: "<= >", ast.LtE: "< >=", ast.Gt: ">= <", ast.GtE: "> <="}
 _COMPARISONS |= {ast.Eq: "!=", ast.NotEq: "=="}
+_PRODUCT = re.compile(r"@|dot\(|matmul\(")
+# The sigmoid and the ReLU, written so that they take tensors too.
+_ACTIVATIONS = (f"1 / (1 + {math.e} ** -{{}})", "(lambda a: a * (a > 0))({})")
 _WITHOUT_FIRST = f"(lambda a: (a.T * ({NUMPY}.arange(len(a)) > 0)).T)({{}})"
 
 
@@ -92,6 +96,8 @@ def _of_result(site: Site, value: ast.expr) -> Iterator[Change]:
         return
     for kind, form in ((K.NEGATE, "-{}"), (K.SQUARE, "{} ** 2"), (K.ROOT, "{} ** 0.5")):
         yield kind, value, form.format(site.text(value))
+    if isinstance(value, ast.BinOp) and _PRODUCT.search(site.source(value)):
+        yield from ((K.ACTIVATION, value, f.format(site.text(value))) for f in _ACTIVATIONS)
     yield from _averaged(site, value)
 
 
@@ -121,7 +127,7 @@ def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
             if isinstance(op, ast.Sub):
                 yield K.ORDER, node, f"{b} - {a}"
                 yield from [(K.FLAT, node, f"{a}.ravel() - {b}.ravel()")] * arrays
-            elif site.is_number(node.right) and re.search(r"@|dot\(|matmul\(", a):
+            elif site.is_number(node.right) and _PRODUCT.search(a):
                 yield K.DIAGONAL, node, f"{a} + {b} * {NUMPY}.eye(len({a}))"
             if isinstance(node.right, ast.BinOp | ast.Call):
                 yield from _averaged(site, node.right)
@@ -141,6 +147,8 @@ def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
             yield from _by_one(site, node.right) if site.is_size(node.right) else ()
         case ast.BinOp(op=ast.MatMult()):
             yield from _of_product(site, node, node.left, node.right)
+    if arrays and isinstance(node.op, ast.Add | ast.Mult):
+        yield K.OPERATOR, node, f"{a} {'*' if isinstance(node.op, ast.Add) else '+'} {b}"
     if arrays and isinstance(node.op, ast.Mult):
         yield K.MATRIX, node, f"{a} @ {b}"
         yield K.OUTER_PRODUCT, node, f"{NUMPY}.outer({a}, {b})"
@@ -152,6 +160,7 @@ def _of_product(site: Site, node: ast.expr, left: ast.expr, right: ast.expr) -> 
     a, b = site.text(left), site.text(right)
     yield from ((K.ELEMENTWISE, node, f"{a} * {b}"), (K.ORDER, node, f"{b} @ {a}"))
     yield K.OUTER_PRODUCT, node, f"{NUMPY}.outer({a}, {b})"
+    yield K.ACTIVATION, node, _ACTIVATIONS[0].format(site.text(node))
     for side in (left, right):
         if len(site.held(side).shape) != 1 and getattr(side, "attr", "") != "T":
             yield K.TRANSPOSE, side, f"{site.text(side)}.T"

@@ -57,6 +57,8 @@ ufunc 'bitwise_xor'|for \^
     `^` is not a power in Python.
 Cannot cast ufunc|can't be cast to
     An array of integers cannot be updated in place with floats.
+same dtype|expected scalar type
+    Both sides have to hold the same type of number.
 positional argument|keyword argument|values for argument|takes no arguments
     {ARGUMENTS}
 not callable
