@@ -27,12 +27,21 @@ def suite(compiled):
     [
         RIGHT + ENDLESS,
         "K = 2\nunused = max(K, 3)\n" + POWERED("K") + "y = square(2)\nz = y + 1\n" + ENDLESS,
+        "class Box:\n    def put(self, x):\n        self.x = x\n        return self.x\n"
+        + "def square(x):\n    return Box().put(x) ** 2\nx = [1]\nwhile x:\n    x[0] += 1",
         "from sklearn import no_such_part\n" + RIGHT,
         "import pandas as pd\n" + RIGHT + "pd.read_csv('absent.csv')\n",
     ],
 )
 def test_what_no_answer_needs_does_not_run(suite, submit, source):
     result = submit(suite, source)[0]
+    assert (result.score, result.notes) == (1, ())
+
+
+def test_a_helper_module_needs_none_of_the_main_modules_names(suite, sandbox):
+    main = f"import tools\n{RIGHT}size = next(n for n in iter(int, 1) if n)"
+    files = {"powers.py": main.encode(), "tools.py": b"class Box:\n    size = 1\n    area = size"}
+    result = Grader(suite, sandbox).grade_files(files)
     assert (result.score, result.notes) == (1, ())
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from types import CodeType
 
+from numgrade.analysis.bytecode import READS, nested, operands, words_in
 from numgrade.analysis.imports import import_targets, named_by
 from numgrade.parsing.syntax import (
     ASSIGNMENTS,
@@ -70,7 +71,8 @@ class Flow:
 
     def __init__(self, compiled: list[tuple[ast.stmt, CodeType]]) -> None:
         self._nodes = [node for node, _ in compiled]
-        self._words = [frozenset(_words(code)) for _, code in compiled]
+        self._code = [code for _, code in compiled]
+        self._words = list(map(words_in, self._code))
         self.scripts = {index for index, node in enumerate(self._nodes) if is_script(node)}
         """The statements that do more than import, define or set a constant."""
         self.binds = [set(bound(node)) for node in self._nodes]
@@ -157,15 +159,14 @@ class Flow:
         if self._data.isdisjoint(words):
             return words
         # `self.w` is no use of a global called `w`, but `util.w` may be.
-        named = {
-            node.attr if isinstance(node, ast.Attribute) else node.id
-            for node in ast.walk(self._nodes[index])
-            if isinstance(node, ast.Name) or self._reads_module(node)
-            if isinstance(node, ast.Name | ast.Attribute)
-        }
+        nodes = list(ast.walk(self._nodes[index]))
+        named = {node.id for node in nodes if isinstance(node, ast.Name)}
+        if isinstance(nodes[0], DEFINITIONS) and named & words & self._data:  # nor is a local `w`
+            named = {name for code in nested(self._code[index]) for name in operands(code, READS)}
+        named.update(n.attr for n in nodes if isinstance(n, ast.Attribute) and self._in_module(n))
         return words - (self._data - named)
 
-    def _reads_module(self, node: ast.AST) -> bool:
+    def _in_module(self, node: ast.AST) -> bool:
         root = root_of(node)
         return root in self.binders and root not in self._data
 
@@ -230,17 +231,8 @@ class Flow:
     @cached_property
     def _methods(self) -> set[str]:
         """The names of the student's own functions and methods."""
-        nested = statements(self._nodes, into_definitions=True)
-        return {node.name for node in nested if isinstance(node, DEFINITIONS)}
-
-
-def _words(code: CodeType) -> Iterator[str]:
-    """The globals and attributes that code names, in the functions that it defines too."""
-    pending = [code]
-    while pending:
-        code = pending.pop()
-        yield from code.co_names
-        pending += (constant for constant in code.co_consts if isinstance(constant, CodeType))
+        nodes = statements(self._nodes, into_definitions=True)
+        return {node.name for node in nodes if isinstance(node, DEFINITIONS)}
 
 
 def bound(statement: ast.AST) -> Iterator[str]:

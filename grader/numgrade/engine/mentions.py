@@ -1,54 +1,37 @@
 """Which names a program's answer is computed from, read off its compiled statements."""
 
-import dis
 import marshal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from types import CodeType
 
+from numgrade.analysis.bytecode import READS, WRITES, nested, operands, words_in
 from numgrade.wire.program import Program, Step
 
 
 class _Statement:
     def __init__(self, step: Step) -> None:
         self.script = step.script
-        self._code: CodeType | None = marshal.loads(step.code) if step.code else None
-        self._names = frozenset(self._code.co_names if self._code else ())
-        self.methods = {
-            inner.co_name
-            for code in _nested(self._code) if not step.script
-            for inner in _nested(code)
-        }  # fmt: skip
+        self._code: CodeType = marshal.loads(step.code)
+        self.methods = set() if step.script else {code.co_name for code in nested(self._code)}
 
     def binds(self, names: set[str]) -> set[str]:
-        return names & self._stored if not self._names.isdisjoint(names) else set()
+        return set() if names.isdisjoint(self._code.co_names) else names & self._stored
 
-    @cached_property
-    def _stored(self) -> set[str]:
-        return _operands(self._code, "STORE_NAME", "STORE_GLOBAL")
+    @property
+    def _stored(self) -> frozenset[str]:
+        return operands(self._code, WRITES)
 
     @cached_property
     def reads(self) -> set[str]:
-        loads = ("LOAD_NAME", "LOAD_GLOBAL", "IMPORT_FROM")
-        return {name for code in _nested(self._code) for name in _operands(code, *loads)}
+        loads = (*READS, "IMPORT_FROM")
+        return {name for code in nested(self._code) for name in operands(code, loads)}
 
     @cached_property
-    def words(self) -> set[str]:
+    def words(self) -> frozenset[str]:
         """Attributes too, since a function or a method may be reached as one."""
-        return {name for code in _nested(self._code) for name in code.co_names} - self._stored
-
-
-def _nested(code: CodeType | None) -> Iterator[CodeType]:
-    if code:
-        yield code
-        for constant in code.co_consts:
-            yield from _nested(constant if isinstance(constant, CodeType) else None)
-
-
-def _operands(code: CodeType | None, *operations: str) -> set[str]:
-    return (
-        {i.argval for i in dis.get_instructions(code) if i.opname in operations} if code else set()
-    )
+        return words_in(self._code) - self._stored
 
 
 def mentioned(program: Program, names: Iterable[str], place: int) -> tuple[set[str], set[str]]:
@@ -56,8 +39,8 @@ def mentioned(program: Program, names: Iterable[str], place: int) -> tuple[set[s
 
     That is the variables which are read, and the words in the code that may be functions.
     """
-    main, *others = ([_Statement(step) for step in module.steps] for module in program.modules)
-    statements = [*(s for module in others for s in module), *main[:place]]
+    main, *others = (module.steps for module in program.modules)
+    statements = [_Statement(step) for step in chain(*others, main[:place]) if step.code]
     wanted = {part for name in names for part in name.split(".")}
     variables: set[str] = set()
     words: set[str] = set()

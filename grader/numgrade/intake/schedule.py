@@ -105,13 +105,17 @@ class Schedule:
         spare = candidates - self.needed
         if not spare or flow.saying(*Flow.UNBOUNDED, "eval"):
             return set()
-        running = (
+        running = {
             index
             for index, statement in enumerate(self._statements)
             if index not in spare and index not in self.left_out
             if _evaluates_names(statement.node)
-        )
-        return spare - flow.affecting((), running, changes=False)
+        }
+        # A helper module cannot see the main module's names, though it may have the same ones.
+        helpers = range(self._end, len(self._statements))
+        used = flow.affecting((), running.intersection(helpers), changes=False)
+        used.intersection_update(helpers)
+        return spare - used - flow.affecting((), running.difference(helpers), changes=False)
 
     def places(self, question: Question, landmark: int | None, defined: int) -> list[int]:
         """Its place, then those to try if its public cases fail there.
