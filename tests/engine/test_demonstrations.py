@@ -68,9 +68,10 @@ def test_a_wrong_value_is_no_reason_to_run_them(suite, submit):
         "import numpy as np\n" + POWERED("np.load('k.npy')") + "np.save('k', 9)\nnp.save('k', 2)",
         "import random\nrandom.seed(1)\nrandom.random()\nK = 1 + round(random.random())\n"
         + POWERED("K"),
+        "class C:\n    known = [9]\n" + POWERED("C.known[-1]") + "C.known.append(2)",
+        "def k(kept=[9]):\n    return kept\n" + POWERED("k()[-1]") + "k().append(2)",
         # These raise at first, and get a second run.
-        "class C:\n    known = []\n" + POWERED("C.known[0]") + "C.known.append(2)",
-        "def k(kept=[]):\n    return kept\n" + POWERED("k()[0]") + "k().append(2)",
+        "class C:\n    pass\n" + POWERED("C.k") + "alias = C\nfor alias.k in [2]:\n    pass",
         "vars()['square'] = lambda x: x * x\nif False:\n    def square(x): return 0",
     ],
 )

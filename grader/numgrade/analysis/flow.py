@@ -6,7 +6,6 @@ there. That only makes a statement run which need not have.
 
 import ast
 import builtins
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -25,13 +24,6 @@ from numgrade.parsing.syntax import (
 from numgrade.wire.program import COMMAND
 
 _DRAWING = ("matplotlib", "seaborn", "ipywidgets", "IPython.display")
-_SLOW = re.compile(r"(?:pandas|scipy|sklearn(?!\.experimental)|statsmodels|sympy|torch|jax)\b")
-_CONFIGURING = re.compile(
-    r"set_?(?:attr|default_|grad_|options?$|printoptions|config|context|recursion|locale)"
-    r"|getcontext|use_deterministic|config$|environ$|modules$|reload$|register|patch"
-)
-"""Words of statements that change how a library behaves from then on."""
-_LOADING = re.compile(r"^(?:open|connect)$|(?:^|_|^im)(?:read|load)|from(?:txt|file)")
 _FIXED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
 _SHOWING = frozenset({"print", "display", "len", "range", "round", "type", "str", "repr", "abs"})
 _BUILTINS = frozenset({*vars(builtins), "display"})
@@ -72,7 +64,8 @@ class Flow:
     def __init__(self, compiled: list[tuple[ast.stmt, CodeType]]) -> None:
         self._nodes = [node for node, _ in compiled]
         self._code = [code for _, code in compiled]
-        self._words = list(map(words_in, self._code))
+        self.words = list(map(words_in, self._code))
+        """For each statement, the globals and attributes that it names."""
         self.scripts = {index for index, node in enumerate(self._nodes) if is_script(node)}
         """The statements that do more than import, define or set a constant."""
         self.binds = [set(bound(node)) for node in self._nodes]
@@ -83,22 +76,18 @@ class Flow:
         self.drawers: set[str] = set()
         """Names that stand for a plotting library."""
         self.drawing_imports: set[int] = set()
-        self.slow_imports: set[int] = set()
-        """Of libraries that take long to load, and change nothing by loading."""
         imported: set[str] = set()
         for index, (node, binds) in enumerate(zip(self._nodes, self.binds, strict=True)):
             for name in binds:
                 self.binders[name].append(index)
-            for word in self._words[index]:
+            for word in self.words[index]:
                 self._users[word].append(index)
             if isinstance(node, IMPORTS):
                 imported |= binds
                 if "*" not in binds and all(n.startswith(_DRAWING) for n in named_by([node])):
                     self.drawers |= binds
                     self.drawing_imports.add(index)
-                elif all(map(_SLOW.match, named_by([node]))):
-                    self.slow_imports.add(index)
-            elif not _is_fixed(node):
+            elif not _sets_a_constant(node):
                 self._data |= binds - {getattr(node, "name", "")}
         self._data -= imported
         self._uses = cache(self._names_used)
@@ -137,25 +126,12 @@ class Flow:
         carriers: set[str] = set()
         return [index for word in words for index in self._touching(word, carriers)]
 
-    def configuring(self) -> set[int]:
-        """The script statements that may change a library, a class or a function."""
-        lasting = {"cls", *self.binders} - self._data
-        words = set(filter(_CONFIGURING.match, self._users))
-        for node, binds in zip(self._nodes, self.binds, strict=True):
-            if isinstance(node, DEFINITIONS) and not lasting.isdisjoint(_altered(node)):
-                words |= binds
-        return set(self.saying(*words))
-
-    def reads_files(self, index: int) -> bool:
-        is_import = isinstance(self._nodes[index], IMPORTS)
-        return not is_import and any(map(_LOADING.search, self._words[index]))
-
     def draws(self, index: int) -> bool:
-        words = self._words[index]
+        words = self.words[index]
         return not (words.isdisjoint(self.drawers) and words.isdisjoint(_PLOTTING))
 
     def _names_used(self, index: int) -> Iterable[str]:
-        words = self._words[index]
+        words = self.words[index]
         if self._data.isdisjoint(words):
             return words
         # `self.w` is no use of a global called `w`, but `util.w` may be.
@@ -184,7 +160,7 @@ class Flow:
 
     def _only_shows(self, index: int) -> bool:
         statement = self._nodes[index]
-        prints = not self._words[index].isdisjoint(("print", "display"))
+        prints = not self.words[index].isdisjoint(("print", "display"))
         if not (prints or isinstance(statement, ast.Expr) or self.draws(index)):
             return False
         nodes = list(ast.walk(statement))
@@ -256,14 +232,6 @@ def bound(statement: ast.AST) -> Iterator[str]:
                 pending += ast.iter_child_nodes(node)
 
 
-def _altered(definition: ast.stmt) -> Iterator[str]:
-    """The names of which a function or class assigns an attribute or an item."""
-    for node in statements([definition], into_definitions=True):
-        for target in getattr(node, "targets", None) or [getattr(node, "target", None)]:
-            if isinstance(target, ast.Attribute | ast.Subscript):
-                yield root_of(target)
-
-
 def root_of(node: ast.AST) -> str:
     """The name that a chain of attributes, items and calls starts at, if it starts at one."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
@@ -271,9 +239,13 @@ def root_of(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _is_fixed(node: ast.stmt) -> bool:
-    """Whether it gives names a function or a value that nothing can change."""
+def is_fixed(value: ast.expr) -> bool:
+    """Whether it is a function, or a value that nothing can change."""
+    parts = ast.walk(value)
+    return isinstance(value, ast.Lambda) or all(isinstance(part, _FIXED) for part in parts)
+
+
+def _sets_a_constant(node: ast.stmt) -> bool:
     if not isinstance(node, ASSIGNMENTS) or node.value is None or not assigned_names(node):
         return False
-    parts = ast.walk(node.value)
-    return isinstance(node.value, ast.Lambda) or all(isinstance(part, _FIXED) for part in parts)
+    return is_fixed(node.value)

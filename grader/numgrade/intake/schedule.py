@@ -3,7 +3,6 @@
 A place is the number of the main module's statements that have run.
 """
 
-import ast
 import builtins
 import re
 from collections.abc import Sequence
@@ -11,8 +10,9 @@ from types import CodeType
 
 from numgrade.analysis.flow import Flow
 from numgrade.analysis.given import given_in
+from numgrade.intake.spare import Spare
 from numgrade.parsing.source import Statement
-from numgrade.parsing.syntax import ASSIGNMENTS, FUNCTIONS, IMPORTS, checked_by
+from numgrade.parsing.syntax import IMPORTS, checked_by
 from numgrade.records.suite import Question, Suite
 from numgrade.wire.program import COMMAND
 
@@ -37,7 +37,8 @@ class Schedule:
         self._far_reaching = flow.saying(*Flow.UNBOUNDED, *Flow.SETTINGS)
         self.affecting = {question.name: self._affecting(question) for question in questions}
         """By question, the statements that its answer may depend on."""
-        saving = flow.saying("savefig") if any(w.figure for w in suite.written) else []
+        figures = any(written.figure for written in suite.written)
+        saving = flow.saying("savefig") if figures else []
         saving = [*flow.affecting((), saving + flow.pictures())] if saving else []
         self.needed = set(saving).union(*self.affecting.values())
         self.left_out = {
@@ -46,13 +47,15 @@ class Schedule:
             if checked_by(node) is not None or (guarded and index not in self.needed)
         }
         """Checks, and the part of the main block that no answer depends on."""
+        spare = Spare(flow, self._statements, end, self.needed)
         shown = flow.showing | flow.drawing_imports
-        self.idle = self.left_out | self._unused(shown)
+        self.idle = self.left_out | spare.unused(shown, self.left_out)
         """All the statements that are not run."""
         self.demonstrations: set[int] = set()
         """Those of them that would have computed something."""
-        if not suite.run_demonstrations and (spare := self._demonstrations()):
-            self.demonstrations = self._unused(shown | spare) - self.idle
+        if not suite.run_demonstrations:
+            more = spare.slow_imports() | (set() if figures else spare.demonstrations())
+            self.demonstrations = more and spare.unused(shown | more, self.left_out) - self.idle
             self.idle |= self.demonstrations
 
     def _affecting(self, question: Question) -> set[int]:
@@ -71,51 +74,6 @@ class Schedule:
             indirect = (*self._far_reaching, *flow.saying(*Flow.SEEDING, *Flow.WRITING))
             found |= flow.affecting((), (i for i in indirect if i in guarded and i < last))
         return found
-
-    def _demonstrations(self) -> set[int]:
-        """The imports of slow libraries, and the work that follows the last that answers need.
-
-        Earlier work could reach an answer through a random generator, and any through a file.
-        """
-        flow = self._flow
-        if flow.scripts <= self.needed or self._uses_files():
-            return flow.slow_imports
-        nodes = [statement.node for statement in self._statements]
-        working = [i for i in self.needed if i in flow.scripts or self._may_be_cut_off(i)]
-        first = max((index + 1 for index in working if index < self._end), default=0)
-        later = range(first, self._end if working else len(nodes))
-        if spare := flow.scripts.intersection(later):
-            spare.update(index for index in later if isinstance(nodes[index], ASSIGNMENTS))
-            spare -= flow.configuring()
-        return spare | flow.slow_imports
-
-    def _uses_files(self) -> bool:
-        saves = any(written.figure for written in self._suite.written)
-        return saves or any(map(self._flow.reads_files, self.needed))
-
-    def _may_be_cut_off(self, index: int) -> bool:
-        """Whether it changes a name's value, unless an error above it in its cell ends the cell."""
-        flow, label = self._flow, self._statements[index].label
-        rebinds = any(flow.binders[name][0] < index for name in flow.binds[index])
-        return rebinds and self._statements[index - 1].label == label
-
-    def _unused(self, candidates: set[int]) -> set[int]:
-        """Those whose names neither an answer nor any other statement that runs can use."""
-        flow = self._flow
-        spare = candidates - self.needed
-        if not spare or flow.saying(*Flow.UNBOUNDED, "eval"):
-            return set()
-        running = {
-            index
-            for index, statement in enumerate(self._statements)
-            if index not in spare and index not in self.left_out
-            if _evaluates_names(statement.node)
-        }
-        # A helper module cannot see the main module's names, though it may have the same ones.
-        helpers = range(self._end, len(self._statements))
-        used = flow.affecting((), running.intersection(helpers), changes=False)
-        used.intersection_update(helpers)
-        return spare - used - flow.affecting((), running.difference(helpers), changes=False)
 
     def places(self, question: Question, landmark: int | None, defined: int) -> list[int]:
         """Its place, then those to try if its public cases fail there.
@@ -199,10 +157,3 @@ class Schedule:
 def reads_the_figure(question: Question) -> bool:
     """Whether it asks for pyplot's current figure, which any later plot replaces."""
     return bool(_CURRENT_FIGURE.search(" ".join({case.call for case in question.cases})))
-
-
-def _evaluates_names(node: ast.stmt) -> bool:
-    if isinstance(node, FUNCTIONS):
-        defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
-        return bool(node.decorator_list) or not all(isinstance(d, ast.Constant) for d in defaults)
-    return not isinstance(node, IMPORTS)
