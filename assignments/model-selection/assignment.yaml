@@ -256,6 +256,10 @@ questions:
         hint: Your polynomials lack their highest power. How many coefficients does a line have?
       - file: mistakes/summed_curves.py
         hint: Your errors are totals, which grow with the number of rows. They should be means.
+      - like: tuple(np.array(learning_curve(x, y, x_test, y_test, degree, sizes)) * (np.array(sizes) > 1))
+        hint: Your errors for the smallest sizes are left at 0. Every size needs a fit, so where does your loop start?
+      - like: tuple(np.array(learning_curve(x, y, x_test, y_test, degree, sizes)) * (np.array(sizes) > 2))
+        hint: Your errors for the smallest sizes are left at 0. Every size needs a fit, so where does your loop start?
       - file: mistakes/absolute_curves.py
         hint: You average the sizes of the errors. What does the S in MSE stand for?
       - file: mistakes/test_rows_scaled_apart.py

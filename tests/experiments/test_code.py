@@ -66,7 +66,7 @@ given:
 questions:
   ridge:
     points: 1
-    public: {a: {}, b: {n: 9, d: 4}, c: {n: 11, d: 5, lam: 0.7}}
+    public: {a: {}, b: {n: 9, d: 4}, c: {n: 11, d: 5, lam: 0.7}, d: {n: 8}}
     hidden: {many: {n: 31}}
     mistakes:
       - {file: mistakes/penalised.py, hint: The intercept is penalised.}
@@ -198,6 +198,18 @@ def test_a_listed_mistake_is_recognised_behind_a_slip_of_scale(found):
     [finding] = found("    penalty[0, 0] = 0\n", "", "lam * np", "2 * n * lam * np")
     assert "`lam * 2 * len(X)`" in finding.text
     assert finding.text.endswith("The intercept is penalised.")
+
+
+def test_a_listed_mistake_is_recognised_behind_a_slip_in_the_code(found):
+    text = said(found("    penalty[0, 0] = 0\n", "", "eye(d + 1)", "eye(d)"))
+    assert "its place, a second slip remains: The intercept is penalised." in text
+
+
+def test_two_slips_in_different_cases_are_both_told(found):
+    slips = "    assert n < 11\n    if n == 9:\n        lam += 0.1\n    A = np.c_"
+    repair, exception = found("    A = np.c_", slips)
+    assert "but for those that raise" in repair.text
+    assert "`n` is 11" in exception.text
 
 
 def test_a_wrong_shape_is_put_in_terms_of_the_inputs(found):

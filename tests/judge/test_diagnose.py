@@ -192,3 +192,15 @@ def test_a_mistake_is_recognised_although_it_makes_one_case_ill_posed():
     assert hint([1.25, 2.75, 3.5], [1.25, 2.75, 99.5]) == "hint"
     assert hint([1.25, 2.75, 3.5], [1.25, 88.5, 99.5]) == ""
     assert hint([1.0, 2.0, 3.0], [1.0, 2.0, 99.0]) == ""
+
+
+def test_a_rare_mistake_that_fits_in_part_is_not_blamed_for_a_wider_slip():
+    known = (Mistake("m", "hint", {f"public:{i}": pack(V + i + 0.5) for i in range(4)}),)
+    made, right = [(V + i + 0.5, V) for i in range(4)], [(V, V)] * 4
+    assert judged([*made, (V**3, V), *right], known).hint == "hint"
+    assert judged([*made[:3], (V**3, V), (V**3, V), *right], known).hint == ""
+
+
+def test_several_results_for_one_are_named_even_if_all_are_wrong():
+    assert "only one is asked for" in judged([((V**3, 0.5), V)]).cases[0].diagnosis
+    assert "a tuple of several is asked for" in judged([(V**3, (V, 0.5))]).cases[0].diagnosis

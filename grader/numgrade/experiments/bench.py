@@ -25,6 +25,8 @@ Attempt = Callable[[Sequence[tuple[Case, Trial]]], list[Outcome | None]]
 """Likewise, each case's call as that trial."""
 MOST_BYTES = 2**15
 """Of the inputs, and of the answer, of anything that an experiment runs."""
+_BRISK_BYTES = 1500
+"""Loops over more than this leave time for few tries."""
 
 
 class Subject(NamedTuple):
@@ -110,6 +112,8 @@ class Evidence(NamedTuple):
     failed: Sequence[tuple[Sample, Any]]
     """Each with the student's value, or None where it raised."""
     passed: Sequence[Sample]
+    noun: str
+    """For one of them. They may not be all the public cases."""
 
 
 class Cases:
@@ -123,7 +127,7 @@ class Cases:
     def ordinary(self) -> list[Sample]:
         """The small ones, the most ordinary first."""
         small = (Sample(case) for case in self.all if len(case.inputs) <= MOST_BYTES)
-        return sorted(small, key=lambda sample: sample.oddness)
+        return sorted(small, key=lambda s: s.oddness + 3 * (len(s.case.inputs) > _BRISK_BYTES))
 
     def dimensions(self, sample: Sample) -> list[Dimension]:
         if sample.case.key not in self._dimensions:

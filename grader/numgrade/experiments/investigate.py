@@ -1,7 +1,6 @@
 """The experiments on one failing question, cheapest first, until one says what is wrong."""
 
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -10,12 +9,21 @@ import numpy as np
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from numgrade.experiments import dependence, forms, kinds, matching, probes, sizes, sketch, smaller
+from numgrade.experiments import (
+    dependence,
+    forms,
+    kinds,
+    matching,
+    probes,
+    sizes,
+    sketch,
+    smaller,
+    two_slips,
+)
 from numgrade.experiments.bench import Bench, Cases, Evidence, Sample, Subject, returned
 from numgrade.experiments.code import exceptions, reading, repair
 from numgrade.experiments.edits import Edit
 from numgrade.experiments.plan import Plan
-from numgrade.experiments.two_slips import TwoSlips
 from numgrade.judge.compare import compare
 from numgrade.judge.verdicts import Judged
 from numgrade.records.result import Finding
@@ -39,7 +47,7 @@ class Investigator:
     def __init__(self, question: Question) -> None:
         self.question = question
         self.cases = Cases([case for case in question.cases if probes.can_be_varied(case)])
-        self.two_slips = TwoSlips(question.mistakes, self.cases)
+        self.listed = two_slips.Listed(question.mistakes, self.cases)
 
     @cached_property
     def bench(self) -> Bench | None:
@@ -61,12 +69,13 @@ class _Inquiry:
     """One student's failing answer to the question."""
 
     def __init__(self, owner: Investigator, judged: Sequence[Judged], subject: Subject) -> None:
-        self._bench, self._cases, self._two_slips = owner.bench, owner.cases, owner.two_slips
+        self._bench, self._cases, self._listed = owner.bench, owner.cases, owner.listed
         self._subject, self._run = subject, subject.run
         self._judged = {c.key: one for c, one in zip(owner.question.cases, judged, strict=True)}
-        public = [self._judged[case.key] for case in self._cases.all]
-        failures = [*filter(_is_wrong, public)] or [*filter(_is_wrong, judged)]
-        [(self._exception, _)] = Counter(one.exception for one in failures).most_common(1)
+        self._public = sum(not case.hidden and not case.form for case in owner.question.cases)
+        ordinary = (self._judged[sample.case.key] for sample in self._cases.ordinary)
+        self._exception = next(filter(_is_wrong, (*ordinary, *judged))).exception
+        """Of the most ordinary case that fails; empty if that gives a wrong value."""
 
     def findings(self) -> list[Finding]:
         if self._exception == "NotImplementedError":
@@ -86,8 +95,9 @@ class _Inquiry:
             steps[:0] = (partial(self._ignored, left), self._with_a_known_mistake)
             steps += (partial(self._pieces, left), self._dividing_line, self._shape)
             steps += [partial(self._special, left[:1])] * (not matched)
-        found = [*self._explained(), *next(filter(None, (list(step()) for step in steps)), [])]
-        found += matched
+        first = [*self._explained()] if self._exception else []
+        found = [*first, *next(filter(None, (list(step()) for step in steps)), []), *matched]
+        found += [] if self._exception else self._explained()
         if self._bench and all(finding.kind in _WEAK for finding in found):
             found += smaller.smallest_failure(self._bench, self._run, self._exception)
         return found
@@ -99,19 +109,20 @@ class _Inquiry:
         pairs = [(sample, self._judged[sample.case.key]) for sample in self._cases.ordinary]
         pairs.sort(key=lambda pair: pair[1].exception != self._exception)
         failed = [(s, returned(Outcome(one.value))) for s, one in pairs if _is_wrong(one)]
-        return Evidence(failed, [sample for sample, one in pairs if one.passed])
+        passed = [sample for sample, one in pairs if one.passed]
+        left_out = self._public - len(failed) - len(passed)
+        return Evidence(failed, passed, "case tried" if left_out else "public case")
 
     @cached_property
     def _with_probes(self) -> Evidence:
         """The probes come first if they give wrong values, since most is known of them."""
-        (failed, passed), samples = self._evidence, self._bench.samples if self._bench else []
+        failed, samples = self._evidence.failed, self._bench.samples if self._bench else []
         probed = [
             (s, returned(outcome)) for s, outcome in zip(samples, self._outcomes, strict=False)
         ]
         both = [*probed, *failed] if self._values and not self._exception else [*failed, *probed]
-        return Evidence(
-            list({(s.case.key, s.case.inputs): (s, v) for s, v in both}.values()), passed
-        )
+        distinct = {(sample.case.key, sample.case.inputs): (sample, v) for sample, v in both}
+        return self._evidence._replace(failed=list(distinct.values()))
 
     @cached_property
     def _outcomes(self) -> list[Outcome]:
@@ -134,6 +145,10 @@ class _Inquiry:
         """On the two probes; none unless both give a value, and some part is wrong in both."""
         values = [returned(outcome) for outcome in self._outcomes if outcome.value]
         return values if len(values) == 2 and self._wrong_parts(values) else []
+
+    @cached_property
+    def _behind(self) -> two_slips.Behind:
+        return two_slips.Behind(self._listed, self._evidence.failed)
 
     def _wrong_parts(self, values: Sequence[Any]) -> list[int]:
         assert self._bench
@@ -218,7 +233,7 @@ class _Inquiry:
             yield from matching.special_cases(self._bench, self._run, parts)
 
     def _with_a_known_mistake(self) -> Iterator[Finding]:
-        return self._two_slips.findings(self._evidence.failed, self._run)
+        return self._behind.a_slip_of_scale(self._run)
 
     def _retried(self) -> list[Finding]:
         """On the probes, or where those pass, on two of the cases that fail."""
@@ -247,22 +262,40 @@ class _Inquiry:
 
     @cached_property
     def _reading(self) -> reading.Reading | None:
-        """Of the most ordinary case that fails, if it fails here as it did when it was graded."""
-        failed = self._with_probes.failed
-        found = reading.read(self._subject, failed[0][0]) if failed else None
+        """Of the most ordinary case that fails."""
+        return self._read(self._with_probes.failed[0][0]) if self._with_probes.failed else None
+
+    def _read(self, sample: Sample) -> reading.Reading | None:
+        """None unless it fails here as it did when it was graded."""
+        found = reading.read(self._subject, sample)
         raised = found.raised.text.partition(":")[0] if found and found.raised else ""
-        return found if raised == self._exception else None
+        graded = self._judged[sample.case.key].exception if sample in self._cases.ordinary else None
+        return found if raised == (self._exception if graded is None else graded) else None
 
     def _explained(self) -> Iterator[Finding]:
-        if self._exception and self._reading:
-            dimensions = self._cases.dimensions(self._reading.sample)
-            yield from exceptions.explain(self._subject, self._reading, dimensions)
+        """The exception, which may be a second slip that only unusual cases show."""
+        raising = (s for s, _ in self._evidence.failed if self._judged[s.case.key].exception)
+        if sample := next(raising, None):
+            found = self._reading if self._exception else self._read(sample)
+            if found:
+                yield from exceptions.explain(self._subject, found, self._cases.dimensions(sample))
 
     def _repaired(self) -> Iterator[Finding]:
         if self._reading:
-            first = self._bench and self._bench.samples[0].case == self._reading.sample.case
-            bench = self._bench if first else None
-            yield from repair.search(self._subject, self._reading, self._with_probes, bench)
+            yield from repair.search(self._subject, self._reading, self._with_probes, self._second)
+
+    def _second(self, value_of: two_slips.ValueOf, removed: bool) -> str:
+        """What is still wrong after a change to the code, if that has a name.
+
+        It is asked of every change, so it starts from the sample whose value is known.
+        """
+        (sample, before), *_ = self._with_probes.failed
+        words = ""
+        if self._bench and self._bench.samples[0].case == sample.case:
+            words = two_slips.altered_answer(self._bench, value_of, before)
+        if not words and not removed and self._behind.starts_with(sample):
+            words = self._behind.a_change(value_of)
+        return words
 
 
 def _same(first: Outcome, second: Outcome, case: Case) -> bool:

@@ -1,18 +1,22 @@
-"""Recognises a listed mistake behind a second slip of scale, as when a mean stands for a sum."""
+"""Recognises a slip that shows only once another is taken away."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from numgrade.experiments import bench, sketch
-from numgrade.experiments.bench import Cases, Run, Sample, returned
+from numgrade.experiments import matching, sketch
+from numgrade.experiments.bench import Bench, Cases, Factor, Run, Sample, factors, returned
 from numgrade.experiments.edits import Edit, by_formula
+from numgrade.experiments.inputs import layout
 from numgrade.judge.numbers import Array
 from numgrade.records.result import Finding
 from numgrade.records.suite import Mistake
 from numgrade.wire.messages import Outcome
 
+ValueOf = Callable[[Sample], Any]
+"""The student's value for a sample, with the first slip taken away. It may take a call."""
 # What is passed for a number, and what the code must then be making of it.
 _SCALES = (
     ("{v} / {n}", "{v} * {n}"),
@@ -22,70 +26,105 @@ _SCALES = (
     ("{v} / 2", "2 * {v}"),
     ("2 * {v}", "{v} / 2"),
 )
-_MOST_NUMBERS = 2
+_SAMPLES, _MOST_NUMBERS = 3, 2
 
 
-class TwoSlips:
+class Listed:
+    """A question's known mistakes, as sketches of their values on the public cases."""
+
     def __init__(self, mistakes: Sequence[Mistake], cases: Cases) -> None:
-        self._mistakes, self._cases = mistakes, cases
+        self.mistakes, self.cases = mistakes, cases
         self._tables: dict[str, Array] = {}
 
-    def findings(self, failed: Sequence[tuple[Sample, Any]], run: Run) -> Iterator[Finding]:
-        """`failed` are public cases with the student's values, the most ordinary first."""
-        precise = [pair for pair in failed if _is_precise(pair[1])][:3] if self._mistakes else []
-        if len(precise) < 3:
-            return
-        samples = [sample for sample, _ in precise]
-        dimensions = self._cases.dimensions(samples[0])
-        try:
-            factors = bench.factors(samples, dimensions)
-        except (KeyError, IndexError):  # the cases have inputs of different kinds
-            return
-        scaled = [
-            (by_formula(name, slot, passed, n=rows), acted.format(v=name, n=rows.length), name)
-            for name, slot in [p for p in samples[0].slots.items() if type(p[1].value) is float][
-                :_MOST_NUMBERS
-            ]
-            for rows in dimensions[:1]
-            for passed, acted in _SCALES
-        ]
+    def table(self, sample: Sample) -> Array:
+        """NaN for a mistake that passes the case or gives no value."""
+        if (key := sample.case.key) not in self._tables:
+            values = (returned(Outcome(mistake.failed.get(key))) for mistake in self.mistakes)
+            self._tables[key] = np.array(list(map(_precise_sketch, values)))
+        return self._tables[key]
 
-        def fits(number: int, value: Any) -> Any:
-            """By factor and mistake."""
-            amounts = np.array([[[1, f.amounts[number], abs(f.amounts[number])]] for f in factors])
-            ours = sketch.sketch(sketch.flat(value, sketch.PLAIN) if _is_precise(value) else None)
-            theirs = amounts * self._table(samples[number])
-            return sketch.gap(ours, theirs, samples[number].case.rule) <= 1
 
-        def hits(edit: Edit | None) -> Any:
-            found: Any = True
-            for number, (sample, value) in enumerate(precise):
-                if np.any(found):
-                    value = returned(sample.outcomes(run, [edit])[0]) if edit else value
-                    found = found & fits(number, value)
-            return np.argwhere(found)
+class Behind:
+    """Looks for a known mistake in the public cases that one student fails."""
 
-        for edit, acted, name in [(None, "", ""), *scaled]:
-            if len(found := hits(edit)):
-                factor = factors[found[0][0]]
-                hints = {self._mistakes[m].hint for f, m in found if f == found[0][0]}
-                slips = [f"your code treats `{name}` as if it were `{acted}`"] * bool(edit)
-                if found[0][0]:
-                    slips += [f"your result is {factor.words.format('what it would be')}"]
+    def __init__(self, listed: Listed, failed: Sequence[tuple[Sample, Any]]) -> None:
+        self._listed, self._values = listed, dict(failed)
+        usable = [s for s, _ in failed if listed.mistakes and _is_precise(s.expected)]
+        alike = [s for s in usable if layout(s.slots) == layout(usable[0].slots)][:_SAMPLES]
+        self._samples = alike if len(alike) == _SAMPLES else []
+        self._dimensions = listed.cases.dimensions(alike[0]) if alike else []
+        self._factors = factors(self._samples, self._dimensions) if self._samples else []
+        amounts = np.array([factor.amounts for factor in self._factors]).T
+        self._amounts = np.stack([np.ones_like(amounts), amounts, np.abs(amounts)], axis=-1)
+
+    def a_slip_of_scale(self, run: Run) -> Iterator[Finding]:
+        """As when a mean stands for a sum, in the result or in what one number stands for."""
+
+        def value_of(edit: Edit, sample: Sample) -> Any:
+            return returned(sample.outcomes(run, [edit])[0])
+
+        tries: list[tuple[ValueOf, list[str]]] = [(self._values.get, [])]
+        slots = self._samples[0].slots if self._samples and self._dimensions else {}
+        for name in [name for name in slots if type(slots[name].value) is float][:_MOST_NUMBERS]:
+            rows = self._dimensions[0]
+            for passed, acted in _SCALES:
+                slip = f"your code treats `{name}` as `{acted.format(v=name, n=rows.length)}`"
+                edit = by_formula(name, slots[name], passed, n=rows)
+                tries.append((partial(value_of, edit), [slip]))
+        for values, slips in tries:
+            if found := self._mistake(values):
+                factor, hints = found
+                if factor is not self._factors[0]:
+                    slips = [*slips, f"your result is {factor.words.format('what it would be')}"]
                 if slips and len(hints) == 1:
                     text = f"{', and '.join(slips)}. Apart from that, it shows a known mistake:"
                     yield Finding("two slips", f"{text} {hints.pop()}")
                 return
 
-    def _table(self, sample: Sample) -> Array:
-        """The sketch of each mistake's value. One that passes the case has the right answer."""
-        if (key := sample.case.key) not in self._tables:
-            packed = (mistake.failed.get(key, sample.case.expected) for mistake in self._mistakes)
-            flats = (sketch.flat(returned(Outcome(value)), sketch.PLAIN) for value in packed)
-            self._tables[key] = np.array(list(map(sketch.sketch, flats)))
-        return self._tables[key]
+    def a_change(self, value_of: ValueOf) -> str:
+        """The hint for what is left after a change to the code, if that is a known mistake."""
+        factor, hints = self._mistake(value_of) or (None, set())
+        return hints.pop() if len(hints) == 1 and factor is self._factors[0] else ""
+
+    def starts_with(self, sample: Sample) -> bool:
+        return bool(self._samples) and self._samples[0].case == sample.case
+
+    def _mistake(self, value_of: ValueOf) -> tuple[Factor, set[str]] | None:
+        """The simplest factor by which the values are some mistakes', and their hints."""
+        fits: Any = bool(self._samples)
+        for number, sample in enumerate(self._samples):
+            theirs = self._amounts[number, :, None] * self._listed.table(sample)
+            fits &= sketch.gap(_precise_sketch(value_of(sample)), theirs, sample.case.rule) <= 1
+            if not fits.any():
+                break
+        if not np.any(fits):
+            return None
+        first = np.argwhere(fits)[0][0]
+        hints = {m.hint for m, fit in zip(self._listed.mistakes, fits[first], strict=True) if fit}
+        return self._factors[first], hints
+
+
+def altered_answer(bench: Bench, value_of: ValueOf, before: Any) -> str:
+    """Words for what the values are the right answer for, unless `before` was that already."""
+    first = bench.samples[0]
+    value = value_of(first)
+    for part in (part for part in range(len(bench.keys)) if matching.may_match(bench, value, part)):
+        ours = sketch.parts(value, bench.keys)[part]
+        unchanged = any(np.array_equal(ours, given) for given in first.values.values())
+        if not unchanged and not matching.match(bench, [before], part):
+            found = matching.match(bench, [value, value_of(bench.samples[1])], part)
+            # A change that only switches something off gives the answer for a simpler problem.
+            if len(found) == 1 and not ((edit := found[0].edit) and (edit.fixes or edit.when)):
+                return f"{bench.subject(part)} is then {found[0].words()}."
+    return ""
 
 
 def _is_precise(value: Any) -> bool:
+    return not np.isnan(_precise_sketch(value)).any()
+
+
+def _precise_sketch(value: Any) -> Array:
+    """NaN unless it has numbers that do not agree by chance."""
     flat = sketch.flat(value, sketch.PLAIN)
-    return bool(flat and np.isfinite(flat[0]).all() and sketch.is_fractional(flat[0]))
+    precise = flat and np.isfinite(flat[0]).all() and sketch.is_fractional(flat[0])
+    return sketch.sketch(flat if precise else None)

@@ -88,6 +88,7 @@ def _case_by_case(question: Question, judged: Sequence[Judged]) -> dict[str, set
     """
     pairs = {c.key: (c, one) for c, one in zip(question.cases, judged, strict=True) if not c.test}
     found: dict[str, set[str]] = {}
+    inexact = False
     for mistake in question.mistakes:
         shown = [(*pairs[key], value) for key, value in mistake.failed.items() if key in pairs]
         if sum(_right(one) for _, one, _ in shown) > len(shown) * _LUCK:
@@ -101,17 +102,20 @@ def _case_by_case(question: Question, judged: Sequence[Judged]) -> dict[str, set
         else:
             if shown and sum(_is_fractional(one) for _, one in agreed) >= min(2, len(shown)):
                 found.setdefault(mistake.hint, set()).update(case.key for case, _ in agreed)
+                inexact |= len(agreed) < len(valued)
     wrong = sum(bool(one.value) and not _right(one) for _, one in pairs.values())
     shared = Counter(key for keys in found.values() for key in keys)
     # Where two mistakes give the same values, neither has been shown.
     own = {hint: {key for key in keys if shared[key] == 1} for hint, keys in found.items()}
     found = {hint: keys for hint, keys in found.items() if 2 * len(own[hint]) > len(keys)}
     explained = set().union(*found.values())
-    # Other numbers of the right shape may come of a wider slip, of which a rare mistake is a part.
+    # A rare mistake that fits only in part may be a look-alike, if other numbers are wrong too.
     others = (one.difference for key, (_, one) in pairs.items() if key not in explained)
-    wider = any(other and other.kind == "value" and not other.close for other in others)
+    doubtful = inexact and any(
+        other and other.kind == "value" and not other.close for other in others
+    )
     answered = sum(bool(one.value) for _, one in pairs.values())
-    enough = len(explained) >= _MOST * answered if wider else 2 * len(explained) > wrong
+    enough = len(explained) >= _MOST * answered if doubtful else 2 * len(explained) > wrong
     return found if enough else {}
 
 

@@ -73,6 +73,8 @@ OF_VALUES |= {K.ACTIVATION, K.INTERCEPT}
 """These change no shape or type, so they are not tried on code that raises."""
 OF_TYPES = {K.WHOLE, K.NUMBER}
 """These are tried only there."""
+REMOVALS = {K.TERM, K.FACTOR, K.STEP, K.STATEMENT, K.VARIABLE, K.OUTER, K.OUTSIDE, K.COMPARISON}
+"""These can hide a slip by cutting off code, which may itself be a known mistake."""
 
 
 class Rewrite(NamedTuple):

@@ -21,7 +21,7 @@ Code = ast.expr | ast.stmt
 Splice = tuple[int, int, str]
 """The text to put between two offsets."""
 UNKNOWN = Held("")
-_MOST_FUNCTIONS, _MOST_LINES, _MOST_QUOTED = 12, 300, 70
+_MOST_FUNCTIONS, _MOST_LINES, _MOST_QUOTED = 40, 300, 70
 _T = TypeVar("_T")
 
 

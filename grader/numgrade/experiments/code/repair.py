@@ -1,16 +1,16 @@
 """Looks for one small change to the student's code that makes the public cases right."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
-from numgrade.experiments import matching, sketch
-from numgrade.experiments.bench import Bench, Evidence, Sample, Subject, returned
-from numgrade.experiments.code.changes import NUMPY, OF_TYPES, OF_VALUES, Kind, Rewrite
+from numgrade.experiments import sketch
+from numgrade.experiments.bench import Evidence, Sample, Subject, returned
+from numgrade.experiments.code.changes import NUMPY, OF_TYPES, OF_VALUES, REMOVALS, Kind, Rewrite
 from numgrade.experiments.code.reading import Definition, Reading
 from numgrade.experiments.code.rewrites import rewrites
 from numgrade.judge.compare import compare
@@ -18,6 +18,8 @@ from numgrade.records.result import Finding
 from numgrade.wire.messages import Outcome
 from numgrade.wire.trials import Replace
 
+SecondSlip = Callable[[Callable[[Sample], Any], bool], str]
+"""Words for what is wrong with changed code, given its values and whether code was removed."""
 _MOST, _AT_ONCE, _MOST_ENDLESS = 200, 16, 4
 _STEPS = 30_000
 """The lines that all the tries may run together, so that slow code gets few."""
@@ -37,12 +39,9 @@ class _Mended(NamedTuple):
 
 
 def search(
-    subject: Subject, reading: Reading, evidence: Evidence, bench: Bench | None
+    subject: Subject, reading: Reading, evidence: Evidence, second_slip: SecondSlip
 ) -> Iterator[Finding]:
-    """The first change that mends everything, or else the one that mends most.
-
-    `bench` is given if the sample that was read is its first probe.
-    """
+    """The first change that mends everything, or else the one that mends most."""
     sample, before = evidence.failed[0]
     keys = sketch.keys_of([sample.expected])
     right = sample.right_parts(before, keys)
@@ -54,8 +53,10 @@ def search(
         value, mended = returned(outcome), None
         if (now := sample.right_parts(value, keys)) > right:
             mended = _confirmed(subject, evidence, candidate, keys, now - right)
-        elif bench and now == right and not best:
-            mended = _explained(subject, bench, candidate, value, before, right)
+        elif now == right and not best:
+            values = partial(_value, subject, candidate, {sample.case.inputs: value})
+            if words := second_slip(values, candidate.rewrite.kind in REMOVALS):
+                mended = _Mended(0.1, f"a second slip remains: {words}")
             idle.update(() if mended else [outcome.value])
         else:
             idle.add(outcome.value)
@@ -68,7 +69,7 @@ def search(
         place = f"{definition.quote(node)} ({definition.place(node)})"
         yield Finding(
             "repair",
-            f"Look at {place}. With {kind.value}, {words}.",
+            f"Look at {place}. With {kind.value}, {words}",
             example=(definition.line(node),),
             summary=f"A change in one place helps: {kind.value}.",
         )
@@ -133,6 +134,12 @@ def _matters(subject: Subject, reading: Reading, candidate: _Candidate, mended: 
     return not outcome or outcome.value != mended.value
 
 
+def _value(subject: Subject, candidate: _Candidate, known: dict[bytes, Any], sample: Sample) -> Any:
+    if sample.case.inputs in known:
+        return known[sample.case.inputs]
+    return returned(subject.attempt([(sample.case, candidate.trial)])[0])
+
+
 def _passes(outcome: Outcome | None, sample: Sample) -> bool:
     value = outcome and outcome.value
     return bool(value) and compare(returned(outcome), sample.expected, sample.case.rule).close
@@ -154,7 +161,12 @@ def _confirmed(
         return None
     mended = [sample for sample, passed in zip(failed, passes, strict=False) if passed]
     if all(passes) and len(samples) + _telling(mended, None) > 2:
-        return _Mended(1, "every public case passes")
+        return _Mended(1, f"every {evidence.noun} passes.")
+    raised = evidence.failed[0][1] is None
+    alike = [sample for sample, value in evidence.failed if (value is None) == raised]
+    if mended == alike and len(evidence.passed) + _telling(mended, None) > 2:
+        left = "give a wrong value" if raised else "raise"
+        return _Mended(0.9, f"every {evidence.noun} passes, but for those that {left}.")
     # Short of everything, a change has to give precise numbers on most inputs.
     for part in (None, *sorted(gained)) if len(keys) > 1 else (None,):
         if part is not None:
@@ -163,10 +175,10 @@ def _confirmed(
         key = None if part is None else keys[part]
         if 2 * len(mended) > len(failed) and _telling(mended, key) > 1:
             words = "your result" if part is None else sketch.subject(key, failed[0].case)
-            where = "every" if len(mended) == len(failed) else "most"
-            outcome = f"{words} is right in {where} public case{'s' * (where == 'most')}"
+            where = f"every {evidence.noun}" if len(mended) == len(failed) else "most cases"
+            outcome = f"{words} is right in {where}"
             share = len(mended) / len(failed) * (1 if part is None else len(gained) / len(keys))
-            return _Mended(min(share, 0.99), f"{outcome}. A second slip remains")
+            return _Mended(min(share, 0.99), f"{outcome}. A second slip remains.")
     return None
 
 
@@ -174,23 +186,3 @@ def _telling(samples: Sequence[Sample], key: sketch.Key) -> int:
     """How many have an answer that no code arrives at by chance."""
     answers = (sketch.parts(sample.expected, [key])[0] for sample in samples)
     return sum(sketch.is_telling(sketch.flat(answer, sketch.PLAIN)) for answer in answers)
-
-
-def _explained(
-    subject: Subject, bench: Bench, candidate: _Candidate, value: Any, before: Any, right: set[int]
-) -> _Mended | None:
-    """Whether it leaves a second slip that an altered input or a factor accounts for."""
-    for part in range(len(bench.keys)):
-        if part in right or not matching.may_match(bench, value, part):
-            continue
-        ours, given = sketch.parts(value, bench.keys)[part], bench.samples[0].values.values()
-        if matching.match(bench, [before], part) or any(np.array_equal(ours, v) for v in given):
-            continue
-        [second] = subject.attempt([(bench.samples[1].case, candidate.trial)])
-        found = matching.match(bench, [value, returned(second)], part)
-        # A change that only switches something off gives the answer for a simpler problem.
-        if len(found) == 1 and not ((edit := found[0].edit) and (edit.fixes or edit.when)):
-            return _Mended(
-                0.1, f"a second slip remains: {bench.subject(part)} is then {found[0].words()}"
-            )
-    return None

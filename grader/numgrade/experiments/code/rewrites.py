@@ -86,7 +86,7 @@ def _of_statement(site: Site) -> Iterator[Change]:
         yield K.RETURN, statement, f"return {site.text(statement.value)}"
     bare = isinstance(statement, ast.Expr | ast.Assert | ast.AugAssign)
     again = isinstance(statement, ast.Assign) and not site.is_size(statement.value)
-    if bare or again or (isinstance(statement, ast.If) and not statement.orelse):
+    if bare or again or (isinstance(statement, ast.If | ast.While) and not statement.orelse):
         yield K.STATEMENT, statement, "pass"
 
 

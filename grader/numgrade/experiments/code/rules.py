@@ -73,6 +73,8 @@ empty sequence|zero-size array|iterable argument is empty
     The installed version of the library has no such name.
 '(numpy\.)?(float|int)\d*' object has no attr
     A single number is not an array, and lacks this attribute.
+'numpy.ndarray' object has no attr
+    It is a NumPy array, and those have no attribute of that name.
 AttributeError
     It has no attribute of that name.
 AssertionError
