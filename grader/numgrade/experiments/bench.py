@@ -224,6 +224,12 @@ class Bench:
         shape = (len(self.samples), len(self.plan.altered), len(self.keys), 3)
         return np.frombuffer(self.plan.sketches, "<f8").reshape(shape)
 
+    def wrong(self, values: Sequence[Any]) -> list[int]:
+        """The parts of these values for the probes that are wrong in both."""
+        pairs = zip(self.samples, values, strict=True)
+        right = set().union(*(sample.right_parts(value, self.keys) for sample, value in pairs))
+        return [part for part in range(len(self.keys)) if part not in right]
+
     def flats(self, value: Any) -> list[tuple[Array, float] | None]:
         return list(map(sketch.flat, sketch.parts(value, self.keys), self.rules))
 

@@ -23,7 +23,7 @@ _RESHAPES = re.compile("is (a column|flat|transposed|a diagonal matrix)$|Check t
 Change = Callable[[Any], Any]
 
 
-def other_forms(sample: Sample, raised: bool) -> list[Edit]:
+def _other_forms(sample: Sample, raised: bool) -> list[Edit]:
     """The same numbers, passed otherwise. Most of them can mend only an exception."""
     arrays = {
         name: slot.value
@@ -93,7 +93,7 @@ def _swapped(sample: Sample, a: str, b: str) -> Edit:
     return Edit(text, lambda values: {a: sample.inputs[b], b: sample.inputs[a]}, text, raw=True)
 
 
-def counts_off(sample: Sample) -> list[Edit]:
+def _counts_off(sample: Sample) -> list[Edit]:
     """For whole-number inputs, whose altered answers are not computed ahead."""
 
     def edit(name: str, step: int) -> Edit:
@@ -105,18 +105,19 @@ def counts_off(sample: Sample) -> list[Edit]:
 
 
 def retried(
-    run: Run, samples: Sequence[Sample], forms: Callable[[Sample], list[Edit]], raised: bool
+    run: Run, samples: Sequence[Sample], raised: bool, counts: bool
 ) -> tuple[list[Finding], list[Any]]:
     """The first form in which the function gives the expected answer for every sample.
 
     Failing that, another shape in which it raises nothing, with the wrong values that it then
-    gives: they may show a second slip.
+    gives: they may show a second slip. With `counts`, whole numbers are tried one off too.
     """
     values: dict[str, list[Any]] = {}
     grades: dict[str, int] = {}
     edits: dict[str, Edit] = {}
     for number, sample in enumerate(samples):
-        edits = {e.words: e for e in forms(sample) if not number or e.words in grades}
+        forms = _other_forms(sample, raised) + (_counts_off(sample) if counts else [])
+        edits = {e.words: e for e in forms if not number or e.words in grades}
         outcomes = sample.outcomes(run, list(edits.values())) if edits else []
         for words, outcome in zip(edits, outcomes, strict=True):
             values.setdefault(words, []).append(returned(outcome))
