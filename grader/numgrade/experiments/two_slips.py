@@ -109,8 +109,9 @@ def altered_answer(bench: Bench, value_of: ValueOf, before: Any) -> str:
     first = bench.samples[0]
     value = value_of(first)
     for part in (part for part in range(len(bench.keys)) if matching.may_match(bench, value, part)):
-        ours = sketch.parts(value, bench.keys)[part]
-        unchanged = any(np.array_equal(ours, given) for given in first.values.values())
+        given = np.array([_precise_sketch(one) for one in first.values.values()])
+        gaps = sketch.gap(bench.sketches(value)[part], given, bench.rules[part])
+        unchanged = (gaps <= sketch.CLEARLY).any()  # as an input is, after a step of nearly nothing
         if not unchanged and not matching.match(bench, [before], part):
             found = matching.match(bench, [value, value_of(bench.samples[1])], part)
             # A change that only switches something off gives the answer for a simpler problem.
