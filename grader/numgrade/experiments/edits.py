@@ -45,6 +45,10 @@ _POSITIVE = (
     ("1 / {v}", "", ""),
     ("{v} / {v}.sum()", "`{v}` scaled to sum to 1", "`{v}` sums to 1"),
 )
+_INTERCEPTS = (
+    ("np.roll({v}, 1)", "`{v}` with its last element taken as the intercept", ""),
+    ("np.r_[0, {v}[1:]]", "`{v}` with an intercept of 0", "the first element of `{v}` is 0"),
+)
 _LABELS = (("1 - {v}", "", ""), ("2 * {v} - 1", "`{v}` as -1 and 1", ""))
 _MATRICES = (
     ("np.c_[np.ones(len({v})), {v}]", "`{v}` with a column of ones in front", ""),
@@ -156,7 +160,9 @@ def _constants(name: str, dimensions: Sequence[Dimension]) -> list[Entry]:
         return []
     coefficients = along.axes[0].number > 0
     weights = not coefficients and name in [axis.slot for axis in along.axes[2:]]
+    intercept = any(axis.leading for axis in along.axes if axis.slot == name)
     return [
+        *(_INTERCEPTS if intercept else ()),
         ("0 * {v}", "`{v}` all zeros", "`{v}` is all zeros" * coefficients),
         ("0 * {v} + 1", "`{v}` all ones", "`{v}` is all ones" * weights),
     ]

@@ -60,16 +60,15 @@ class Kind(Enum):
     DIVISION = "multiplying and dividing exchanged"
     OPERATOR = "adding and multiplying exchanged"
     ACTIVATION = "an activation function applied to it"
-    NEGATE = "its sign reversed"
     SQUARE = "this squared"
     ROOT = "its square root"
-    AVERAGE = "this divided by a size, which makes a sum a mean"
+    WEIGHTED = "this multiplied by another of the vectors, such as the weights"
     VARIABLE = "another variable in its place"
 
 
 K = Kind
-OF_VALUES = {K.BRACKETS, K.MEAN, K.SUM, K.SIGN, K.NEGATE, K.SQUARE, K.ROOT, K.AVERAGE, K.TIES}
-OF_VALUES |= {K.ACTIVATION, K.INTERCEPT}
+OF_VALUES = {K.BRACKETS, K.MEAN, K.SUM, K.SIGN, K.SQUARE, K.ROOT, K.TIES, K.INTERCEPT}
+OF_VALUES |= {K.ACTIVATION, K.WEIGHTED}
 """These change no shape or type, so they are not tried on code that raises."""
 OF_TYPES = {K.WHOLE, K.NUMBER}
 """These are tried only there."""

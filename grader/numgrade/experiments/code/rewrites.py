@@ -50,19 +50,12 @@ def rewrites(definition: Definition, statement: ast.stmt) -> Iterator[Rewrite]:
     yield from _moved(site)
 
 
-def _averaged(site: Site, node: ast.expr) -> Iterator[Change]:
-    """For a term or a value that is stored."""
-    text = site.text(node)
-    yield from ((K.AVERAGE, node, f"{text} / {size}") for size in site.sizes[:2])
-
-
 def _of_statement(site: Site) -> Iterator[Change]:
     match statement := site.statement:
         case ast.AugAssign(target=target, op=op, value=value):
             name, new = site.source(target), site.text(value)
             if isinstance(op, ast.Add | ast.Sub):
                 yield K.SIGN, value, f"-{new}"
-                yield from _averaged(site, value)
             sign = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}.get(type(op))
             yield K.COPY, statement, f"{name} = {name} {sign} {new}"
             yield K.NUMBER, value, f"{new}.item()"
@@ -94,11 +87,10 @@ def _of_result(site: Site, value: ast.expr) -> Iterator[Change]:
     if called(value) in _OF_SIZES or called(value).endswith("_like"):
         yield K.FLOATS, value, f"{site.text(value)}.astype(float)"
         return
-    for kind, form in ((K.NEGATE, "-{}"), (K.SQUARE, "{} ** 2"), (K.ROOT, "{} ** 0.5")):
-        yield kind, value, form.format(site.text(value))
+    yield K.SQUARE, value, f"{site.text(value)} ** 2"
+    yield K.ROOT, value, f"{site.text(value)} ** 0.5"
     if isinstance(value, ast.BinOp) and _PRODUCT.search(site.source(value)):
         yield from ((K.ACTIVATION, value, f.format(site.text(value))) for f in _ACTIVATIONS)
-    yield from _averaged(site, value)
 
 
 def _of_operator(site: Site, node: ast.expr) -> Iterator[Change]:
@@ -129,8 +121,6 @@ def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
                 yield from [(K.FLAT, node, f"{a}.ravel() - {b}.ravel()")] * arrays
             elif site.is_number(node.right) and _PRODUCT.search(a):
                 yield K.DIAGONAL, node, f"{a} + {b} * {NUMPY}.eye(len({a}))"
-            if isinstance(node.right, ast.BinOp | ast.Call):
-                yield from _averaged(site, node.right)
         case ast.BinOp(op=ast.Mult(), left=ast.BinOp(op=ast.Div(), left=top, right=bottom)):
             yield K.BRACKETS, node, f"{site.text(top)} / ({site.text(bottom)} * {b})"
         case ast.BinOp(op=ast.Mult()) if not arrays:
@@ -258,6 +248,8 @@ def _of_variable(site: Site, node: ast.expr) -> Iterator[Change]:
         alike = theirs.kind == held.kind and theirs.shape[1:] == held.shape[1:]
         if other != name and alike:
             yield K.VARIABLE, node, other
+            if len(held.shape) == 1 and theirs.shape == held.shape:
+                yield K.WEIGHTED, node, f"{name} * {other}"
     if held.shape[1:] in ((), (1,)) and held.shape[:1] in site.widths:
         yield K.INTERCEPT, node, _WITHOUT_FIRST.format(name)
     if held.kind == "list":
