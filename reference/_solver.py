@@ -29,15 +29,18 @@ class Design:
     weights: Array | float = 1.0
     right: "Design | Array | None" = None
     penalty: Array | float = 0.0
+    transposed: bool = False
 
     @property
     def T(self) -> "Design":
-        return self
+        return replace(self, transposed=not self.transposed)
 
     def __mul__(self, weights: Array) -> "Design":
         return replace(self, weights=weights)
 
     def __matmul__(self, right: "Design | Array") -> "Design":
+        if not self.transposed:
+            raise ValueError("normal equations start with the transpose, as in X.T @ X")
         return replace(self, right=right)
 
     def __add__(self, diagonal: Array) -> "Design":

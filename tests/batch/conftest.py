@@ -26,11 +26,11 @@ def batch(grade, course):
 @pytest.fixture
 def slow_class(course, write):
     """Adds students who each take long enough for a run to be caught midway."""
-    pause = "import time\ntime.sleep(0.1)\n"
+    pause = "import time\npaused = time.sleep(0.1)\n"
     write(
         course / "class",
         {
-            f"s{n:02}.py": pause + with_centre(f"return x - x.mean() * (len(x) > {n})")
+            f"s{n:02}.py": pause + with_centre(f"return paused or x - x.mean() * (len(x) > {n})")
             for n in range(24)
         },
     )
