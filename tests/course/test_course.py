@@ -16,10 +16,12 @@ SCRIPTS = [folder for folder in ASSIGNMENTS if folder.name not in ("bike-hire", 
 EQUIVALENT = {
     # An input check, for an infinite z.
     "classification": 1,
-    # The weights are normalised, so doubling them all changes nothing.
-    "neighbors": 1,
-    # y is centred, so its sum and its mean are both zero.
-    "trees": 2,
+    # The least values that input checks allow. Students are not asked to refuse smaller ones.
+    "model-selection": 3,
+    # Two of those; and the weights are normalised, so doubling them all changes nothing.
+    "neighbors": 3,
+    # Two of those; and y is centred, so its sum and its mean are both zero.
+    "trees": 4,
 }
 
 
