@@ -128,10 +128,8 @@ def test_without_landlock_an_unprivileged_uid_and_file_modes_do_the_work(
     home, run = public_python
     command = class_in(home / "uid", write)
     litter = Path("/tmp", f"{home.name}-litter")
-    write(
-        home / "uid",
-        {"class/litter.py": f"import os\nassert os.getuid()\nopen({str(litter)!r}, 'w')\n{RIGHT}"},
-    )
+    littering = f"import os\nassert os.getuid()\nopen({str(litter)!r}, 'w')\nreturn x - x.mean()"
+    write(home / "uid", {"class/litter.py": with_centre(littering)})
     refused = run(*command, NUMGRADE_SANDBOX="uid")
     assert refused.returncode == 3
     assert "chmod 700" in refused.stderr
@@ -141,7 +139,7 @@ def test_without_landlock_an_unprivileged_uid_and_file_modes_do_the_work(
     assert done.returncode == 0, done.stderr
     rows = gradebook(home / "uid/out")
     assert (rows["right"]["score"], rows["spy"]["score"]) == ("10", "6")
-    assert "skipped" not in (home / "uid/out/feedback/litter.html").read_text()
+    assert rows["litter"]["score"] == "10"
     assert not litter.exists()
 
 

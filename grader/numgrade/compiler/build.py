@@ -31,7 +31,7 @@ from numgrade.spec.schema import CaseSpec, LimitsSpec, QuestionSpec
 from numgrade.starter.markers import without_comments
 from numgrade.version import grader_version, library_versions
 
-MAX_SUITE_BYTES = 900 * 10**6  # SQLite stores no value over 1,000 MB
+MAX_SUITE_BYTES = 900 * 10**6  # every worker holds the suite in memory
 
 
 def source_hash(assignment: Assignment) -> str:
