@@ -115,7 +115,7 @@ questions:
       - like: weighted_knn_predict(X, y, X_new, k)
         hint: Your nearer neighbours count for more. Here all k count equally.
       - like: knn_predict(X, y, X_new, 1)
-        hint: You use the single nearest row, whatever k is.
+        hint: Each prediction is the target of the single nearest row, whatever k is. Follow the k nearest targets through to their mean.
       - like: y[np.argsort(taxi, axis=1)[:, :k]].mean(axis=1)
         hint: You measure distance along the axes, like a taxi. The question asks for the straight line.
       - like: y[np.argsort(np.abs(gaps.sum(axis=2)), axis=1)[:, :k]].mean(axis=1)

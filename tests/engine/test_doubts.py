@@ -97,6 +97,12 @@ def test_a_change_of_version_is_explained_and_doubted_only_if_it_differs(graded)
     assert (".item()" in result.notes[0].text, result.doubts) == (True, ())
 
 
+def test_an_array_of_several_elements_is_not_put_down_to_a_change_of_version(graded):
+    result = graded(with_centre("return x - float(x)"))
+    assert not result.passed
+    assert (result.notes, result.doubts) == ((), ())
+
+
 def test_work_that_passed_when_it_was_packed_is_doubted_with_the_versions(graded):
     [doubt] = graded(WRONG, Packed({"numpy": "1.26.4"}, ("centre", "spread"))).doubts
     assert doubt.startswith("centre passed") and "numpy 1.26.4" in doubt

@@ -214,7 +214,7 @@ def test_two_slips_in_different_cases_are_both_told(found):
 
 def test_a_wrong_shape_is_put_in_terms_of_the_inputs(found):
     text = said(found("    return table", "    return np.sin(table[:, 1:])"))
-    assert "columns in your result is `degree`, and should be `degree` plus 1" in text
+    assert "columns in your result is `degree`. It should be `degree` plus 1" in text
 
 
 def test_a_notebook_and_the_students_zip_get_the_same(suite, found):

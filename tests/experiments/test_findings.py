@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 from numgrade.experiments.inputs import slots, with_values
+from numgrade.experiments.kinds import dividing_line
+from numgrade.records.suite import Case
 from numgrade.wire.codecs.tensors import Tensor
+from numgrade.wire.values import pack
 
 pytest.importorskip("pandas")
 
@@ -107,13 +110,23 @@ def said(question):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("lam * np", "np", "Changing `lam` has no effect"),
+        ("lam * np", "np", "changing `lam` has no effect"),
         ("lam * np", "lam ** 2 * np", "the right answer for `lam ** 2` in place of `lam`"),
         ("lam * np", "lam * len(y) * np", "`lam * len(X)`"),
         (SOLVE, SOLVE.replace("X", "X[:-1]").replace("@ y", "@ y[:-1]"), "all but the last row"),
-        ("lam * np.eye(X.shape[1])", "lam * np.tri(X.shape[1])", "is right when `lam` is 0"),
-        ("X.T @ y)", "X.T @ y[:, 0])", "It works when `y` is a column"),
-        ("def ridge(X, y,", "def ridge(y, X,", "passed in each other's place"),
+        ("lam * np.eye(X.shape[1])", "lam * np.tri(X.shape[1])", "tried when `lam` is 0"),
+        ("X.T @ y)", "X.T @ y[:, 0])", "when `y` is a column, of shape (n, 1)"),
+        ("def ridge(X, y,", "def ridge(y, X,", "your `y` receives `X`"),
+        (
+            f"(X, y, lam):\n    return {SOLVE}",
+            f"(lam, X, y):\n    return {SOLVE} / len(y)",
+            "a second slip shows. Your result is the right answer, divided by `len(X)`.",
+        ),
+        (
+            f"(X, y, lam):\n    return {SOLVE}",
+            f"(a, b, lam):\n    X, y = b, a\n    return {SOLVE}",
+            "passed in each other's place",
+        ),
         (SOLVE, SOLVE.replace("@ y", "@ y[:, 0]").replace("lam", "2 * lam"), "for `2 * lam`"),
         (
             SOLVE,
@@ -124,10 +137,10 @@ def said(question):
         ("np.mean((X @ w - y) ** 2)", "np.mean((X @ w - y) ** 2) * rate", "`result[1]`"),
         ("np.zeros(X.shape[1])", "np.random.rand(X.shape[1])", "depends on random numbers"),
         ("X - self.mean_", "X - X.mean(axis=0)", "`transform(X_new)`"),
-        ("b[1:]", "b.cumsum()[1:]", "The first element of `b` has an effect"),
-        ("sales.price * sales.units", "sales.price", "Changing `sales['units']` has no effect"),
+        ("b[1:]", "b.cumsum()[1:]", "the first element of `b` has an effect"),
+        ("sales.price * sales.units", "sales.price", "changing `sales['units']` has no effect"),
         ("range(n)]", "range(n + 1)]", None),
-        ("zip(v, v[1:])", "zip(v.tolist(), v[1:])", "It works when `v` is an array"),
+        ("zip(v, v[1:])", "zip(v.tolist(), v[1:])", "the right answer when `v` is an array"),
     ],
 )
 def test_a_slip_is_found(with_slip, old, new, words):
@@ -139,9 +152,48 @@ def test_a_slip_is_found(with_slip, old, new, words):
         assert not question.findings
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "untrue"),
+    [
+        # NaN hides what went into it.
+        (SOLVE, f"np.sqrt(-np.exp({SOLVE}))", "no effect"),
+        # It has an effect in the cases of one and two columns.
+        (SOLVE, f"np.tanh({SOLVE.replace('lam', '(lam if len(X.T) < 3 else 0.3)')})", "no effect"),
+        # The names are in another order, and the code uses them as they come.
+        (
+            f"(X, y, lam):\n    return {SOLVE}",
+            f"(y, X, lam):\n    X, y = y, X\n    return np.tanh({SOLVE})",
+            "another order",
+        ),
+    ],
+)
+def test_nothing_is_said_that_a_public_case_refutes(with_slip, old, new, untrue):
+    text = said(with_slip(old, new))
+    assert text
+    assert untrue not in text
+
+
+def test_a_number_that_divides_the_cases_is_named():
+    def case(n, k):
+        return Case(f"{n} {k}", False, inputs=pack({"n": n, "k": k})), bool(n % k)
+
+    cases = [case(*pair) for pair in ((6, 3), (8, 2), (7, 3), (9, 4), (11, 2), (5, 3))]
+    [finding] = dividing_line(cases, "case")
+    assert "fails every case in which `n` is a multiple of `k`" in finding.text
+    assert not list(dividing_line(cases[:4], "case"))
+
+
+def test_changing_an_input_as_the_reference_does_is_no_slip(compiled, submit):
+    source = "def step(w, state):\n    state['t'] += 1\n    w *= 2\n    return w\n"
+    spec = "title: T\nreference: hw.py\nseed: 602214076000123\nquestions:\n  step:\n    points: 1\n"
+    spec += """    public: {a: {w: rng.normal(size=3), state: "dict(t=1)"}}"""
+    suite = compiled({"hw.py": source.replace("w *= 2", "w = w * 2"), "assignment.yaml": spec})
+    assert submit(suite, source)[0].questions[0].cases[0].changed == ("w",)
+
+
 def test_whole_number_inputs_are_tried_one_off(with_slip):
     question = with_slip("math.sqrt(n)", "math.sqrt(n + 1)")
-    assert said(question) == "It works when `n - 1` is passed for `n`."
+    assert said(question).endswith("gives the right answer when `n - 1` is passed for `n`.")
 
 
 def test_what_is_kept_between_calls_is_found(with_slip):
@@ -154,10 +206,11 @@ def test_what_is_kept_between_calls_is_found(with_slip):
 def test_a_slip_with_no_name_gets_the_smallest_input_that_fails(with_slip):
     [finding] = with_slip("** 3)", "** 2.7)").findings
     shown = {label: text for _, label, text in finding.example}
-    assert finding.text == "It fails for 2 elements of `b`:"
-    [_, slope] = map(float, shown["b"].strip("[]").split(","))
-    assert float(shown["Expected"]) == pytest.approx(abs(slope) ** 3)
-    assert float(shown["Returned"]) == pytest.approx(abs(slope) ** 2.7)
+    assert finding.text == "Here is a small example that fails:"
+    [_, *slopes] = map(float, shown["b"].strip("[]").split(","))
+    assert len(slopes) == 2
+    assert float(shown["Expected"]) == pytest.approx(sum(np.abs(slopes) ** 3))
+    assert float(shown["Returned"]) == pytest.approx(sum(np.abs(slopes) ** 2.7))
 
 
 def test_the_students_zip_finds_the_same(suite, with_slip):

@@ -36,12 +36,17 @@ def judged(pairs, mistakes=()):
         (V[1:, None], V, "it lacks its first element"),
         (np.c_[M, V], M, "an extra last column"),
         (M.ravel(), M, "right values in the wrong shape"),
-        (V, V.sum(), "its sum along that axis"),
-        (V.mean(), V, "the mean of values"),
+        (V, V.sum(), "taking its sum gives"),
+        (V.mean(), V, "the mean of the right values"),
         ([V * 3, V], V, "only the last item"),
         (V, (V, 1.75), "only the first of the items"),
         ((1.75, V), V, "only its second item"),
         ((0.3, V), (V, 1.75), "second item of the result is what the first should be"),
+        (np.r_[9.5, V[:-1]], V, "one place too late"),
+        (np.c_[M[:, 1:], V], M, "one place too early: its first column"),
+        (np.r_[V[:2] + 1, 0, 0], V, "is wrong in its last elements, which are zero"),
+        (np.diag(V) + 1 - np.eye(4), V, "only its diagonal is asked for"),
+        (M[:2].T + 1, M[:2], "rows and columns are the other way round"),
         (V**2, V, "square root missing"),
         (np.zeros(4), V, "all zeros"),
         (V[::-1], V, "reverse order"),
@@ -93,6 +98,18 @@ def test_a_coincidence_is_not_named(got, expected):
 def test_single_numbers_show_an_offset_across_cases():
     result = judged([(value + 0.3, value) for value in V.tolist()])
     assert {case.diagnosis for case in result.cases} == {"The result is off by a constant offset."}
+
+
+def test_nearness_is_claimed_only_if_every_element_is_near():
+    right = np.array([1e4, 1.5, -0.75, 2.25])
+    assert "within" in diagnoses([(right * (1 + 1e-4 * np.arange(4)), right)])[0]
+    assert diagnoses([(right + np.arange(4) / 10, right)]) == [""]
+
+
+def test_a_call_that_takes_an_item_of_the_result_is_explained():
+    case = Case("a", False, call="f(x)[0]", expected=pack(M))
+    result = judge_case(Question("q", 1, (case,)), case, Outcome(pack(M[0])), {}).result
+    assert "It expects a tuple" in result.diagnosis
 
 
 def diagnoses(pairs):

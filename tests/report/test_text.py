@@ -75,10 +75,15 @@ def test_follow_through_is_told_only_where_it_happened(course, slope):
     ("keep", "cost"), [(False, "only what it returns is graded"), (True, "forbids")]
 )
 def test_a_changed_input_is_reported_once_with_its_cost(course, slope, keep, cost):
-    outcome = course.outcome("slope", WRONG, {"changed": ("x",)})
+    outcome = course.outcome("slope", WRONG, {"changed": ("x",), "returned": "None"})
     text = question_text(replace(slope, keep_inputs=keep), outcome)
     assert text.count("changed x in place") == 1
     assert cost in text
+
+
+def test_a_changed_input_is_not_reported_beside_a_wrong_value(course, slope):
+    outcome = course.outcome("slope", WRONG, {"changed": ("x",), "returned": "[3, 4]"})
+    assert "in place" not in question_text(slope, outcome)
 
 
 def test_all_or_nothing_explains_why_passed_cases_earned_nothing(course, slope):

@@ -53,7 +53,7 @@ class CaseMaker:
         if case.expected == _NOTHING and (effects := self._effects(plan.call)):
             drawn = ("matplotlib.pyplot",) if DRAWN in effects else ()
             case = replace(case, effects=effects, imports=(*case.imports, *drawn))
-            case = replace(case, expected=self._value(plan, case, values))
+            case = self._answered(plan, case, values)
         elif case.expected == _NOTHING and not self._asks_for_something():
             text = f'in case "{plan.name}" the reference returns None, changes no input and prints'
             advice = 'Return a value, or name what to compare under "compare".'
@@ -95,7 +95,7 @@ class CaseMaker:
         imports = tuple(dict.fromkeys((*packages, *_libraries(call.inputs))))
         case = replace(case, inputs=call.inputs, imports=imports)
         if not plan.raises:
-            return replace(case, expected=self._value(plan, case, values))
+            return self._answered(plan, case, values)
         outcome = evaluator.run(call, self._question.limits)
         subject = f'in case "{plan.name}" the reference'
         if isinstance(outcome, Stopped) or not outcome.failure:
@@ -104,7 +104,7 @@ class CaseMaker:
             raise Fault((*plan.address, "raises"), f"{subject} raises {why(outcome)}")
         return case
 
-    def _value(self, plan: CasePlan, case: Case, values: dict[str, Any]) -> bytes:
+    def _answered(self, plan: CasePlan, case: Case, values: dict[str, Any]) -> Case:
         call = self._evaluator.call(case.call, values, case)
         outcome = self._evaluator.run(call, self._question.limits)
         if isinstance(outcome, Stopped) or outcome.value is None:
@@ -112,7 +112,7 @@ class CaseMaker:
         if opaque := first_opaque(outcome.value):
             text = f"the value holds a {opaque.description}, not data."
             raise Fault(plan.call_address, f'{text} Name what to compare of it under "compare".')
-        return outcome.value
+        return replace(case, expected=outcome.value, changes=outcome.changed)
 
     def _runs(self) -> dict[Any, Case]:
         runs = {}

@@ -13,6 +13,8 @@ class Change(NamedTuple):
     advice: str
     added: bool = False
     """It is code written for the newer version that fails, on the older."""
+    of_one_element: bool = False
+    """An array of several elements gives the same error, and did so in every version."""
 
 
 def _lacks(owner: str, names: str) -> str:
@@ -54,8 +56,9 @@ CHANGES = (
         "2.4",
         r"setting an array element with a sequence\.$|only 0-dimensional arrays can be converted|"
         + ONE_ELEMENT,
-        "Since NumPy 2.4, an array of one element no longer counts as a number. If that is what "
-        "this is, take the number out with .item().",
+        "An array is used where a single number is needed. If it has just one element, take that "
+        "out with .item(), as is needed since NumPy 2.4.",
+        of_one_element=True,
     ),
     Change(
         "numpy",
@@ -93,8 +96,9 @@ CHANGES = (
         "numpy",
         "1.24",
         r"The requested array would exceed the maximum number of dimension",
-        "Since NumPy 1.24, a list of one-element arrays no longer fills a row. If that is what "
-        "this is, take each number out with .item().",
+        "A list of arrays is used where a list of numbers is needed. If each has just one element, "
+        "take that out with .item(), as is needed since NumPy 1.24.",
+        of_one_element=True,
     ),
     Change(
         "scipy",

@@ -65,6 +65,9 @@ def with_version_causes(result: Result, files: dict[str, bytes]) -> Result:
     notes, doubts = [], []
     for change in filter(_affects_us, CHANGES if errors else ()):
         if any(re.search(change.symptom, error) for error in errors):
+            shown = (c for c in failed if not c.hidden and re.search(change.symptom, c.message))
+            if change.of_one_element and any(_has_several(case.traceback) for case in shown):
+                continue
             if any(re.search(change.symptom, error) for error in seen):
                 notes.append(Note(change.advice))
             # On our side of the change, the student met the same error at home.
@@ -73,6 +76,17 @@ def with_version_causes(result: Result, files: dict[str, bytes]) -> Result:
                 doubts.append(f"Lost marks, perhaps to a change of version. {change.advice}")
     doubts += _against_own_machine(result, theirs, errors)
     return replace(result, notes=(*result.notes, *notes), doubts=(*result.doubts, *doubts))
+
+
+def _has_several(traceback: str) -> bool:
+    """Whether the failing line holds arrays, and nothing that could give one of one element."""
+    code, _, held = traceback.rpartition("\nThere, ")
+    code = code.rpartition("\n")[2]
+    calls = set(re.findall(r"([\w.]*\w)\(", code)) - {"float", "int", "range"}
+    shapes = re.findall(r"has shape \(([\d, ]+)\)", held)
+    cuts = re.search(r"\[[^]]*:|None|newaxis|\[\[|is a (list|tuple)", code + held)
+    plain = not cuts and all(name.startswith("math.") for name in calls)
+    return plain and bool(shapes) and "1" not in re.findall(r"\d+", " ".join(shapes))
 
 
 def _affects_us(change: Change) -> bool:

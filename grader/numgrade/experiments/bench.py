@@ -27,6 +27,8 @@ MOST_BYTES = 2**15
 """Of the inputs, and of the answer, of anything that an experiment runs."""
 _BRISK_BYTES = 1500
 """Loops over more than this leave time for few tries."""
+_UNFIT = (ArithmeticError, AttributeError, IndexError, KeyError, TypeError, ValueError)
+"""What an edit raises on inputs of another kind than it was made for."""
 
 
 class Subject(NamedTuple):
@@ -89,6 +91,14 @@ class Sample:
             self._edited[edit.words] = self._made(edit)
         return self._edited[edit.words]
 
+    def is_as_after(self, edit: Edit) -> bool:
+        """Whether its inputs are already what the edit would make them."""
+        try:
+            pairs = [(new, self.values[name]) for name, new in edit.make(self.values).items()]
+            return all(np.shape(a) == np.shape(b) and np.allclose(a, b) for a, b in pairs)
+        except _UNFIT:
+            return False
+
     def outcomes(self, run: Run, edits: Sequence[Edit]) -> list[Outcome | None]:
         made = list(map(self.edited, edits))
         outcomes = iter(run(self.case, [inputs for inputs in made if inputs]))
@@ -101,7 +111,7 @@ class Sample:
             if any(type(v) is complex or not np.size(v) for v in new.values()):
                 return None
             packed = pack(with_values(self.inputs, new) if not edit.raw else self.inputs | new)
-        except (ArithmeticError, IndexError, KeyError, TypeError, ValueError):
+        except _UNFIT:
             return None
         return None if packed == self.case.inputs else packed
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.experiments import sketch
-from numgrade.experiments.bench import Bench, Run, returned
+from numgrade.experiments.bench import Bench, Evidence, Run, returned
 from numgrade.experiments.variations import Variation
 from numgrade.judge.numbers import as_array
 from numgrade.records.result import Finding
@@ -16,6 +16,8 @@ from numgrade.wire.messages import Outcome
 MOVES, STAYS, UNCLEAR = "ms?"
 _UNMOVED = 1e-4
 """Of the tolerance. A term that is merely small must not pass for one that is not there."""
+_MOST_CHECKS = 8
+_TRIED = "on the inputs tried"
 
 
 def movements(
@@ -45,8 +47,12 @@ def _without_last_row(bench: Bench, value: Any) -> Any:
     return np.array([sketch.sketch(flat) for flat in map(sketch.flat, cut, bench.rules)])
 
 
-def of_inputs(bench: Bench, run: Run, values: Sequence[Any], part: int) -> list[Finding]:
+def of_inputs(
+    bench: Bench, run: Run, values: Sequence[Any], public: Evidence, part: int
+) -> list[Finding]:
     """Whole inputs that this part of the student's `values` ignores, or should and does not."""
+    if not _is_ordinary(bench, values, part):
+        return list(_of_a_constant(bench, values, public, part))
     groups: dict[str, list[Variation]] = {}
     for variation in _known(bench, part, "input"):
         groups.setdefault(variation.target, []).append(variation)
@@ -57,20 +63,50 @@ def of_inputs(bench: Bench, run: Run, values: Sequence[Any], part: int) -> list[
     found: dict[str, list[str]] = {MOVES: [], STAYS: []}
     for target in (suspect.target for suspect in suspects):
         should = {bench.plan.moves[v.edit.words][part] for v in groups[target]}
-        if len(should) == 1 and all(v.edit.words in held for v in groups[target]):
+        contrary = len(should) == 1 and all(v.edit.words in held for v in groups[target])
+        if contrary and not _is_refuted(bench, run, public, groups[target][0], part):
             found[should.pop()].append(target)
 
     subject, findings = bench.subject(part), []
     ignored = " or ".join(found[MOVES])
-    if len(found[MOVES]) == len(groups) > 2:
-        findings.append(Finding("ignores", f"changing the inputs has no effect on {subject}."))
-    elif ignored and _is_sensitive(bench, values, part):
-        text = f"changing {ignored} has no effect on {subject}, and it changes the right answer."
+    if ignored and (len(found[MOVES]) == len(groups) > 2 or _is_sensitive(bench, values, part)):
+        text = f"{_TRIED}, changing {ignored} has no effect on {subject}, but it should."
         findings.append(Finding("ignores", text))
     if found[STAYS] and _is_sensitive(bench, _expected(bench), part):
-        text = f"{subject} depends on {' and '.join(found[STAYS])}, and the right answer does not."
-        findings.append(Finding("depends", text))
+        text = f"{_TRIED}, changing {' or '.join(found[STAYS])} changes {subject}"
+        findings.append(Finding("depends", f"{text}, but it should not."))
     return findings
+
+
+def _is_ordinary(bench: Bench, values: Sequence[Any], part: int) -> bool:
+    """A NaN, an overflow or a block of zeros stays as it is, whatever went into it."""
+    flats = (bench.flats(value)[part] for value in values)
+    return all(flat and np.isfinite(flat[0]).all() and flat[0].any() for flat in flats)
+
+
+def _of_a_constant(
+    bench: Bench, values: Sequence[Any], public: Evidence, part: int
+) -> Iterator[Finding]:
+    """For a part that is never filled in. Of a whole result, the cases' diagnoses say this."""
+    seen = [*values, *(value for _, value in public.failed if value is not None)]
+    flats = [bench.flats(value)[part] for value in (*seen, *(s.expected for s in public.passed))]
+    if len(bench.keys) > 1 and all(flat and not flat[0].any() for flat in flats):
+        text = f"{_TRIED}, {bench.subject(part)} is always zero. Is it ever given its value?"
+        yield Finding("ignores", text)
+
+
+def _is_refuted(bench: Bench, run: Run, public: Evidence, variation: Variation, part: int) -> bool:
+    """Whether something that the probes show to be ignored has an effect in a public case."""
+    known = [*((sample, sample.expected) for sample in public.passed), *public.failed]
+    probes = [sample.case for sample in bench.samples]
+    others = [(s, value) for s, value in known if value is not None and s.case not in probes]
+    # That it has an effect needs one example. That it has none must hold wherever it is tried.
+    for sample, value in others[:_MOST_CHECKS] if _should(bench, variation, part) == MOVES else ():
+        [outcome] = sample.outcomes(run, [variation.edit])
+        gaps = bench.gaps(bench.sketches(returned(outcome)), bench.sketches(value))
+        if gaps[part] > sketch.CLEARLY:
+            return True
+    return False
 
 
 def remembering(run: Run) -> Run:
@@ -85,8 +121,12 @@ def remembering(run: Run) -> Run:
     return remembered
 
 
-def of_pieces(bench: Bench, run: Run, values: Sequence[Any], part: int) -> Iterator[Finding]:
+def of_pieces(
+    bench: Bench, run: Run, values: Sequence[Any], public: Evidence, part: int
+) -> Iterator[Finding]:
     """A row or column that alone is ignored or alone counts, and rows that affect each other."""
+    if not _is_ordinary(bench, values, part):
+        return
     tried = _known(bench, part, "piece", "order", "others")
     telling = _is_sensitive(bench, _expected(bench), part)
     tried = [
@@ -100,18 +140,19 @@ def of_pieces(bench: Bench, run: Run, values: Sequence[Any], part: int) -> Itera
     held = _contrary(bench, run, values, part, suspects, probes=(1,))
     subject = bench.subject(part)
     for variation in held:
-        if variation.kind == "order":
-            yield Finding("depends", f"{subject} depends on {variation.target}, and should not.")
-        elif variation.kind == "others":
-            text = f"leaving out {variation.target} changes the rest of {subject}."
-            yield Finding("depends", f"{text} The rest of the right answer stays as it is.")
-        elif _stands_out(bench, variation, suspects, part):
-            if _should(bench, variation, part) == MOVES:
-                text = f"{variation.target} has no effect on {subject}, and should have."
+        target, should = variation.target, _should(bench, variation, part)
+        if variation.kind == "piece" and not _stands_out(bench, variation, suspects, part):
+            continue
+        if should == MOVES:
+            if not _is_refuted(bench, run, public, variation, part):
+                text = f"{_TRIED}, {target} has no effect on {subject}, but it should."
                 yield Finding("ignores", text)
-            else:
-                text = f"{variation.target} has an effect on {subject}, and should have none."
-                yield Finding("depends", text)
+        elif variation.kind == "others":
+            text = f"{_TRIED}, leaving out {target} changes the rest of {subject}"
+            yield Finding("depends", f"{text}, but it should not.")
+        else:
+            text = f"{_TRIED}, {target} has an effect on {subject}, but it should not."
+            yield Finding("depends", text)
 
 
 def _stands_out(bench: Bench, piece: Variation, suspects: list[Variation], part: int) -> bool:

@@ -24,6 +24,7 @@ _FLOATS = (
             *("2 * {v}", "{v} / 2", "{v} ** 2", "{v} ** 0.5", "-{v}", "1 / {v}", "1 - {v}"),
             *("{v} * {n}", "{v} / {n}", "{v} * 2 * {n}", "{v} / (2 * {n})", "{v} * 2 / {n}"),
             *("{v} * 2 ** 0.5", "{v} / 2 ** 0.5", "({v} / 2) ** 0.5", "{v} // 1"),
+            *("4 * {v}", "{v} / 4", "1 / (2 * {v}) ** 0.5"),
         )
     ),
 )
@@ -38,7 +39,7 @@ _ARRAYS = (
     ("{v} ** 2", "", ""),
     ("{v} - {v}.mean(0)", "`{v}` less its mean", "`{v}` has mean 0"),
     ("({v} - {v}.mean(0)) / {v}.std(0)", "`{v}` standardised", "`{v}` is standardised"),
-    ("np.trunc({v})", "`{v}` cut to whole numbers", "`{v}` holds whole numbers"),
+    ("np.trunc({v})", "`{v}` cut to whole numbers", ""),
 )
 _POSITIVE = (
     ("{v} ** 0.5", "", ""),
@@ -55,12 +56,12 @@ _MATRICES = (
     ("{v}.T", "`{v}` transposed", ""),
 )
 _SLICES = (
-    (slice(1), ":1", "only the first {unit} of {names}", "`{name}` has one {unit}"),
-    (slice(-1), ":-1", "all but the last {unit} of {names}", ""),
-    (slice(1, None), "1:", "all but the first {unit} of {names}", ""),
-    (slice(-1, None), "-1:", "only the last {unit} of {names}", ""),
-    (slice(2), ":2", "only the first two {unit}s of {names}", ""),
-    (slice(None, None, -1), "::-1", "the {unit}s of {names} in reverse order", ""),
+    (slice(1), ":1", "only the first {unit} of {names}"),
+    (slice(-1), ":-1", "all but the last {unit} of {names}"),
+    (slice(1, None), "1:", "all but the first {unit} of {names}"),
+    (slice(-1, None), "-1:", "only the last {unit} of {names}"),
+    (slice(2), ":2", "only the first two {unit}s of {names}"),
+    (slice(None, None, -1), "::-1", "the {unit}s of {names} in reverse order"),
 )
 # A step on a mean where a sum was meant, and the like, shows in two numbers at once.
 _TOGETHER = (("{v} / {n}", "{v} * {n}"), ("2 * {v}", "{v} / 2"))
@@ -80,6 +81,11 @@ class Edit:
     """Whether it puts a constant in an input's place."""
     raw: bool = False
     """Whether `make` gives whole inputs, which are not to be put back in their containers."""
+
+    @property
+    def simplifies(self) -> bool:
+        """Whether it leaves less to compute, so that code with a step missing may get it right."""
+        return self.fixes or bool(self.when) or self.words.startswith("only ")
 
 
 def alterations(example: Mapping[str, Slot], dimensions: Sequence[Dimension]) -> list[Edit]:
@@ -151,7 +157,7 @@ def _both(first: Edit, second: Edit) -> Edit:
 
 
 def _constants(name: str, dimensions: Sequence[Dimension]) -> list[Entry]:
-    """Zero coefficients or unit weights make a simpler problem, and constant data none at all.
+    """Unit weights make a simpler problem. Zeros or constant data leave nothing to get right.
 
     An only array is never made constant: the answer could then be a hidden case's.
     """
@@ -163,7 +169,7 @@ def _constants(name: str, dimensions: Sequence[Dimension]) -> list[Entry]:
     intercept = any(axis.leading for axis in along.axes if axis.slot == name)
     return [
         *(_INTERCEPTS if intercept else ()),
-        ("0 * {v}", "`{v}` all zeros", "`{v}` is all zeros" * coefficients),
+        ("0 * {v}", "`{v}` all zeros", ""),
         ("0 * {v} + 1", "`{v}` all ones", "`{v}` is all ones" * weights),
     ]
 
@@ -184,21 +190,20 @@ def _of_array(name: str, slot: Slot, constants: list[Entry]) -> Iterator[Edit]:
 
 
 def _of_slices(example: Mapping[str, Slot], dimension: Dimension) -> Iterator[Edit]:
-    terms = {"names": named(dimension), "name": dimension.name, "unit": dimension.unit}
+    terms = {"names": named(dimension), "unit": dimension.unit}
     plain = all(
         axis.slot.isidentifier() and not axis.leading and example[axis.slot].holder != "list"
         for axis in dimension.axes
     )
 
-    def edit(which: slice, text: str, words: str, when: str) -> Edit:
+    def edit(which: slice, text: str, words: str) -> Edit:
         expressions: dict[str, str] = {}
         for slot, number, _ in dimension.axes if plain else ():
             expressions[slot] = f"{expressions.get(slot, slot)}[{':, ' * number}{text}]"
         return Edit(
             words.format(**terms),
             lambda values: dimension.taken(values, which),
-            when.format(**terms),
-            expressions,
+            expressions=expressions,
         )
 
     return (edit(*entry) for entry in _SLICES)

@@ -19,7 +19,9 @@ from numgrade.wire.codecs.frames import Frame
 from numgrade.wire.codecs.tensors import Tensor
 
 _MOST, _RIGHT = 36, 2
-_RESHAPES = re.compile("is (a column|flat|transposed|a diagonal matrix)$|Check their")
+_FLAT = "is flat, of shape (n,)"
+_RESHAPES = re.compile("is (a column,|flat,|transposed|a diagonal|given a column)|Check their")
+_ON_BOTH = "on two inputs that fail, your code"
 Change = Callable[[Any], Any]
 
 
@@ -37,8 +39,8 @@ def _other_forms(sample: Sample, raised: bool) -> list[Edit]:
     counts = [name for name in vectors if is_float(arrays[name]) and not (arrays[name] % 1).any()]
     lists = [name for name, slot in sample.slots.items() if slot.holder == "list"]
     edits = [
-        *_each(vectors, lambda v: v[:, None], "a column", "is flat"),
-        *_each(columns, np.ravel, "flat", "is a column"),
+        *_each(vectors, lambda v: v[:, None], "a column, of shape (n, 1)", _FLAT),
+        *_each(columns, np.ravel, "flat, of shape (n,)", "is a column, of shape (n, 1)"),
         *_each(matrices, lambda v: v.T, "transposed", "is the other way round"),
         *_each(whole, lambda v: v.astype(float), "made of floats", "holds integers"),
         *_each(vectors, np.diag, "a diagonal matrix", "is flat", together=False),
@@ -47,7 +49,7 @@ def _other_forms(sample: Sample, raised: bool) -> list[Edit]:
     ]
     if raised:
         edits += (
-            *_each(vectors, lambda v: v[None], "a row of shape (1, n)", "is flat", together=False),
+            *_each(vectors, lambda v: v[None], "a row, of shape (1, n)", _FLAT, together=False),
             *_each(counts, lambda v: v.astype(int), "made of integers", "holds floats"),
             *_each(lists, np.array, "an array", "is a list", raw=True),
             *_each(list(arrays), np.ndarray.tolist, "a list", "is not", raw=True),
@@ -131,8 +133,8 @@ def retried(
         return [], []
     best = max(grades, key=grades.__getitem__)
     if grades[best] == _RIGHT:
-        return [Finding("form", f"It works when {edits[best].when}.")], []
-    text = f"It raises nothing, though the answer is still wrong, when {edits[best].when}."
+        return [Finding("form", f"{_ON_BOTH} gives the right answer when {edits[best].when}.")], []
+    text = f"{_ON_BOTH} stops raising an exception when {edits[best].when}."
     return [Finding("form", text)], values[best]
 
 

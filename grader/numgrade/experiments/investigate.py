@@ -9,7 +9,16 @@ import numpy as np
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from numgrade.experiments import dependence, forms, kinds, matching, sizes, sketch, smaller
+from numgrade.experiments import (
+    arguments,
+    dependence,
+    forms,
+    kinds,
+    matching,
+    sizes,
+    sketch,
+    smaller,
+)
 from numgrade.experiments.bench import Bench, Cases, Sample, Subject
 from numgrade.experiments.code import exceptions, repair
 from numgrade.experiments.code.reading import Reading, read
@@ -17,7 +26,7 @@ from numgrade.experiments.observed import Observed
 from numgrade.experiments.plan import Plan
 from numgrade.experiments.probes import can_be_varied
 from numgrade.experiments.steadiness import unsteady
-from numgrade.experiments.two_slips import Behind, Listed, ValueOf, altered_answer
+from numgrade.experiments.two_slips import Behind, Listed, ValueOf, altered_answer, diagnosed
 from numgrade.judge.verdicts import Judged
 from numgrade.records.result import Finding
 from numgrade.records.suite import Question
@@ -27,6 +36,8 @@ _WEAK = ("special", "kind of input", "shape")
 """These narrow the search without naming the slip, so an example is added."""
 _OF_NAMES = ("NameError", "UnboundLocalError", "ModuleNotFoundError", "ImportError")
 """No other input would mend these."""
+_OF_INPUTS = (*_WEAK, "altered", "ignores", "depends", "form")
+"""These speak of the inputs by the names that the cases give them."""
 Step = Callable[[], Iterable[Finding]]
 
 
@@ -39,11 +50,16 @@ class Investigator:
         self.listed = Listed(question.mistakes, self.cases)
         data = question.experiments
         self.bench = Bench(question, msgpack.decode(data, type=Plan)) if data else None
+        calls = dict.fromkeys(case.call for case in self.cases.all)
+        self.passed = [one for call in calls for one in arguments.passings(question, call)]
 
     def findings(self, judged: Sequence[Judged], subject: Subject) -> tuple[Finding, ...]:
         with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # compiling the student's code may give some
             found = _Inquiry(self, judged, subject).findings()[:_MOST_FINDINGS]
+        found = [
+            arguments.with_parameters(f, self.passed) if f.kind in _OF_INPUTS else f for f in found
+        ]
         return tuple(replace(f, text=f.text[0].upper() + f.text[1:]) for f in found)
 
 
@@ -56,7 +72,7 @@ class _Inquiry:
 
     def __init__(self, owner: Investigator, judged: Sequence[Judged], subject: Subject) -> None:
         self._bench, self._cases, self._listed = owner.bench, owner.cases, owner.listed
-        self._subject, self._run = subject, subject.run
+        self._subject, self._run, self._passed = subject, subject.run, owner.passed
         self._seen = Observed(owner.question, judged, owner.cases, owner.bench, subject.run)
 
     def findings(self) -> list[Finding]:
@@ -65,6 +81,8 @@ class _Inquiry:
             return []
         if exception in _OF_NAMES:
             return [*self._explained(), *self._repaired()]
+        if reordered := self._reordered():
+            return reordered
         matched, left = self._matched(self._seen.values) if self._seen.values else ([], [0])
         if not left:
             return matched
@@ -107,7 +125,8 @@ class _Inquiry:
         return found, [part for part in wrong if part not in settled]
 
     def _dividing_line(self) -> Iterator[Finding]:
-        return kinds.dividing_line([(c, self._seen.judged[c.key].passed) for c in self._cases.all])
+        cases = [(case, self._seen.judged[case.key].passed) for case in self._cases.all]
+        return kinds.dividing_line(cases, self._seen.public.noun)
 
     @cached_property
     def _behind(self) -> Behind:
@@ -123,7 +142,7 @@ class _Inquiry:
         if not self._bench or not self._is_numeric(parts[0]):
             return []
         given = (self._bench, dependence.remembering(self._run), self._seen.values)
-        return _first(*(partial(dependence.of_inputs, *given, part) for part in parts))
+        return _first(*(partial(dependence.of_inputs, *given, self._seen.public, p) for p in parts))
 
     def _gap(self, part: int) -> float:
         """From the right answer, on the probe where it is less. NaN if calls are too slow."""
@@ -134,15 +153,35 @@ class _Inquiry:
 
     def _pieces(self, part: int) -> Iterator[Finding]:
         if self._bench and self._gap(part) < np.inf:
-            yield from dependence.of_pieces(self._bench, self._run, self._seen.values, part)
+            seen = self._seen
+            yield from dependence.of_pieces(self._bench, self._run, seen.values, seen.public, part)
 
     def _right_case(self, part: int) -> Iterator[Finding]:
         if self._bench and self._gap(part) > sketch.CLEARLY:
-            yield from matching.special_cases(self._bench, self._run, [part])
+            yield from matching.special_cases(self._bench, self._run, [part], self._seen.public)
 
     def _harmless_case(self) -> Iterator[Finding]:
         if (bench := self._bench) and self._seen.probes_raise:
-            yield from matching.special_cases(bench, self._run, [*range(len(bench.keys))])
+            parts = range(len(bench.keys))
+            yield from matching.special_cases(bench, self._run, parts, self._seen.public)
+
+    def _reordered(self) -> list[Finding]:
+        failed = self._seen.public.failed
+        if not (found := arguments.reordered(self._subject, self._passed, failed)):
+            return []
+        return [found[0], *self._what_is_left([sample for sample, _ in failed], found[1])]
+
+    def _what_is_left(self, samples: Sequence[Sample], value_of: ValueOf) -> list[Finding]:
+        """A second slip, in the values that the code gives once its inputs come as it expects."""
+        values = list(map(value_of, self._bench.samples if self._bench else ()))
+        valued = values and all(value is not None for value in values)
+        matched = self._matched(values)[0] if valued else []
+        texts = [f.text for f in matched] or [
+            self._behind.a_change(value_of) or diagnosed(samples, value_of)
+        ]
+        said = " ".join(text[0].upper() + text[1:] for text in texts if text)
+        second = Finding("two slips", f"With that put right, a second slip shows. {said}")
+        return [second] if said else []
 
     def _retried(self) -> list[Finding]:
         """On the probes, or where those do not show the failure, on two cases that do."""
@@ -156,9 +195,10 @@ class _Inquiry:
         counts = bool(self._bench and not self._bench.plan.altered and not raised)
         found, values = forms.retried(self._run, samples, raised, counts)
         # A form that only gets past the exception is worth telling if it uncovers a second slip.
-        second = self._matched(values)[0] if values and probed else []
-        second = [Finding(finding.kind, f"In that form, {finding.text}") for finding in second]
-        return [] if values and not second else found + second
+        known = dict(zip(samples, values, strict=False))
+        second = self._what_is_left(samples, known.get) if values else []
+        expects_ones = any("column of ones" in finding.text for finding in found)
+        return [] if values and not (second or expects_ones) else found + second
 
     # By looking into the code.
 

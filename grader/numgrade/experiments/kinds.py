@@ -1,6 +1,7 @@
 """The kinds of input that code most often overlooks, and which of them a case has."""
 
-from collections.abc import Container, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Container, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import Any
 
@@ -12,6 +13,8 @@ from numgrade.records.suite import Case
 from numgrade.wire.values import unpack
 
 _MOST_ROWS, _MOST_BYTES = 2000, 2**15
+_ENOUGH = 5
+"""Among fewer cases, some number divides them by chance."""
 
 
 def kinds_of(case: Case, only: Container[str] | None = None) -> frozenset[str]:
@@ -73,18 +76,44 @@ def _remembered(inputs: bytes) -> frozenset[str]:
     return kinds_of(Case("", False, inputs=inputs))
 
 
-def dividing_line(cases: Sequence[tuple[Case, bool]]) -> Iterator[Finding]:
-    """The one thing that sets apart the public cases that fail from those that passed."""
+def dividing_line(cases: Sequence[tuple[Case, bool]], noun: str) -> Iterator[Finding]:
+    """The one thing that sets apart the cases that fail from those that passed."""
     bad, good = ([case for case, passed in cases if passed == side] for side in (False, True))
     if min(len(bad), len(good)) < 2 or any(len(case.inputs) > _MOST_BYTES for case, _ in cases):
         return
-    for verb, ours, theirs in (("fails", bad, good), ("passes", good, bad)):
-        kinds = frozenset.intersection(*(_remembered(case.inputs) for case in ours))
-        kinds = kinds.difference(*(_remembered(case.inputs) for case in theirs))
-        if verb == "passes":  # the other kinds' opposites are kinds themselves, or too common
-            kinds = frozenset(kind for kind in kinds if "dimension" in kind)
+    failing, passing = _only(bad, good, _remembered), _only(good, bad, _remembered)
+    # The other kinds' opposites are kinds themselves, or too common.
+    lines = [("fails", failing), ("passes", {kind for kind in passing if "dimension" in kind})]
+    if len(cases) >= _ENOUGH:
+        lines += [("passes", _only(good, bad, _numbers)), ("fails", _only(bad, good, _numbers))]
+    for verb, kinds in lines:
         # Inputs that share a dimension say the same of it.
         if len({kind.rpartition("` ")[2].replace("element", "row") for kind in kinds}) == 1:
-            text = f"It {verb} just those public cases in which {min(kinds)}."
+            other = "passes" if verb == "fails" else "fails"
+            text = f"Your code {verb} every {noun} in which {min(kinds)}, and {other} the others."
             yield Finding("kind of input", text)
             return
+
+
+def _only(
+    ours: Sequence[Case], theirs: Sequence[Case], kinds: Callable[[bytes], frozenset[str]]
+) -> Set[str]:
+    shared = frozenset.intersection(*(kinds(case.inputs) for case in ours))
+    return shared.difference(*(kinds(case.inputs) for case in theirs))
+
+
+@lru_cache(maxsize=256)
+def _numbers(inputs: bytes) -> frozenset[str]:
+    """What code may take for granted: a number of columns, a setting, or an even division."""
+    values = {name: slot.value for name, slot in slots(unpack(inputs) if inputs else {}).items()}
+    counts = {f"`{name}`": value for name, value in values.items() if type(value) is int}
+    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+    found = [f"`{n}` has exactly {a.shape[1]} columns" for n, a in arrays.items() if a.ndim == 2]
+    found = [text.replace(" 1 columns", " 1 column") for text in found]
+    found += (
+        f"`{n}` is {v:g}" for n, v in values.items() if type(v) in (int, float) and v in (0, 1)
+    )
+    totals = counts | {f"`len({name})`": len(a) for name, a in list(arrays.items())[:1]}
+    for (total, n), (part, k) in itertools.product(totals.items(), counts.items()):
+        found += [f"{total} is a multiple of {part}"] if total != part and k and n % k == 0 else []
+    return frozenset(found)

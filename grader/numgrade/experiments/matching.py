@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numgrade.experiments import sketch
-from numgrade.experiments.bench import Bench, Factor, Run, returned
+from numgrade.experiments.bench import Bench, Evidence, Factor, Run, returned
 from numgrade.experiments.dependence import is_smooth
 from numgrade.experiments.edits import Edit
 from numgrade.judge.numbers import Array
@@ -58,6 +58,8 @@ def match(bench: Bench, values: Sequence[Any], part: int) -> list[Match]:
     candidates = known[:, None] * amounts
     # An alteration that leaves the answer as it was would fit whatever the answer itself fits.
     real: Any = (sketch.gap(known, known[:, :1], rule) > sketch.CLEARLY).all(axis=0)
+    if bench.case.call.endswith("]"):  # the call's own index may be what took a single row
+        real &= (known[..., sketch.SHAPE] == known[:, :1, sketch.SHAPE]).all(axis=0)
     real[0] = True
     for power in _POWERS[: None if precise else 1]:
         ours = np.array([sketch.sketch(f and (power.undo(f[0]), f[1])) for f in flats])
@@ -136,8 +138,11 @@ def _substituted(call: str, edit: Edit) -> str:
     return ast.unparse(Substitution().visit(ast.parse(call, mode="eval")))
 
 
-def special_cases(bench: Bench, run: Run, parts: Sequence[int]) -> Iterator[Finding]:
-    """Simpler problems, such as one with no penalty, for which these wrong parts come right."""
+def special_cases(
+    bench: Bench, run: Run, parts: Sequence[int], public: Evidence
+) -> Iterator[Finding]:
+    """A simpler problem, such as one with no penalty, for which these wrong parts come right."""
+    wrong = [s for s, v in public.failed if not s.right_parts(v, bench.keys).issuperset(parts)]
     edits = [(n, bench.alterations.get(words)) for n, words in enumerate(bench.plan.altered)]
     smooth = all(
         is_smooth(bench, part)
@@ -150,7 +155,7 @@ def special_cases(bench: Bench, run: Run, parts: Sequence[int]) -> Iterator[Find
         (number, edit)
         for number, edit in edits
         if edit and edit.when and not np.isnan(bench.table[:, number, parts]).any()
-        if smooth or edit.fixes
+        if (smooth or edit.fixes) and not any(sample.is_as_after(edit) for sample in wrong)
     ][:_MOST_SPECIAL]
     for sample, table in zip(bench.samples, bench.table, strict=True):
         outcomes = sample.outcomes(run, [edit for _, edit in left]) if left else []
@@ -161,9 +166,5 @@ def special_cases(bench: Bench, run: Run, parts: Sequence[int]) -> Iterator[Find
         ]
     if left:
         subject = bench.subject(parts[0] if len(parts) == 1 else None)
-        # Of two about one input, such as centred and standardised, the first says enough.
-        by_input = {edit.when.split()[0]: edit.when for _, edit in reversed(left)}
-        when = ", and when ".join([e.when for _, e in left if e.when in by_input.values()][:2])
-        yield Finding(
-            "special", f"{subject} is right when {when}. What changes when that is not so?"
-        )
+        text = f"{subject} is right on both inputs tried when {left[0][1].when}."
+        yield Finding("special", f"{text} Look for a step that makes no difference in that case.")

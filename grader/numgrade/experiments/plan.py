@@ -16,7 +16,6 @@ class Probe(Struct, frozen=True, array_like=True):
 class Example(Struct, frozen=True, array_like=True):
     """An input that is small enough to work through by hand."""
 
-    words: str
     inputs: bytes
     expected: bytes
 

@@ -146,11 +146,9 @@ def _examples(
             if name in least and type(value) is int:
                 least[name] = min(least[name], value)
     small = list(smaller.shrunk(bench, least)) if bench.dimensions else []
-    packed = [pack(each) for _, inputs in small for each in (inputs, nudge(inputs))]
+    packed = [pack(each) for inputs in small for each in (inputs, nudge(inputs))]
     outcomes = run(bench.case, packed) if packed else []
-    for (words, _), inputs, outcome, nudged in zip(
-        small, packed[::2], outcomes[::2], outcomes[1::2], strict=True
-    ):
+    for inputs, outcome, nudged in zip(packed[::2], outcomes[::2], outcomes[1::2], strict=True):
         value = returned(outcome)
         if not outcome or not outcome.value or len(inputs + outcome.value) > _EXAMPLE_BYTES:
             continue
@@ -158,4 +156,4 @@ def _examples(
         # At a tie or a singular matrix, a right solution may give another answer.
         stable = compare(returned(nudged), value, bench.case.rule).close
         if flat and stable and np.isfinite(flat[0]).all() and not _gives_away(value, secrets):
-            yield Example(words, inputs, outcome.value)
+            yield Example(inputs, outcome.value)

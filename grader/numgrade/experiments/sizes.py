@@ -79,5 +79,5 @@ def of_result(failed: Sequence[tuple[Sample, Any]], cases: Cases) -> Iterator[Fi
     for axis, unit in enumerate(units if len({len(ours) for ours, _ in shapes}) == 1 else ()):
         has, needs = (origin([pair[side][axis] for pair in shapes], inputs) for side in (0, 1))
         if has and needs and has != needs:
-            text = f"The number of {unit} in your result is {has}, and should be {needs}."
-            yield Finding("shape", text)
+            text = f"In the failed cases, the number of {unit} in your result is {has}."
+            yield Finding("shape", f"{text} It should be {needs}.")

@@ -1,6 +1,6 @@
 """Inputs that are small enough to work through by hand, and the smallest that a function fails."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,13 @@ from numgrade.wire.values import unpack
 
 # Rows, columns, and the most for a whole number such as a degree. There are
 # more rows than the product of the other two, or a fit would have no single right answer.
-_SIZES = ((2, 1, 0), (2, 1, 1), (3, 1, 2), (4, 2, 1), (6, 2, 2), (8, 3, 2))
+# One column would hide a wrong axis, and with two rows every deviation from the mean is alike.
+_SIZES = ((3, 2, 1), (4, 2, 1), (6, 2, 2), (8, 3, 2))
 _MOST_NUMBERS = 60
 
 
-def shrunk(bench: Bench, least: dict[str, int]) -> Iterator[tuple[str, Inputs]]:
-    """Each with the words for its size. `least` is how low the public cases take each integer."""
+def shrunk(bench: Bench, least: dict[str, int]) -> Iterator[Inputs]:
+    """`least` is how low the public cases take each integer."""
     sample, seen = bench.samples[0], set()
     if any(_is_normalised(value) for value in sample.values.values()):
         return
@@ -36,16 +37,10 @@ def shrunk(bench: Bench, least: dict[str, int]) -> Iterator[tuple[str, Inputs]]:
             if name in least and 0 <= value <= 1000
         }
         values |= counts | _labels(bench, values)
-        extents: dict[str, list[str]] = {}
-        for d in bench.dimensions[:3]:
-            extents.setdefault(d.name, []).append(
-                f"{d.size(values)} {d.unit}{'s' * (d.size(values) != 1)}"
-            )
-        sizes = [f"{' and '.join(extent)} of `{name}`" for name, extent in extents.items()]
-        words = ", ".join([*sizes, *(f"`{name}` = {count}" for name, count in counts.items())])
-        if words not in seen and sum(map(np.size, values.values())) <= _MOST_NUMBERS:
-            seen.add(words)
-            yield words, with_values(sample.inputs, {n: _rounded(v) for n, v in values.items()})
+        sizes = (*(d.size(values) for d in bench.dimensions), *counts.values())
+        if sizes not in seen and sum(map(np.size, values.values())) <= _MOST_NUMBERS:
+            seen.add(sizes)
+            yield with_values(sample.inputs, {n: _rounded(v) for n, v in values.items()})
 
 
 def _labels(bench: Bench, values: Values) -> Values:
@@ -88,20 +83,18 @@ def smallest_failure(bench: Bench, run: Run, failure: str) -> Iterator[Finding]:
     """
     case, examples = bench.case, bench.plan.examples
     outcomes = run(case, [example.inputs for example in examples]) if examples else []
-    passed: Sequence[str] = ()
     for example, outcome in zip(examples, outcomes, strict=True):
         if outcome is None:
             return
         expected, value = unpack(example.expected), returned(outcome)
         if not outcome.failure and compare(value, expected, case.rule).close:
-            passed = (f"It is right for {example.words}.",)
-        elif ("".join(outcome.failure.kinds[:1]) if outcome.failure else "") == failure:
+            continue
+        if ("".join(outcome.failure.kinds[:1]) if outcome.failure else "") == failure:
             shown = [("input", name, show(given)) for name, given in unpack(example.inputs).items()]
             shown.append(("expected", "Expected", show_value(expected, case.entries)))
             if outcome.failure:
                 shown.append(("returned", "Raised", exception_line(outcome.failure)))
             else:
                 shown.append(("returned", "Returned", show_value(value, case.entries)))
-            text = " ".join([*passed, f"It fails for {example.words}:"])
-            yield Finding("example", text, example=tuple(shown))
+            yield Finding("example", "Here is a small example that fails:", example=tuple(shown))
             return

@@ -13,7 +13,7 @@ from numgrade.wire.messages import Outcome
 _REMEMBERS = (
     "Two calls with the same inputs give different results. Is something kept from call to call?"
 )
-_RANDOM = "Your result depends on random numbers, and the right answer does not."
+_RANDOM = "Your result depends on random numbers. Does the question ask for anything random?"
 
 
 def unsteady(run: Run, seen: Sequence[tuple[Case, Outcome]]) -> list[Finding] | None:

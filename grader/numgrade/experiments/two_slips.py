@@ -10,6 +10,8 @@ from numgrade.experiments import matching, sketch
 from numgrade.experiments.bench import Bench, Cases, Factor, Run, Sample, factors, returned
 from numgrade.experiments.edits import Edit, by_formula
 from numgrade.experiments.inputs import layout
+from numgrade.judge.compare import compare
+from numgrade.judge.diagnose import diagnose, names_the_slip
 from numgrade.judge.numbers import Array
 from numgrade.records.result import Finding
 from numgrade.records.suite import Mistake
@@ -63,22 +65,21 @@ class Behind:
         def value_of(edit: Edit, sample: Sample) -> Any:
             return returned(sample.outcomes(run, [edit])[0])
 
-        tries: list[tuple[ValueOf, list[str]]] = [(self._values.get, [])]
+        tries: list[tuple[ValueOf, str]] = [(self._values.get, "")]
         slots = self._samples[0].slots if self._samples and self._dimensions else {}
         for name in [name for name in slots if type(slots[name].value) is float][:_MOST_NUMBERS]:
             rows = self._dimensions[0]
             for passed, acted in _SCALES:
-                slip = f"your code treats `{name}` as `{acted.format(v=name, n=rows.length)}`"
+                slip = f"Your code acts as if `{name}` were `{acted.format(v=name, n=rows.length)}`"
                 edit = by_formula(name, slots[name], passed, n=rows)
-                tries.append((partial(value_of, edit), [slip]))
-        for values, slips in tries:
+                tries.append((partial(value_of, edit), f"{slip}. With that undone, "))
+        for values, slip in tries:
             if found := self._mistake(values):
                 factor, hints = found
-                if factor is not self._factors[0]:
-                    slips = [*slips, f"your result is {factor.words.format('what it would be')}"]
-                if slips and len(hints) == 1:
-                    text = f"{', and '.join(slips)}. Apart from that, it shows a known mistake:"
-                    yield Finding("two slips", f"{text} {hints.pop()}")
+                if (slip or factor is not self._factors[0]) and len(hints) == 1:
+                    what = factor.words.format("what a known mistake gives")
+                    text = f"{slip}your result is {what}. The hint for that mistake: {hints.pop()}"
+                    yield Finding("two slips", text)
                 return
 
     def a_change(self, value_of: ValueOf) -> str:
@@ -115,9 +116,20 @@ def altered_answer(bench: Bench, value_of: ValueOf, before: Any) -> str:
         if not unchanged and not matching.match(bench, [before], part):
             found = matching.match(bench, [value, value_of(bench.samples[1])], part)
             # A change that only switches something off gives the answer for a simpler problem.
-            if len(found) == 1 and not ((edit := found[0].edit) and (edit.fixes or edit.when)):
+            if len(found) == 1 and not ((edit := found[0].edit) and edit.simplifies):
                 return f"{bench.subject(part)} is then {found[0].words()}."
     return ""
+
+
+def diagnosed(samples: Sequence[Sample], value_of: ValueOf) -> str:
+    """The diagnosis that names what is wrong with the values, if two samples get the same."""
+    found = []
+    for sample in samples[:2]:
+        value, case = value_of(sample), sample.case
+        difference = compare(value, sample.expected, case.rule)
+        if value is not None and not difference.close:
+            found.append(diagnose(difference, value, sample.expected, case))
+    return found[0] if len(found) == 2 and found[0] == found[1] and names_the_slip(found[0]) else ""
 
 
 def _is_precise(value: Any) -> bool:

@@ -32,7 +32,7 @@ _STANDARD = frozenset(
 )
 _VAGUE = re.compile(
     r"has the wrong|wrong only|wrong values|contains|constant|not close|all zeros|It raised|"
-    r"expected row|some rows"
+    r"expected row|some rows|one place too|is wrong in|is still"
 )
 _NO_RETURN = "It returned None. Is a `return` missing?"
 _PLAIN = {
@@ -42,7 +42,7 @@ _PLAIN = {
     "shape": "{} has the wrong shape.",
 }
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
-_MOST_ITEMS = 50
+_MOST_ITEMS, _SMALL = 50, 2**15
 
 
 def names_the_slip(diagnosis: str) -> bool:
@@ -64,7 +64,7 @@ def diagnose(difference: Difference, got: Any, expected: Any, case: Case) -> str
         return _NO_RETURN
     if text := _rearranged(got, expected, case.rule) or _an_input(got, case):
         return text
-    if text := _miscounted(got, expected):
+    if text := _miscounted(got, expected) or _not_a_tuple(got, expected, case):
         return text
     with np.errstate(all="ignore"):
         text = _pattern(difference, case).format(_subject(difference, expected, case))
@@ -91,7 +91,22 @@ def _pattern(difference: Difference, case: Case) -> str:
         return _PLAIN.get(difference.kind, "")
     integers = got.dtype.kind in "iu" and got.ndim > 0
     got = got.astype(np.result_type(got, float), copy=False)
-    return patterns.of_values(got, expected, rule, lambda: _sizes(case), integers)
+    text = patterns.of_values(got, expected, rule, lambda: _sizes(case), integers)
+    if (not text or "wrong only" in text) and got.ndim and patterns.evidence(expected, rule) > 1:
+        return _left_as_it_began(got, expected, rule, case) or text
+    return text
+
+
+def _left_as_it_began(got: Any, expected: Any, rule: Rule, case: Case) -> str:
+    # Among counts and labels, a wrong one is 0 or an input's by chance.
+    if len(case.inputs) > _SMALL or not (expected.real % 1).any():
+        return ""
+    given = unpack(case.inputs) if case.inputs else {}
+    alike = {n: v for n, v in given.items() if is_numeric(v) and v.shape == got.shape}
+    if name := next((n for n, v in alike.items() if np.array_equal(v, got) and v.any()), ""):
+        return f"{{}} is still the input `{name}`, unchanged."
+    starts = {f"the same as in the input `{name}`": value for name, value in alike.items()}
+    return patterns.untouched(got, expected, rule, {"zero": np.zeros(got.shape)} | starts)
 
 
 def _subject(difference: Difference, expected: Any, case: Case) -> str:
@@ -165,6 +180,21 @@ def _miscounted(got: Any, expected: Any) -> str:
     return ""
 
 
+def _not_a_tuple(got: Any, expected: Any, case: Case) -> str:
+    """For a call such as `f(x)[0]`, where `f` returns the first item by itself."""
+    if not case.call.endswith(")[0]") or not is_numeric(expected) or not expected.ndim:
+        return ""
+    if not patterns.evidence(expected[:1], case.rule):
+        return ""
+    if not compare(got, expected[0, ...], case.rule).close:
+        return ""
+    return (
+        "The call takes `[0]` of what you return, and got only the first "
+        f"{'row' if expected.ndim > 1 else 'element'} of the answer. "
+        "It expects a tuple with the whole answer as its first item."
+    )
+
+
 def _an_input(got: Any, case: Case) -> str:
     ours = got if is_numeric(got) and got.size > 1 and len(case.inputs) < LARGE else None
     for name, given in unpack(case.inputs).items() if ours is not None and case.inputs else ():
@@ -178,7 +208,7 @@ def _an_input(got: Any, case: Case) -> str:
 
 
 def _sizes(case: Case) -> frozenset[int]:
-    return _rows(case.inputs) if len(case.inputs) < 2**15 else _rows.__wrapped__(case.inputs)
+    return _rows(case.inputs) if len(case.inputs) < _SMALL else _rows.__wrapped__(case.inputs)
 
 
 @lru_cache(maxsize=256)
@@ -228,7 +258,7 @@ def _of_numbers(wrong: Sequence[tuple[Case, Difference]]) -> dict[str, str]:
         got, expected = np.array([(d.got + 0.0, d.expected + 0.0) for _, d in numbers]).T
         rule = min((d.rule for _, d in numbers), key=lambda rule: rule.atol)
         if len(numbers) == len(wrong) > 2 and not np.ptp(got) and len(set(expected)) > 2:
-            text = "{} is the same number in every case that fails."
+            text = "{} is the same number in every case where it is wrong."
         elif not text and len(numbers) == len(wrong):
             text = patterns.constant(got, expected, rule)
         elif patterns.evidence(expected, rule) < 2 and not _is_long_variable(*numbers[0]):

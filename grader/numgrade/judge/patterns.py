@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -105,11 +105,12 @@ def of_values(got: Array, expected: Array, rule: Rule, sizes: Sizes, integers: b
         return "{} is transposed."
     ratios = np.asarray(excess(got, expected, rule))
     where = _where(ratios > 1)
+    if not where and (np.abs(got - expected) < 1e-3 * np.abs(expected + 0.0))[ratios > 1].all():
+        where = "{} is within 0.1% of the right answer, which is not close enough."
+    where = _shifted(got, expected, rule) or where
     if got.size > _SAMPLE:  # a pattern in this many elements, the worst among them, is no accident
         sample = np.append(np.linspace(0, got.size - 1, _SAMPLE, dtype=int), ratios.argmax())
         got, expected = got.ravel()[sample], expected.ravel()[sample]
-    if not where and np.abs(got - expected).max() < 1e-3 * np.abs(expected + 0.0).max():
-        where = "{} is within a thousandth of the right answer, which is not close enough."
     if not enough:
         return _rounding(got, expected, integers) or where
     several = (ratios > 1).sum() > 1
@@ -119,6 +120,40 @@ def of_values(got: Array, expected: Array, rule: Rule, sizes: Sizes, integers: b
         or (several and (constant(got, expected, rule) or _order(got, expected, rule)))
         or where
     )
+
+
+def _shifted(got: Array, expected: Array, rule: Rule) -> str:
+    """As when a history is recorded before each step, or an index is off by one."""
+    units = {1: ("element",), 2: ("row", "column")}.get(got.ndim, ())
+    for axis, unit in enumerate(units if got.size <= _SAMPLE else ()):
+        ours, theirs = got.swapaxes(0, axis), expected.swapaxes(0, axis)
+        for words, a, b in (
+            (f"late: its second {unit} is what the first", ours[1:], theirs[:-1]),
+            (f"early: its first {unit} is what the second", ours[:-1], theirs[1:]),
+        ):
+            if len(a) > 1 and agrees(a, b, rule) and evidence(b, rule) > 1:
+                return f"{{}} has its values one place too {words} should be, and so on."
+    return ""
+
+
+def untouched(got: Array, expected: Array, rule: Rule, starts: Mapping[str, Array]) -> str:
+    """Which end is still as it is in one of `starts`, the arrays that code may begin with."""
+    units = {1: ("element",), 2: ("row", "column")}.get(got.ndim, ())
+    for words, start in starts.items():
+        same = got == start
+        if not same.any():
+            continue
+        wrong = np.asarray(excess(got, expected, rule)) > 1
+        for axis, unit in enumerate(units):
+            left = (same & wrong).swapaxes(0, axis).reshape(got.shape[axis], -1).all(axis=1)
+            count = int(left.sum())
+            for end, lines in (("last", left[::-1]), ("first", left)):
+                if 0 < count < len(left) and lines[:count].all():
+                    # The number of them could tell the size of a hidden input.
+                    which = f"{unit}, which is" if count == 1 else f"{unit}s, which are"
+                    only = " only" * bool(wrong.sum() == count * wrong.size // len(left))
+                    return f"{{}} is wrong{only} in its {end} {which} {words}."
+    return ""
 
 
 def _where(wrong: Array) -> str:
@@ -190,8 +225,20 @@ def of_shape(got: Array, expected: Array, rule: Rule) -> str:
             what = "element" if got.ndim == 1 else "row" if gaps[0] else "column"
             return f"{{}} has the wrong shape: one {what} too {'many' if sum(gaps) > 0 else 'few'}."
     if expected.ndim == 1 and got.shape == expected.shape * 2:
-        return "{} has the wrong shape: a square. Did a column meet a flat vector?"
+        return _square(got, expected, rule)
+    if got.ndim == 2 and got.T.shape == expected.shape:
+        return "{} has the wrong shape: its rows and columns are the other way round."
     return "{} has the wrong shape."
+
+
+def _square(got: Array, expected: Array, rule: Rule) -> str:
+    """For an n by n matrix in the place of n numbers."""
+    text = "{} has the wrong shape: it is a square matrix, and a flat vector is expected."
+    if evidence(expected, rule) < 2 or not agrees(got.diagonal(), expected, rule):
+        return text
+    if agrees(got.T, got + 0.0, rule):
+        return "{} is a whole matrix, and only its diagonal is asked for."
+    return f"{text} Its diagonal is right, as when shape (n, 1) is combined with shape (n,)."
 
 
 def _reshaped(got: Array, expected: Array) -> Iterator[tuple[str, Any, Any]]:
@@ -212,8 +259,8 @@ def _reshaped(got: Array, expected: Array) -> Iterator[tuple[str, Any, Any]]:
     for name, reduce in (("sum", np.sum), ("mean", np.mean)):
         for along in (None, 0, -1):
             if got.ndim > expected.ndim:
-                text = f"{{}} has an axis too many: its {name} along that axis is the answer."
+                text = f"{{}} lacks a last step: taking its {name} gives the right answer."
                 yield text, reduce(got, along), expected
             elif got.ndim < expected.ndim:
-                text = f"{{}} is the {name} of values that are each asked for."
+                text = f"{{}} is the {name} of the right values. Return the values themselves."
                 yield text, got, reduce(expected, along)

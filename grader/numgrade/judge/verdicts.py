@@ -86,6 +86,7 @@ def judge_case(
         return CaseResult(case.name, case.hidden, verdict, diagnosis, changed=changed, **details)
 
     meant = {name for effect in case.effects for name in re.findall(r"\w+", effect)}
+    meant.update(() if question.keep_inputs else case.changes)
     changed = tuple(n for n in case.shown_inputs if n in outcome.changed and n not in meant)
     if failure := outcome.failure:
         verdict, diagnosis = _failed(question, case, failure)

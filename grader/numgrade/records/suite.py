@@ -110,6 +110,8 @@ class Case(Struct, frozen=True, dict=True):
     """Another case, public or hidden as this is, which earns its weight only if this passes."""
     free: bool = False
     """The untouched starter may pass it."""
+    changes: tuple[str, ...] = ()
+    """Inputs that the reference changes in place, so that doing so is no slip."""
 
     @property
     def entries(self) -> tuple[str, ...]:

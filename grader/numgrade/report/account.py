@@ -123,7 +123,9 @@ def _account(question: Question, result: QuestionResult, shown: list[Case]) -> A
 
 
 def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
-    if result.explains == "some":
+    if result.explains == "all":
+        yield "Your results match a known mistake. Your code may arrive at them in another way."
+    elif result.explains == "some":
         yield "The hint accounts for some of the failed cases, so look for a second slip too."
     if helpers := listed(result.failed_helpers):
         if any(case.followed_through for case in result.cases):
@@ -133,12 +135,15 @@ def _remarks(question: Question, result: QuestionResult) -> Iterator[str]:
             )
         else:
             yield f"This builds on {helpers}, which also failed. Fix that first."
-    if changed := list(dict.fromkeys(name for case in result.cases for name in case.changed)):
-        cost = "which this question forbids" if question.keep_inputs else "which costs no marks"
-        advice = "Work on a copy." if result.passed else "Work on a copy, and return that."
-        if not (result.passed or question.keep_inputs):
-            cost = "but only what it returns is graded"
-        yield visible(f"The call changed {listed(changed)} in place, {cost}. {advice}")
+    if changed := listed([*dict.fromkeys(n for case in result.cases for n in case.changed)]):
+        said = visible(f"The call changed {changed} in place")
+        if question.keep_inputs:
+            yield f"{said}, which this question forbids. Work on a copy."
+        elif result.passed:
+            yield f"{said}, which costs no marks. Work on a copy."
+        # In any other failure, this would draw the student away from the slip.
+        elif any(case.changed and case.returned == "None" for case in result.cases):
+            yield f"{said} and returned nothing, but only what it returns is graded."
     for case in (c for c in result.cases if c.verdict == "passed" and c.measured is not None):
         check = next(
             (c.check for c in question.cases if (c.hidden, c.name) == (case.hidden, case.name)),
