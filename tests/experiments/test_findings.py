@@ -120,7 +120,7 @@ def said(question):
         (
             f"(X, y, lam):\n    return {SOLVE}",
             f"(lam, X, y):\n    return {SOLVE} / len(y)",
-            "a second slip shows. Your result is the right answer, divided by `len(X)`.",
+            "a second slip shows. Your result is the right answer, divided by `len(X)`",
         ),
         (
             f"(X, y, lam):\n    return {SOLVE}",
@@ -135,6 +135,7 @@ def said(question):
         ),
         ("range(steps)", "range(1, steps)", "Your result is the right answer for `steps - 1`"),
         ("np.mean((X @ w - y) ** 2)", "np.mean((X @ w - y) ** 2) * rate", "`result[1]`"),
+        ("np.mean((X @ w - y) ** 2)", "0.0", "`result[1]` is always zero"),
         ("np.zeros(X.shape[1])", "np.random.rand(X.shape[1])", "depends on random numbers"),
         ("X - self.mean_", "X - X.mean(axis=0)", "`transform(X_new)`"),
         ("b[1:]", "b.cumsum()[1:]", "the first element of `b` has an effect"),

@@ -78,7 +78,7 @@ def _reordering(passed: Passing, sources: Mapping[str, str]) -> tuple[dict[str, 
     text = (
         f"Your parameters are in another order than the question's. It asks for "
         f"`{passed.function}({', '.join(passed.parameters)})` and you wrote "
-        f"`{passed.function}({', '.join(found[0])})`, so {' and '.join(moved)}."
+        f"`{passed.function}({', '.join(found[0])})`, so {listed(moved)}."
     )
     taken = {name: passed.inputs[place] for name, place in zip(passed.inputs, order, strict=True)}
     return taken, text

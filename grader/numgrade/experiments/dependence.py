@@ -52,7 +52,7 @@ def of_inputs(
 ) -> list[Finding]:
     """Whole inputs that this part of the student's `values` ignores, or should and does not."""
     if not _is_ordinary(bench, values, part):
-        return list(_of_a_constant(bench, values, public, part))
+        return []
     groups: dict[str, list[Variation]] = {}
     for variation in _known(bench, part, "input"):
         groups.setdefault(variation.target, []).append(variation)
@@ -84,15 +84,16 @@ def _is_ordinary(bench: Bench, values: Sequence[Any], part: int) -> bool:
     return all(flat and np.isfinite(flat[0]).all() and flat[0].any() for flat in flats)
 
 
-def _of_a_constant(
-    bench: Bench, values: Sequence[Any], public: Evidence, part: int
-) -> Iterator[Finding]:
-    """For a part that is never filled in. Of a whole result, the cases' diagnoses say this."""
+def never_set(bench: Bench, values: Sequence[Any], public: Evidence) -> dict[int, Finding]:
+    """The wrong parts that are always zero. Of a whole result, the cases' diagnoses say this."""
     seen = [*values, *(value for _, value in public.failed if value is not None)]
-    flats = [bench.flats(value)[part] for value in (*seen, *(s.expected for s in public.passed))]
-    if len(bench.keys) > 1 and all(flat and not flat[0].any() for flat in flats):
-        text = f"{_TRIED}, {bench.subject(part)} is always zero. Is it ever given its value?"
-        yield Finding("ignores", text)
+    flats = list(map(bench.flats, (*seen, *(sample.expected for sample in public.passed))))
+    text = "{}, {} is always zero. Is it ever given its value?"
+    return {
+        part: Finding("ignores", text.format(_TRIED, bench.subject(part)))
+        for part in (bench.wrong(values) if len(bench.keys) > 1 else ())
+        if all((flat := one[part]) and not flat[0].any() for one in flats)
+    }
 
 
 def _is_refuted(bench: Bench, run: Run, public: Evidence, variation: Variation, part: int) -> bool:
@@ -103,8 +104,10 @@ def _is_refuted(bench: Bench, run: Run, public: Evidence, variation: Variation, 
     # That it has an effect needs one example. That it has none must hold wherever it is tried.
     for sample, value in others[:_MOST_CHECKS] if _should(bench, variation, part) == MOVES else ():
         [outcome] = sample.outcomes(run, [variation.edit])
-        gaps = bench.gaps(bench.sketches(returned(outcome)), bench.sketches(value))
-        if gaps[part] > sketch.CLEARLY:
+        ours, before = (bench.sketches(one)[part] for one in (returned(outcome), value))
+        gap = sketch.gap(ours, before, sketch.part_rule(sample.case.rule, bench.keys[part]))
+        unchecked = outcome is None and sample.edited(variation.edit)  # the budget has run out
+        if unchecked or gap > sketch.CLEARLY:
             return True
     return False
 

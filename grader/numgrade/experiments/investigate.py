@@ -101,6 +101,15 @@ class _Inquiry:
 
     def _of_values(self, parts: list[int], partly_named: bool) -> list[Finding]:
         """`parts` are those of the result that are wrong for no known reason."""
+        bench, seen = self._bench, self._seen
+        unset = (
+            dependence.never_set(bench, seen.values, seen.public) if bench and seen.values else {}
+        )
+        rest = [part for part in parts if part not in unset]
+        found = self._of_parts(rest, partly_named) if rest else list(self._repaired())
+        return [*found, *unset.values()]
+
+    def _of_parts(self, parts: list[int], partly_named: bool) -> list[Finding]:
         return _first(
             partial(self._ignored, parts),
             lambda: self._behind.a_slip_of_scale(self._run),

@@ -113,6 +113,7 @@ def _numbers(inputs: bytes) -> frozenset[str]:
     found += (
         f"`{n}` is {v:g}" for n, v in values.items() if type(v) in (int, float) and v in (0, 1)
     )
+    found += (f"`{n}` is square" for n, a in arrays.items() if a.shape == (len(a), len(a)))
     totals = counts | {f"`len({name})`": len(a) for name, a in list(arrays.items())[:1]}
     for (total, n), (part, k) in itertools.product(totals.items(), counts.items()):
         found += [f"{total} is a multiple of {part}"] if total != part and k and n % k == 0 else []

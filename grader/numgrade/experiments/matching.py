@@ -14,6 +14,7 @@ from numgrade.judge.numbers import Array
 from numgrade.records.result import Finding
 
 _MOST_SPECIAL = 20
+_TRIED = "on both inputs tried"
 _CONSTANTS = 4
 """How many of the factors are the same for any input."""
 
@@ -99,9 +100,9 @@ def explained(bench: Bench, matches: dict[int, list[Match]], wrong: Sequence[int
     }
     like = _like(bench, chosen) if len(chosen) == len(wrong) else ""
     if shared and len(chosen) == len(bench.keys):
-        return [Finding("altered", f"{bench.subject(None)} is {shared}.", like)]
+        return [Finding("altered", f"{bench.subject(None)} is {shared}, {_TRIED}.", like)]
     return [
-        Finding("altered", f"{bench.subject(part)} is {one.words()}.", like)
+        Finding("altered", f"{bench.subject(part)} is {one.words()}, {_TRIED}.", like)
         for part, one in chosen.items()
     ]
 
@@ -166,5 +167,5 @@ def special_cases(
         ]
     if left:
         subject = bench.subject(parts[0] if len(parts) == 1 else None)
-        text = f"{subject} is right on both inputs tried when {left[0][1].when}."
+        text = f"{subject} is right {_TRIED} when {left[0][1].when}."
         yield Finding("special", f"{text} Look for a step that makes no difference in that case.")

@@ -34,6 +34,8 @@ _VAGUE = re.compile(
     r"has the wrong|wrong only|wrong values|contains|constant|not close|all zeros|It raised|"
     r"expected row|some rows|one place too|is wrong in|is still"
 )
+_SUGGESTIVE = re.compile("constant|one place too|, which (is|are)|is still")
+"""Vague, and yet they point to a cause."""
 _NO_RETURN = "It returned None. Is a `return` missing?"
 _PLAIN = {
     "type": "{} has the wrong type.",
@@ -228,18 +230,24 @@ def diagnose_together(
 
     Each comes with its diagnosis so far. `returns` says that some case got a value other than None.
     """
-    counts = Counter(text for _, _, text in wrong)
+    counts = Counter(_singular(text) for _, _, text in wrong)
     changed = {}
     for case, difference, text in wrong:
         if text == _NO_RETURN and returns:
             changed[case.key] = "It returned None."
         elif difference.kind != "other" and difference.got is not None and not difference.diagnosis:
             # A pattern that few cases show comes of their special inputs, and is not the slip.
-            rare = len(wrong) > 2 and (counts[text] < 2 or 3 * counts[text] < len(wrong))
-            if rare and (names_the_slip(text) or "constant" in text):
+            count = counts[_singular(text)]
+            rare = len(wrong) > 2 and (count < 2 or 3 * count < len(wrong))
+            if rare and (names_the_slip(text) or _SUGGESTIVE.search(text)):
                 subject = "Part of the result" if difference.path else "The result"
                 changed[case.key] = _PLAIN.get(difference.kind, "").format(subject)
     return changed | _of_numbers([(case, difference) for case, difference, _ in wrong])
+
+
+def _singular(text: str) -> str:
+    """One slip leaves more or fewer elements unset, as the sizes vary."""
+    return text.replace("s, which are", ", which is")
 
 
 def _of_numbers(wrong: Sequence[tuple[Case, Difference]]) -> dict[str, str]:
