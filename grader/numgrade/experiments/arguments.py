@@ -16,6 +16,8 @@ from numgrade.judge.compare import compare
 from numgrade.records.result import Finding
 from numgrade.records.suite import Question
 
+_ANOTHER_ORDER = "Your parameters are in another order than the question's."
+
 
 class Passing(NamedTuple):
     """A call of a function that is asked for, with inputs as its arguments."""
@@ -76,7 +78,7 @@ def _reordering(passed: Passing, sources: Mapping[str, str]) -> tuple[dict[str, 
     if not moved:
         return None
     text = (
-        f"Your parameters are in another order than the question's. It asks for "
+        f"{_ANOTHER_ORDER} It asks for "
         f"`{passed.function}({', '.join(passed.parameters)})` and you wrote "
         f"`{passed.function}({', '.join(found[0])})`, so {listed(moved)}."
     )
@@ -92,7 +94,7 @@ def reordered(
         value_of = cache(partial(_value, subject.run, taken))
         gains = (_progress(s, value_of(s)) > _progress(s, before) for s, before in failed[:2])
         if failed and all(gains):
-            return Finding("order", text), value_of
+            return Finding("order", text, summary=_ANOTHER_ORDER), value_of
     return None
 
 

@@ -35,7 +35,8 @@ def _other_forms(sample: Sample, raised: bool) -> list[Edit]:
     vectors = [name for name, array in arrays.items() if array.ndim == 1]
     matrices = [name for name, array in arrays.items() if array.ndim == 2]
     columns = [name for name in matrices if arrays[name].shape[1] == 1]
-    whole = [name for name, array in arrays.items() if not is_float(array)]
+    whole = [name for name, array in arrays.items() if array.dtype.kind in "iu"]
+    bare = [name for name in matrices if not (arrays[name] == 1).all(axis=0).any()]
     counts = [name for name in vectors if is_float(arrays[name]) and not (arrays[name] % 1).any()]
     lists = [name for name, slot in sample.slots.items() if slot.holder == "list"]
     edits = [
@@ -44,7 +45,7 @@ def _other_forms(sample: Sample, raised: bool) -> list[Edit]:
         *_each(matrices, lambda v: v.T, "transposed", "is the other way round"),
         *_each(whole, lambda v: v.astype(float), "made of floats", "holds integers"),
         *_each(vectors, np.diag, "a diagonal matrix", "is flat", together=False),
-        *_each(matrices, _with_ones, "given a column of ones in front", "has none"),
+        *_each(bare, _with_ones, "given a column of ones in front", "has none"),
         *(_swapped(sample, *pair) for pair in itertools.combinations(list(sample.inputs)[:5], 2)),
     ]
     if raised:
