@@ -1,5 +1,6 @@
 """Carries out the calls of `wire.trials`, which only a process that runs experiments gets."""
 
+import builtins
 import contextlib
 import functools
 import itertools
@@ -13,18 +14,21 @@ from collections.abc import Callable, Container, Iterator
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
 from msgspec import msgpack
 
 from numgrade.wire.trials import (
+    SEEN,
     Examine,
     Examined,
     Function,
     Held,
     Raised,
-    Replace,
     Trace,
     Traced,
     Trial,
+    Watch,
+    Watched,
 )
 from numgrade.wire.values import clean
 
@@ -34,7 +38,7 @@ _MOST_NAMES, _MOST_TEXT = 80, 200
 _LASTING = ("os.", "shutil.", "subprocess.", "socket.")
 _READING = ("os.listdir", "os.scandir", "os.walk")
 _functions: dict[tuple[str, int], FunctionType] = {}
-_replaced: list[FunctionType] = []
+_replaced: list[tuple[FunctionType, CodeType]] = []
 
 
 class Overrun(BaseException):
@@ -42,22 +46,48 @@ class Overrun(BaseException):
 
 
 def run(request: bytes, action: Action, sources: Container[str]) -> Any:
-    match trial := _TRIAL.decode(request):
-        case Trace():
-            return msgpack.encode(_traced(action, sources))
-        case Examine():
-            return msgpack.encode(_examined(action, sources, trial.expressions))
-    return _with_other_code(action, trial)
+    trial = _TRIAL.decode(request)
+    with _patched(trial) if trial.patches else contextlib.nullcontext():
+        match trial:
+            case Trace():
+                return msgpack.encode(_traced(action, sources))
+            case Watch():
+                return msgpack.encode(_watched(action, trial.finite))
+            case Examine():
+                return msgpack.encode(_examined(action, sources, trial.expressions))
+        return action()
+
+
+def _watched(action: Action, finite: bool) -> Watched:
+    found = Watched({}, {})
+
+    def seen(value: Any, key: str) -> Any:
+        if key not in found.held:
+            found.held[key] = _held(value)
+        if finite and isinstance(value, float | np.ndarray) and np.result_type(value).kind == "f":
+            for word, test in (("NaN", np.isnan), ("infinity", np.isinf)):
+                if word not in found.origins and test(value).any():
+                    found.origins[word] = key
+        return value
+
+    setattr(builtins, SEEN, seen)
+    with contextlib.suppress(Exception):
+        action()
+    return found
 
 
 def _traced(action: Action, sources: Container[str]) -> Traced:
     frames: dict[CodeType, FrameType] = {}
+    depths: dict[CodeType, int] = {}
     ran: dict[tuple[str, int], int] = {}
 
     def note(frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_code.co_filename not in sources:
             return None
-        frames.setdefault(frame.f_code, frame)
+        if frame.f_code not in frames:
+            frames[frame.f_code] = frame
+            callers = traceback.walk_stack(frame)
+            depths[frame.f_code] = sum(f.f_code.co_filename in sources for f, _ in callers) - 1
         place = (frame.f_code.co_filename, frame.f_lineno)
         ran[place] = ran.get(place, 0) + (event == "line")
         return note
@@ -72,7 +102,7 @@ def _traced(action: Action, sources: Container[str]) -> Traced:
         sys.settrace(None)
     namespaces = {id(frame.f_globals): frame.f_globals for frame in frames.values()}
     defined = {f.__code__: (f, owner) for n in namespaces.values() for f, owner in _defined(n)}
-    functions = (_function(*defined[code], frames, ran) for code in frames if code in defined)
+    functions = (_function(*defined[c], depths[c], frames, ran) for c in frames if c in defined)
     return Traced(tuple(functions), sum(ran.values()), raised)
 
 
@@ -91,6 +121,7 @@ def _defined(namespace: dict[str, Any]) -> Iterator[tuple[FunctionType, str]]:
 def _function(
     function: FunctionType,
     owner: str,
+    depth: int,
     frames: dict[CodeType, FrameType],
     ran: dict[tuple[str, int], int],
 ) -> Function:
@@ -103,7 +134,8 @@ def _function(
     variables |= {f"self.{n}": v for n, v in getattr(variables.get("self"), "__dict__", {}).items()}
     words = (name for code in codes for name in code.co_names)
     outer = {name: function.__globals__[name] for name in words if name in function.__globals__}
-    return Function(source, first, last, owner, lines, _all_held(variables), _all_held(outer))
+    held = _all_held(variables), _all_held(outer)
+    return Function(source, first, last, owner, depth, lines, *held)
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
@@ -122,8 +154,8 @@ def _held(value: Any) -> Held:
     if isinstance(value, ModuleType):
         return Held("module", text=value.__name__)
     if isinstance(code := getattr(value, "__code__", None), CodeType):
-        bound = hasattr(value, "__self__")
-        return Held("function", text=", ".join(code.co_varnames[bound : code.co_argcount]))
+        kind = "method" if hasattr(value, "__self__") else "function"
+        return Held(kind, text=", ".join(code.co_varnames[: code.co_argcount]))
     if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
         kind = kind if kind in ("DataFrame", "Series", "matrix") else "array"
         text = _keys(value) if kind == "DataFrame" else str(getattr(value, "dtype", ""))
@@ -179,17 +211,21 @@ def _evaluated(expression: str, scope: dict[str, Any]) -> Held:
         return Held("raised", text=_text(error))
 
 
-def _with_other_code(action: Action, trial: Replace) -> Any:
+@contextlib.contextmanager
+def _patched(trial: Trial) -> Iterator[None]:
     _take_precautions()
-    function = _functions[trial.source, trial.line]
-    original, function.__code__ = function.__code__, marshal.loads(trial.code)
-    _replaced.append(function)
     try:
+        for patch in trial.patches:
+            function = _functions[patch.source, patch.line]
+            _replaced.append((function, function.__code__))
+            function.__code__ = marshal.loads(patch.code)
         _set_timer(trial.seconds)
-        return action()
+        yield
     finally:
         _set_timer(0)
-        _replaced.pop().__code__ = original
+        while _replaced:
+            function, original = _replaced.pop()
+            function.__code__ = original
 
 
 def _set_timer(seconds: float) -> None:

@@ -20,8 +20,8 @@ from numgrade.experiments import (
     smaller,
 )
 from numgrade.experiments.bench import Bench, Cases, Sample, Subject
-from numgrade.experiments.code import exceptions, repair
-from numgrade.experiments.code.reading import Reading, read
+from numgrade.experiments.code import exceptions, facts, repair
+from numgrade.experiments.code.reading import Reading, read, watch
 from numgrade.experiments.observed import Observed
 from numgrade.experiments.plan import Plan
 from numgrade.experiments.probes import can_be_varied
@@ -86,6 +86,8 @@ class _Inquiry:
         matched, left = self._matched(self._seen.values) if self._seen.values else ([], [0])
         if not left:
             return matched
+        if not exception and (unfilled := list(self._unfilled())):
+            return unfilled
         if (reason := unsteady(self._run, self._seen.calls)) is not None:
             return reason or [*self._explained(), *(matched or self._dividing_line())]
         if exception:
@@ -231,9 +233,28 @@ class _Inquiry:
             if found:
                 yield from exceptions.explain(self._subject, found, self._cases.dimensions(sample))
 
+    def _unfilled(self) -> Iterator[Finding]:
+        """The code is read only if the values are as blank as a skeleton's."""
+        values = [value for _, value in self._seen.public.failed]
+        if values and all(map(facts.has_a_blank, values)) and self._reading:
+            yield from facts.unfilled(self._reading)
+
     def _repaired(self) -> Iterator[Finding]:
-        if reading := self._reading:
-            yield from repair.search(self._subject, reading, self._seen.everything, self._second)
+        """Changes that help, and unless they mend everything, what the call was seen to do."""
+        if not (reading := self._reading):
+            return
+        subject, evidence = self._subject, self._seen.everything
+        sample, value = evidence.failed[0]
+        word = facts.not_finite(value, sample.expected)
+        origins = watch(subject, reading, bool(word))
+        search = repair.Search(subject, reading, evidence)
+        yield from search.findings(self._second)
+        if not search.complete:
+            yield from _first(
+                partial(facts.broadcast, subject, reading),
+                partial(facts.wasted, subject, reading),
+                partial(facts.origin, word, origins),
+            )
 
     def _second(self, value_of: ValueOf, removed: bool) -> str:
         """What is still wrong after a change to the code, if that has a name.

@@ -65,7 +65,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
 
     kind: Literal[
         "altered", "ignores", "depends", "form", "special", "unsteady", "kind of input", "example",
-        "exception", "repair", "two slips", "shape", "order",
+        "exception", "repair", "two slips", "shape", "fact", "order",
     ]  # fmt: skip
     text: str
     like: str = ""

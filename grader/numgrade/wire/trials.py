@@ -3,31 +3,46 @@
 from msgspec import Struct
 
 
+SEEN = "__seen__"
+"""What watched code calls, with a value and a key for its expression. It returns the value."""
+
+
+class Patch(Struct, frozen=True, array_like=True):
+    """Other code for a function that a `Trace` has found."""
+
+    source: str
+    line: int
+    code: bytes
+
+
 class _Trial(Struct, frozen=True, tag=True, array_like=True):
-    pass
+    patches: tuple[Patch, ...] = ()
+    seconds: float = 0
+    """Of CPU, after which a patched call raises `Overrun`: changed code may never end."""
+
+
+class Replace(_Trial, frozen=True):
+    """Make the call with its patches."""
 
 
 class Trace(_Trial, frozen=True):
     """Note which lines the call runs. Its value is then a `Traced`."""
 
 
+class Watch(_Trial, frozen=True):
+    """Note what the patches pass to `SEEN`. The call's value is then a `Watched`."""
+
+    finite: bool = False
+    """Whether to look at every value for NaN and infinity."""
+
+
 class Examine(_Trial, frozen=True):
     """Evaluate these where the call raises. Its value is then an `Examined`."""
 
-    expressions: tuple[str, ...]
+    expressions: tuple[str, ...] = ()
 
 
-class Replace(_Trial, frozen=True):
-    """Make the call with other code in a function that a `Trace` has found."""
-
-    source: str
-    line: int
-    code: bytes
-    seconds: float
-    """Of CPU, after which the call raises `Overrun`: changed code may never end."""
-
-
-Trial = Trace | Examine | Replace
+Trial = Replace | Trace | Watch | Examine
 
 
 class Held(Struct, frozen=True, array_like=True):
@@ -50,6 +65,8 @@ class Function(Struct, frozen=True, array_like=True):
     """The last line that has code of its own."""
     owner: str
     """Its class, if it has one."""
+    depth: int
+    """How many of the program's own calls were under way when it was first called."""
     lines: tuple[int, ...]
     """Those that ran."""
     variables: dict[str, Held]
@@ -71,6 +88,13 @@ class Traced(Struct, frozen=True, array_like=True):
     steps: int
     """How many lines were run, counting each time."""
     raised: Raised | None
+
+
+class Watched(Struct, frozen=True, array_like=True):
+    held: dict[str, Held]
+    """By key, the first value."""
+    origins: dict[str, str]
+    """For "NaN" and "infinity", the key of the first value to hold it."""
 
 
 class Examined(Struct, frozen=True, array_like=True):

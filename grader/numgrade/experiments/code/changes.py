@@ -4,87 +4,101 @@ import ast
 from enum import Enum
 from typing import NamedTuple
 
-from numgrade.experiments.code.reading import UNKNOWN, Code, Definition, Splice, called, expressions
+from numgrade.experiments.code.reading import UNKNOWN, Code, Definition, called
 
 NUMPY = "__import__('numpy')"
 ARRAYS = ("array", "matrix", "DataFrame", "Series")
+OF_SIZES = {"range", "arange", "zeros", "ones", "empty", "eye", "identity", "reshape", "view"}
 
 
 class Kind(Enum):
-    """Words to follow "with". They tell the kind of change, and leave the writing to the student.
+    """Words to follow "if", of the code that is pointed to. They leave the writing to the student.
 
-    The likeliest and cheapest come first.
+    They have to be true of every change of the kind, and `{}` takes a change's own words.
+    Those that succeed most often for the fewest tries come first.
     """
 
-    OUTER = "one of the function's own variables in its place"
-    FIXED = "a size taken from the inputs in place of this number"
-    RETURN = "a `return` for this value"
-    LIBRARY = "NumPy's function of that name, which takes whole arrays"
-    EXIT = "this early exit left out"
-    TIES = "ties going to the smallest value, and not to the first"
-    AXIS = "another choice of axis"
-    KEEPDIMS = "the reduced axis kept, so that the result lines up"
-    OPTION = "this option left at its default"
-    BRACKETS = "brackets around the divisor"
-    POWER = "a power (`^` is not one in Python)"
-    WHOLE = "a whole number here (`/` always gives a float)"
-    FLOATS = "floats here in place of whole numbers"
-    SIZE = "another size in its place"
-    BOUND = "a bound or an index changed by one"
-    SLICE = "other bounds on this slice"
-    INTERCEPT = "its first entry (an intercept's) left out or zero"
-    DIAGONAL = "this added to the diagonal alone"
-    REDUCE = "its elements summed or averaged"
-    MEAN = "a mean in place of the sum"
-    SUM = "a sum in place of the mean"
-    FUNCTION = "a related function in place of this one"
-    INSIDE = "this statement inside the loop above it"
-    OUTSIDE = "this statement after its loop, not in it"
-    ACCUMULATE = "this value added to what is there, not put in its place"
-    MATRIX = "a matrix product in place of the elementwise one"
-    ELEMENTWISE = "an elementwise product in place of the matrix product"
-    OUTER_PRODUCT = "an outer product"
-    FLAT = "this made flat"
-    COLUMN = "this made a column"
-    NUMBER = "the one number that it holds taken out of the array"
-    ARRAY = "a NumPy array in place of this list"
-    TRANSPOSE = "this transposed"
-    ORDER = "these in the other order"
-    COMPARISON = "another comparison"
-    SIGN = "the opposite sign"
-    TERM = "this term left out"
-    FACTOR = "this factor left out"
-    STEP = "this step left out"
-    STATEMENT = "this statement left out"
-    COPY = "a copy of it, so that the original is not changed"
-    DIVISION = "multiplying and dividing exchanged"
-    OPERATOR = "adding and multiplying exchanged"
-    ACTIVATION = "an activation function applied to it"
-    SQUARE = "this squared"
-    ROOT = "its square root"
-    WEIGHTED = "this multiplied by another of the vectors, such as the weights"
-    VARIABLE = "another variable in its place"
+    OUTER = "{} is used in its place"
+    FIXED = "this fixed number is replaced by {}"
+    RETURN = "this value is returned"
+    KEPT = "its result, which is now thrown away, is stored"
+    LIBRARY = "NumPy's function of that name is used, which takes whole arrays"
+    EXIT = "this early exit is left out"
+    TIES = "a tie goes to the smallest value, and not to the first"
+    KEEPDIMS = "it keeps the axis that it reduces, so that its result lines up"
+    AXIS = "it works {}"
+    MISPLACED = "this option is given to {}, and not to the call inside that"
+    OPTION = "this option is left at its default"
+    BRACKETS = "{} is part of the divisor (without brackets, it multiplies)"
+    POWER = "it is written as a power (`^` is not one in Python)"
+    WHOLE = "it is made an int"
+    FLOATS = "it gives floats, and is not cut to whole numbers"
+    COUNT = "it counts the indices in this tuple, and not the tuple's one item"
+    UNREAD = "{}, which nothing reads now, is used in its place"
+    TARGET = "the value is stored in another variable: nothing reads this one"
+    SIZE = "{} is used in place of this size"
+    COLUMNS = "it takes a column, and not a row"
+    BOUND = "{}"
+    SLICE = "this slice {}"
+    FLAT = "it is flat, and not of shape {}"
+    COLUMN = "it is a column, and not flat"
+    NUMBER = "it is a single number, and not an array that holds one"
+    ARRAY = "it is a NumPy array, and not a list"
+    INTERCEPT = "its first entry counts as zero, as for an intercept with no penalty"
+    DIAGONAL = "{} is added to the diagonal alone, and not to every element"
+    REDUCE = "its elements are {}"
+    FUNCTION = "it {} instead"
+    MOVED = "this statement runs {}"
+    ACCUMULATE = "the value is added to what is there, and does not replace it"
+    MATRIX = "it is a matrix product, and not an elementwise one"
+    TRANSPOSE = "it is {}"
+    PRODUCT = "it is an {} product"
+    ORDER = "{} change places"
+    COMPARISON = "the comparison {}"
+    SIGN = "{} has the opposite sign"
+    STEP = "{} is left out"
+    TERM = "this term is left out"
+    FACTOR = "this {} is left out"
+    STATEMENT = "this statement is left out"
+    COPY = "it {}, so that the original is not changed"
+    OPERATOR = "it {}"
+    REGROUP = "{} comes {}"
+    MISSING = "it also has {}"
+    APPLIED = "{} is applied to it"
+    SQUARE = "it is squared"
+    VARIABLE = "another of the function's variables is used in its place"
+    SCALED = "this term is multiplied by {}"
 
 
 K = Kind
-OF_VALUES = {K.BRACKETS, K.MEAN, K.SUM, K.SIGN, K.SQUARE, K.ROOT, K.TIES, K.INTERCEPT}
-OF_VALUES |= {K.ACTIVATION, K.WEIGHTED}
-"""These change no shape or type, so they are not tried on code that raises."""
-OF_TYPES = {K.WHOLE, K.NUMBER}
+OF_VALUES = {K.BRACKETS, K.SIGN, K.SQUARE, K.TIES, K.INTERCEPT, K.APPLIED, K.COUNT}
+OF_VALUES |= {K.REGROUP, K.MISSING, K.SCALED}
+"""These seldom change a shape or a type, so they are not tried on code that raises."""
+OF_TYPES = {K.WHOLE, K.NUMBER, K.MISPLACED}
 """These are tried only there."""
-REMOVALS = {K.TERM, K.FACTOR, K.STEP, K.STATEMENT, K.VARIABLE, K.OUTER, K.OUTSIDE, K.COMPARISON}
+OF_NAMES = {K.OUTER, K.LIBRARY, K.STATEMENT}
+"""Only these are tried where a name is not defined."""
+REMOVALS = {K.TERM, K.FACTOR, K.STEP, K.STATEMENT, K.VARIABLE, K.OUTER, K.MOVED, K.COMPARISON}
 """These can hide a slip by cutting off code, which may itself be a known mistake."""
+REPEATED = {K.OUTER, K.FIXED, K.COLUMNS}
+"""A slip of these kinds is made each time that the code is written, so all are changed at once."""
 
 
-class Rewrite(NamedTuple):
+class Change(NamedTuple):
     kind: Kind
     node: Code
     """What the student is pointed to."""
-    splices: tuple[Splice, ...]
+    text: str
+    details: tuple[str, ...] = ()
+    """For the blanks in the kind's words."""
+    replaces: Code | tuple[int, int] | None = None
+    """What the text is put in place of, if that is not `node`."""
+    family: str = ""
+    """Changes of one kind and family are also tried all at once."""
 
-
-Change = tuple[Kind, Code, str]
-"""A piece of code, and the text to put in its place."""
+    @property
+    def words(self) -> str:
+        return self.kind.value.format(*self.details)
 
 
 class Site:
@@ -92,45 +106,53 @@ class Site:
 
     def __init__(self, definition: Definition, statement: ast.stmt) -> None:
         self.definition, self.statement = definition, statement
-        self.source, self.held = definition.text, definition.held
+        self.source, self.held, self.quote = definition.text, definition.held, definition.quote
         self.variables = {
             name: held
             for name, held in definition.function.variables.items()
             if name in definition.parameters
             or definition.stores.get(name, [0])[0] < statement.lineno
         }
-        sizes: dict[int, str] = {}
+        self.unread = [name for name in definition.unread if name in self.variables]
+        sizes: dict[int, tuple[str, str]] = {}
         for name, held in self.variables.items():
-            if held.kind in ARRAYS:
-                for axis, size in enumerate(held.shape):
-                    sizes.setdefault(size, f"{name}.shape[{axis}]")
-            elif held.kind == "int" and name not in definition.stores:
-                sizes.setdefault(int(held.text), name)
+            units = {1: ["elements"], 2: ["rows", "columns"]}.get(len(held.shape), [])
+            for axis, unit in enumerate(units if held.kind in ARRAYS else ()):
+                words = f"the number of {unit} of `{name}`"
+                sizes.setdefault(held.shape[axis], (f"{name}.shape[{axis}]", words))
+            if held.kind == "int" and name not in definition.stores:
+                sizes.setdefault(int(held.text), (name, f"`{name}`"))
         self.widths = {held.shape[1:] for held in self.variables.values() if held.shape[1:]}
-        self.sizes = [text for size, text in sizes.items() if size > 1][:4]
+        self.sizes = [pair for size, pair in sizes.items() if size > 1][:4]
+        """Each as code and in words."""
 
     def text(self, node: Code) -> str:
         """In brackets, so that it can stand anywhere."""
         return f"({self.source(node)})"
 
-    def same(self, code: Code) -> list[Code]:
-        found = (
-            n for s in self.definition.statements for n in expressions(s) if type(n) is type(code)
-        )
-        return [node for node in found if self.source(node) == self.source(code)]
+    def shape(self, node: ast.expr) -> tuple[int, ...] | None:
+        """None unless it is known to be an array or a number."""
+        held = self.definition.seen.get(node) or self.held(node)
+        known = held.kind in (*ARRAYS, "int", "float") or isinstance(node, ast.Constant)
+        return held.shape if known else None
+
+    def may_have(self, node: ast.expr, *dimensions: int) -> bool:
+        shape = self.shape(node)
+        return shape is None or len(shape) in dimensions
 
     def is_size(self, node: ast.expr) -> bool:
         match node:
             case ast.Attribute(attr="size") | ast.Subscript(value=ast.Attribute(attr="shape")):
                 return True
-        return called(node) == "len" or self.held(node).kind == "int"
+        return called(node) in ("len", "size") or self.held(node).kind == "int"
 
     def is_number(self, node: ast.expr) -> bool:
+        if (shape := self.shape(node)) is not None:
+            return not shape
         if isinstance(node, ast.BinOp | ast.UnaryOp):
             parts = (n for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr))
             return all(map(self.is_number, parts))
-        plain = isinstance(node, ast.Constant) or self.held(node).kind == "float"
-        return plain or self.is_size(node)
+        return self.is_size(node)
 
     def operands(self, call: ast.Call) -> list[ast.expr]:
         """Its arguments, after the array whose method it is."""
@@ -142,8 +164,18 @@ class Site:
                     return [owner, *call.args]
         return call.args
 
-    def replaced(self, node: ast.expr, part: Code | ast.keyword, new: str) -> str:
+    def replaced(self, node: ast.expr, part: Code, new: str) -> str:
         """The node's text, with a part of it replaced."""
-        start, (left, right) = self.definition.span(node)[0], self.definition.span(part)  # type: ignore[arg-type]
+        start, (left, right) = self.definition.span(node)[0], self.definition.span(part)
         text = self.source(node).encode()
         return (text[: left - start] + new.encode() + text[right - start :]).decode()
+
+    def extended(self, call: ast.Call, options: str) -> str:
+        """The call's text, with more arguments."""
+        unclosed = self.source(call)[:-1].rstrip(", \n")
+        return f"{unclosed}{'' if unclosed.endswith('(') else ', '}{options})"
+
+
+def is_literal(node: ast.expr) -> bool:
+    node = node.operand if isinstance(node, ast.UnaryOp) else node
+    return isinstance(node, ast.Constant) and type(node.value) is int

@@ -41,7 +41,7 @@ def explain(
     # The same failure on larger inputs shows where each size comes from.
     cases = [(sample.case, sizes.sizes_of(sample.values, dimensions))]
     cases += sizes.larger(sample, dimensions)
-    trial = Examine(tuple(f"({definition.text(node)})" for node in nodes[:_MOST_EXPRESSIONS]))
+    trial = Examine(expressions=tuple(f"({definition.text(n)})" for n in nodes[:_MOST_EXPRESSIONS]))
     replies = (reply(o, Examined) for o in subject.attempt([(case, trial) for case, _ in cases]))
     seen = [
         (dict(zip(nodes, one.held, strict=False)), known) if one and _same(one, raised) else None
@@ -53,9 +53,7 @@ def explain(
     culprit: Code = next((n for n in held if held[n] == Held("raised", (), raised.text)), statement)
     operands = [n for n in _operands(culprit, held) if _is_informative(n, held.get(n, UNKNOWN))]
     if isinstance(culprit, ast.Call) and rule == ARGUMENTS:
-        operands, count = [], len(culprit.args) + len(culprit.keywords)
-        if (function := held.get(culprit.func, UNKNOWN)).kind == "function":
-            rule += f" It is given {count}, and is defined with ({shorten(function.text, 100)})."
+        operands, rule = [], _of_arguments(culprit, held.get(culprit.func, UNKNOWN), raised)
     operands, aspect = operands[:_MOST_OPERANDS], _aspect(raised)
     facts = [f"{definition.quote(n)} {_described(held[n], aspect)}" for n in operands]
     if isinstance(culprit, ast.Attribute) and definition.text(culprit.value) == "self":
@@ -67,17 +65,54 @@ def explain(
         f": {listed(facts)}. " if facts else ". ",
         *_origins(operands * (aspect == "sizes"), [*filter(None, seen)], complete=all(seen)),
         rule,
+        *_passed_for(operands, definition, definitions),
         *(
             _source_of_none(n, definition, statement)
             for n in operands
             if held[n].kind == "NoneType"
         ),
     ]
-    summary = f"{raised.text.partition(':')[0]}. {rule}".strip()
+    summary = f"{raised.text.partition(':')[0]}. {rule_for(raised.text)}".strip()
     example = (("case", "Case", sample.case.name), *_assignments(operands, definition, statement))
     yield Finding(
         "exception", "".join(sentences).strip(), example=example * bool(facts), summary=summary
     )
+
+
+def _of_arguments(call: ast.Call, function: Held, raised: Raised) -> str:
+    if function.kind not in ("function", "method") or "positional" not in raised.text:
+        return f"{raised.text.partition(': ')[2].rstrip('.')}."
+    count, parameters = len(call.args) + len(call.keywords), shorten(function.text, 100)
+    text = f"The call passes {count} argument{'s' * (count != 1)}, and the parameters of"
+    text += f" `{called(call)}` are ({parameters})."
+    if function.kind == "method":
+        first = parameters.partition(",")[0]
+        text += " A method also gets the object itself, as its first argument"
+        text += "." if first == "self" else ", and this one has no `self` to take it."
+    return text
+
+
+def _passed_for(
+    operands: Sequence[ast.expr],
+    definition: Definition,
+    definitions: Sequence[Definition],
+) -> Iterator[str]:
+    """Arguments that look misplaced: a float, None, or one with the name of another parameter."""
+    nodes = ((d, n) for d in definitions for found in d.parts.values() for n in found)
+    calls = [(d, n) for d, n in nodes if called(n) == definition.node.name]
+    if len(calls) != 1 or not isinstance(call := calls[0][1], ast.Call):
+        return
+    caller, parameters = calls[0][0], [p for p in definition.parameters if p != "self"]
+    used = {definition.text(n) for operand in operands for n in expressions(operand)}
+    given = [
+        f"{caller.quote(argument)} for `{name}`"
+        for name, argument in zip(parameters, call.args, strict=False)
+        if name in used and name not in definition.stores and name != caller.text(argument)
+        if caller.text(argument) in parameters
+        or caller.held(argument).kind in ("float", "NoneType")
+    ]
+    if given and not any(isinstance(argument, ast.Starred) for argument in call.args):
+        yield f" The call of `{definition.node.name}` ({caller.place(call)}) passes {listed(given)}."
 
 
 def _same(examined: Examined, raised: Raised) -> bool:
@@ -94,7 +129,10 @@ def _operands(code: Code, held: dict[ast.expr, Held]) -> list[ast.expr]:
         case ast.Call(func=function, keywords=keywords):
             found += (keyword.value for keyword in keywords)
             found[0] = function.value if isinstance(function, ast.Attribute) else function
-            if held.get(function, UNKNOWN).kind == "function":  # its parameters are no clue
+            if held.get(function, UNKNOWN).kind in (
+                "function",
+                "method",
+            ):  # its parameters are no clue
                 del found[0]
         case ast.Assign(targets=[ast.Subscript() as target], value=value):
             whole, part = (held.get(node, UNKNOWN) for node in (target.value, target))
@@ -110,7 +148,8 @@ def _operands(code: Code, held: dict[ast.expr, Held]) -> list[ast.expr]:
 
 def _is_informative(node: ast.expr, held: Held) -> bool:
     idle = ("", "raised", "module", "type", "builtin_function_or_method", "ufunc")
-    return not isinstance(getattr(node, "operand", node), ast.Constant) and held.kind not in idle
+    written = all(isinstance(n, ast.Constant | ast.UnaryOp | ast.Tuple) for n in expressions(node))
+    return not written and held.kind not in idle
 
 
 def _aspect(raised: Raised) -> str:
@@ -144,7 +183,7 @@ def _described(held: Held, aspect: str) -> str:
         case "dict", _:
             return f"is a dict with the keys {text}" if text else "is an empty dict"
         case "list" | "tuple", (length,):
-            return f"is a {held.kind} of length {length}"
+            return f"is a {held.kind} of {length} item{'s' * (length != 1)}"
     return f"is a {shorten(held.kind, 40)}" + f" of shape {held.shape}" * bool(held.shape)
 
 
@@ -160,7 +199,7 @@ def _origins(
         for series in zip(*numbers, strict=True) if len(set(map(len, numbers))) == 1 else ():
             words = sizes.origin(series, [known for _, known in seen])
             fixed = complete and len(seen) > 1 and len(set(series)) == 1 and series[0] > 2
-            words = f"is {words}" if words else "stays the same for inputs of other sizes" * fixed
+            words = f"is {words}" if words else "does not follow any size of the inputs" * fixed
             meanings.setdefault(series[0], set()).add(words)
     facts = [f"{n} {min(words)}" for n, words in meanings.items() if len(words) == 1 and min(words)]
     if facts:
@@ -215,6 +254,8 @@ def _undefined(name: str, definition: Definition, statement: ast.stmt, subject: 
     else:
         text += ", and nothing has defined or imported it."
     is_called = name in map(called, expressions(statement))
-    if not is_called and (close := nearest(name, definition.parameters)):
-        text += f" There is a parameter `{close}`."
+    known = [n for n in definition.function.variables if n.isidentifier()]
+    stem = next((n for n in known if n == name.partition("_")[0]), None)
+    if not is_called and (close := nearest(name, known) or stem):
+        text += f" There is a {'parameter' if close in definition.parameters else 'variable'} `{close}`."
     return Finding("exception", text, summary="It uses a name that is not defined.")

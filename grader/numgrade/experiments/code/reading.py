@@ -15,13 +15,14 @@ from msgspec import MsgspecError, msgpack
 from numgrade.experiments.bench import Sample, Subject, returned
 from numgrade.judge.show import shorten
 from numgrade.wire.messages import Outcome
-from numgrade.wire.trials import Function, Held, Raised, Trace, Traced
+from numgrade.wire.trials import SEEN, Function, Held, Patch, Raised, Trace, Traced, Watch, Watched
 
-Code = ast.expr | ast.stmt
+Code = ast.expr | ast.stmt | ast.keyword
 Splice = tuple[int, int, str]
 """The text to put between two offsets."""
 UNKNOWN = Held("")
 _MOST_FUNCTIONS, _MOST_LINES, _MOST_QUOTED = 40, 300, 70
+_COMPUTED = ast.Name | ast.Attribute | ast.Subscript | ast.BinOp | ast.UnaryOp | ast.Call
 _T = TypeVar("_T")
 
 
@@ -47,26 +48,47 @@ class Definition:
         if not isinstance(node, ast.FunctionDef):
             raise ValueError("a lambda")
         self.node = node
+        self.seen: dict[ast.expr, Held] = {}
+        """The first value of each expression, once the call has been watched."""
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
         """Those that ran, in the order of the text."""
-        found = (n for n in ast.walk(self.node) if isinstance(n, ast.stmt) and n is not self.node)
+        found = (n for n in self.parents if isinstance(n, ast.stmt))
         ran = set(self.function.lines)
         return sorted((s for s in found if not ran.isdisjoint(head(s))), key=self.span)
+
+    @cached_property
+    def parts(self) -> dict[ast.stmt, list[ast.expr]]:
+        """The expressions of each statement that ran."""
+        return {statement: list(expressions(statement)) for statement in self.statements}
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: n for n in ast.walk(self.node) for child in ast.iter_child_nodes(n)}
+
+    @cached_property
+    def unread(self) -> list[str]:
+        """The variables and parameters that no line which ran has read."""
+        names = (n for nodes in self.parts.values() for n in nodes if isinstance(n, ast.Name))
+        read = {n.id for n in names if isinstance(n.ctx, ast.Load)} | {"self"}
+        return [
+            name for name in self.function.variables if name.isidentifier() and name not in read
+        ]
 
     @cached_property
     def stores(self) -> dict[str, list[int]]:
         """By variable, the lines that assign it."""
         found: dict[str, list[int]] = {}
-        for node in ast.walk(self.node):
+        for node in self.parents:
             if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
                 found.setdefault(self.text(node), []).append(node.lineno)
         return {name: sorted(lines) for name, lines in found.items()}
 
     @cached_property
     def parameters(self) -> list[str]:
-        return [node.arg for node in ast.walk(self.node.args) if isinstance(node, ast.arg)]
+        given = self.node.args
+        return [node.arg for node in (*given.posonlyargs, *given.args, *given.kwonlyargs)]
 
     def statement_at(self, raised: Raised | None) -> ast.stmt | None:
         here = raised and raised.source == self.function.source
@@ -111,7 +133,17 @@ class Definition:
     def place(self, node: Code) -> str:
         return f"{self.function.source}, line {node.lineno}"
 
-    def compiled(self, splices: Sequence[Splice]) -> bytes | None:
+    def located(self, node: Code) -> str:
+        """Quoted with its place, and with the code around it if it may stand there twice."""
+        around: ast.AST | None = self.parents.get(node)
+        while isinstance(around, ast.Tuple | ast.List | ast.keyword):
+            around = self.parents[around]
+        short = isinstance(node, ast.Name | ast.Constant | ast.Slice | ast.keyword)
+        within = short and isinstance(around, ast.expr | ast.Assign | ast.AugAssign)
+        context = f" in {self.quote(around)}" if within else ""  # type: ignore[arg-type]
+        return f"{self.quote(node)}{context} ({self.place(node)})"
+
+    def patch(self, splices: Sequence[Splice]) -> Patch | None:
         """The function's code with these changes. None if they do not make Python."""
         text = self._text
         for start, end, new in sorted(splices, reverse=True):
@@ -122,7 +154,7 @@ class Definition:
             return None
         for _ in range(1 + bool(self.node.col_offset)):
             code = [c for c in code.co_consts if isinstance(c, CodeType)][-1]
-        return marshal.dumps(code)
+        return Patch(self.function.source, self.function.first, marshal.dumps(code))
 
 
 def _indent(line: str) -> int:
@@ -170,10 +202,24 @@ class Reading(NamedTuple):
     steps: int
     raised: Raised | None
 
+    @property
+    def seconds(self) -> float:
+        """Of CPU: more than a call takes, unless a change has made it endless."""
+        return 0.01 + 5e-5 * self.steps
 
-def read(subject: Subject, sample: Sample) -> Reading | None:
+    def suspects(self, subject: Subject) -> list[Definition]:
+        """The functions that raise, or have not passed a question of their own."""
+        return [
+            one
+            for one in self.definitions
+            if one.statement_at(self.raised)
+            or (one.function.owner or one.node.name) not in subject.sound
+        ]
+
+
+def read(subject: Subject, sample: Sample, trial: Trace | None = None) -> Reading | None:
     """A function that cannot be parsed by itself is left out."""
-    [outcome] = subject.attempt([(sample.case, Trace())])
+    [outcome] = subject.attempt([(sample.case, trial or Trace())])
     if not (trace := reply(outcome, Traced)):
         return None
     definitions = []
@@ -182,3 +228,35 @@ def read(subject: Subject, sample: Sample) -> Reading | None:
             with suppress(SyntaxError, ValueError, LookupError):
                 definitions.append(Definition(function, subject.sources[function.source]))
     return Reading(sample, definitions, trace.steps, trace.raised)
+
+
+Origins = dict[str, tuple[Definition, ast.expr]]
+"""For "NaN" and "infinity", the first expression to hold it."""
+
+
+def watch(subject: Subject, reading: Reading, finite: bool) -> Origins:
+    """Fills in `seen` for each suspect. `finite` asks for the origins too."""
+    watched: dict[str, tuple[Definition, ast.expr]] = {}
+    patches = []
+    for definition in reading.definitions if finite else reading.suspects(subject):
+        splices = []
+        for node in (node for nodes in definition.parts.values() for node in nodes):
+            is_called = getattr(definition.parents[node], "func", None) is node
+            if isinstance(node, _COMPUTED) and is_read(node) and not is_called:
+                if isinstance(node, ast.Name) and definition.held(node).kind == "module":
+                    continue
+                # Brackets that close at one place are sorted by key, and inner ones come first.
+                key, (start, end) = f"{len(watched):05}", definition.span(node)
+                watched[key] = definition, node
+                splices += [(start, start, f"{SEEN}(("), (end, end, f"), '{key}')")]
+        patches.append(definition.patch(splices))
+    trial = Watch(tuple(filter(None, patches)), 10 * reading.seconds, finite)
+    found = reply(subject.attempt([(reading.sample.case, trial)])[0], Watched) or Watched({}, {})
+    for key in found.held.keys() & watched:
+        definition, node = watched[key]
+        definition.seen[node] = found.held[key]
+    return {word: watched[key] for word, key in found.origins.items() if key in watched}
+
+
+def is_read(node: ast.expr) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Load | None)

@@ -1,185 +1,275 @@
-"""Looks for one small change to the student's code that makes the public cases right."""
+"""Looks for one or two small changes to the student's code that make the public cases right."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
+import numpy as np
 
+from numgrade.errors import listed
 from numgrade.experiments import sketch
 from numgrade.experiments.bench import Evidence, Sample, Subject, returned
-from numgrade.experiments.code.changes import NUMPY, OF_TYPES, OF_VALUES, REMOVALS, Kind, Rewrite
-from numgrade.experiments.code.reading import Definition, Reading
-from numgrade.experiments.code.rewrites import rewrites
+from numgrade.experiments.code.candidates import Candidate, candidates, depth, patches
+from numgrade.experiments.code.changes import NUMPY, REMOVALS, K
+from numgrade.experiments.code.reading import Reading, called, read
 from numgrade.judge.compare import compare
 from numgrade.records.result import Finding
 from numgrade.wire.messages import Outcome
-from numgrade.wire.trials import Replace
+from numgrade.wire.trials import Replace, Trace
 
 SecondSlip = Callable[[Callable[[Sample], Any], bool], str]
 """Words for what is wrong with changed code, given its values and whether code was removed."""
-_MOST, _AT_ONCE, _MOST_ENDLESS = 200, 16, 4
+_MOST, _MOST_SECOND, _AT_ONCE, _MOST_ENDLESS = 200, 160, 12, 4
 _STEPS = 30_000
-"""The lines that all the tries may run together, so that slow code gets few."""
-_ORDER = {kind: number for number, kind in enumerate(Kind)}
+"""The lines that the tries of one round may run together, so that slow code gets few."""
+_NEARER = 10
+"""A change that only makes the error smaller has to divide it by this."""
+_OF_SCALE = (K.SIZE, K.FACTOR, K.OPERATOR, K.SCALED, K.SIGN, K.BRACKETS)
+"""In a caller, one of these may only make up for a slip in the function that it calls."""
+_CUTS = (K.TERM, K.FACTOR, K.STATEMENT, K.MOVED, K.EXIT, K.REDUCE, K.VARIABLE)
+"""These get past almost any exception, so that alone is no sign that they are right."""
 
 
-class _Candidate(NamedTuple):
-    definition: Definition
-    rewrite: Rewrite
+class _Try(NamedTuple):
+    steps: tuple[Candidate, ...]
+    """One change, or two that are made together."""
     trial: Replace
+    outcome: Outcome
+
+
+class _Progress(NamedTuple):
+    """How far a value is on the way to the right one. The first three count its parts."""
+
+    right: int
+    shaped: int
+    finite: int
+    returned: bool
+    nearness: float
+    """Minus the mean error of the finite parts."""
 
 
 class _Mended(NamedTuple):
     share: float
     """Of what is wrong, from 0 to 1."""
     outcome: str
+    steps: tuple[Candidate, ...]
 
 
-def search(
-    subject: Subject, reading: Reading, evidence: Evidence, second_slip: SecondSlip
-) -> Iterator[Finding]:
-    """The first change that mends everything, or else the one that mends most."""
-    sample, before = evidence.failed[0]
-    keys = sketch.keys_of([sample.expected])
-    right = sample.right_parts(before, keys)
-    best: tuple[_Mended, _Candidate] | None = None
-    idle: set[bytes] = set()
-    for candidate, outcome in _tried(subject, reading):
-        if not outcome.value or outcome.value in idle:
-            continue
-        value, mended = returned(outcome), None
-        if (now := sample.right_parts(value, keys)) > right:
-            mended = _confirmed(subject, evidence, candidate, keys, now - right)
-        elif now == right and not best:
-            values = partial(_value, subject, candidate, {sample.case.inputs: value})
-            if words := second_slip(values, candidate.rewrite.kind in REMOVALS):
-                mended = _Mended(0.1, f"a second slip remains: {words}")
-            idle.update(() if mended else [outcome.value])
+class Search:
+    def __init__(self, subject: Subject, reading: Reading, evidence: Evidence) -> None:
+        self._subject, self._reading, self._evidence = subject, reading, evidence
+        self._sample, self._before = evidence.failed[0]
+        self._keys = sketch.keys_of([self._sample.expected])
+        self._right = self._sample.right_parts(self._before, self._keys)
+        self._wanted = [
+            sketch.flat(part, sketch.PLAIN)
+            for part in sketch.parts(self._sample.expected, self._keys)
+        ]
+        self._candidates = candidates(reading, reading.suspects(subject))
+        self._tried: set[int] = set()
+        self._unfinished: dict[bytes, tuple[_Try, set[int]]] = {}
+        """By value, the first change to give it, and the parts that are right in it."""
+        self.complete = False
+        """Whether what was found mends everything."""
+
+    def findings(self, second_slip: SecondSlip) -> Iterator[Finding]:
+        """The changes that mend everything, or else the one that mends most."""
+        best = self._best(self._candidates, _MOST)
+        if best and best.share >= 0.9:
+            floor = depth(best.steps[0])
+            deeper = [c for c in self._candidates if depth(c) > floor and id(c) not in self._tried]
+            other = self._best(deeper, _MOST_SECOND)
+            best = other if other and other.share >= best.share else best
         else:
-            idle.add(outcome.value)
-        if mended and (not best or mended.share > best[0].share):
-            best = (mended, candidate) if _matters(subject, reading, candidate, outcome) else best
-        if best and best[0].share == 1:
-            break
-    if best:
-        (_, words), (definition, (kind, node, _), _) = best
-        place = f"{definition.quote(node)} ({definition.place(node)})"
-        yield Finding(
-            "repair",
-            f"Look at {place}. With {kind.value}, {words}",
-            example=(definition.line(node),),
-            summary=f"A change in one place helps: {kind.value}.",
-        )
+            best = self._with_a_second() or best or self._with_a_name(second_slip)
+        if best:
+            self.complete = best.share == 1
+            yield from self._findings(best)
 
+    def _best(self, found: Sequence[Candidate], most: int, *first: Candidate) -> _Mended | None:
+        """Of these changes, each made on top of `first`."""
+        best, seen = None, set()
+        for one in self._tries(found, most, first):
+            if not (packed := one.outcome.value) or packed in seen:
+                continue
+            now = self._sample.right_parts(returned(one.outcome), self._keys)
+            whole = len(now) == len(self._keys)
+            mended = (
+                self._confirmed(one, now) if now > self._right and (whole or not first) else None
+            )
+            if mended and (not best or self._merit(mended) > self._merit(best)):
+                best = mended if self._matters(one) else best
+            if not whole:
+                seen.add(packed)
+                self._unfinished.setdefault(packed, (one, now)) if not first else None
+            if best and best.share >= 0.9:
+                break
+        return best
 
-def _tried(subject: Subject, reading: Reading) -> Iterator[tuple[_Candidate, Outcome]]:
-    """A line where one change has made a loop endless is then left alone."""
-    endless: set[tuple[Definition, int]] = set()
-    candidates = islice(_candidates(subject, reading), min(_MOST, _STEPS // max(reading.steps, 1)))
-    safe = (one for one in candidates if (one.definition, one.rewrite.node.lineno) not in endless)
-    while len(endless) < _MOST_ENDLESS and (some := list(islice(safe, _AT_ONCE))):
-        outcomes = subject.attempt([(reading.sample.case, one.trial) for one in some])
-        for one, outcome in zip(some, outcomes, strict=True):
-            if not outcome:
-                return
-            if outcome.failure and "Overrun" in outcome.failure.kinds:
-                endless.add((one.definition, one.rewrite.node.lineno))
-            yield one, outcome
+    @staticmethod
+    def _merit(mended: _Mended) -> tuple[float, int]:
+        return mended.share, depth(mended.steps[0])
 
+    def _tries(
+        self, found: Sequence[Candidate], most: int, first: tuple[Candidate, ...]
+    ) -> Iterator[_Try]:
+        """A line where one change has made a loop endless is then left alone."""
+        reading, made = self._reading, [edit for step in first for edit in step]
+        endless: set[int] = set()
 
-def _candidates(subject: Subject, reading: Reading) -> Iterator[_Candidate]:
-    found = []
-    for definition in reading.definitions:
-        raising = definition.statement_at(reading.raised)
-        if raising or (definition.function.owner or definition.node.name) not in subject.sound:
-            found += [
-                (statement is not raising, _ORDER[rewrite.kind], definition, rewrite)
-                for statement in definition.statements
-                if statement is raising or not _only_reports(statement)
-                for rewrite in rewrites(definition, statement)
-                if rewrite.kind not in (OF_VALUES if reading.raised else OF_TYPES)
-            ]
-    seconds, seen = 0.01 + 5e-5 * reading.steps, set()
-    for *_, definition, rewrite in sorted(found, key=lambda entry: entry[:2]):
-        function = definition.function
-        if (key := (function.source, function.first, rewrite.splices)) not in seen:
-            seen.add(key)
-            if code := definition.compiled(rewrite.splices):
-                trial = Replace(function.source, function.first, code, seconds)
-                yield _Candidate(definition, rewrite, trial)
+        def trials() -> Iterator[tuple[Candidate, Replace]]:
+            known = set()
+            for candidate in found:
+                key = tuple((edit.definition, edit.splice) for edit in candidate)
+                clash = any(a.overlaps(b) for a in made for b in candidate)
+                if (
+                    key not in known
+                    and not clash
+                    and candidate[0].change.node.lineno not in endless
+                ):
+                    known.add(key)
+                    if code := patches([*made, *candidate]):
+                        yield candidate, Replace(code, reading.seconds)
 
+        pending = islice(trials(), min(most, _STEPS // max(reading.steps, 1)))
+        while len(endless) < _MOST_ENDLESS and (some := list(islice(pending, _AT_ONCE))):
+            outcomes = self._subject.attempt([(self._sample.case, trial) for _, trial in some])
+            for (candidate, trial), outcome in zip(some, outcomes, strict=True):
+                if not outcome:
+                    return
+                if outcome.failure and "Overrun" in outcome.failure.kinds:
+                    endless.add(candidate[0].change.node.lineno)
+                self._tried.add(id(candidate))
+                yield _Try((*first, candidate), trial, outcome)
 
-def _only_reports(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Expr(value=ast.Constant() | ast.Call(func=ast.Name(id="print"))) | ast.Assert():
+    def _with_a_second(self) -> _Mended | None:
+        """After the change that gets furthest, a second one that mends all the rest."""
+        raised, ranked = self._reading.raised, []
+        for one, now in self._unfinished.values():
+            cut = raised and one.steps[0][0].change.kind in _CUTS
+            if now > self._right or (now == self._right and not cut):
+                ranked.append((self._progress(returned(one.outcome), now), one))
+        start = self._progress(self._before, self._right)
+        progress, first = max(ranked, key=lambda pair: pair[0], default=(start, None))
+        if not first or progress <= start._replace(nearness=start.nearness / _NEARER):
+            return None
+        found = self._candidates
+        if raised:  # more lines run now
+            if not (reading := read(self._subject, self._sample, Trace(first.trial.patches, 1))):
+                return None
+            self._reading, found = reading, candidates(reading, reading.suspects(self._subject))
+        best = self._best(found, _MOST_SECOND, *first.steps)
+        return best if best and best.share == 1 and self._matters(first) else None
+
+    def _progress(self, value: Any, right: set[int]) -> _Progress:
+        ours = [sketch.flat(part, sketch.PLAIN) for part in sketch.parts(value, self._keys)]
+        pairs = zip(ours, self._wanted, strict=True)
+        gaps = [np.abs(a[0] - b[0]) for a, b in pairs if a and b and a[1] == b[1]]
+        finite = [gap for gap in gaps if np.isfinite(gap).all()]
+        nearness = -sum(float(gap.mean()) for gap in finite)
+        return _Progress(len(right), len(gaps), len(finite), value is not None, nearness)
+
+    def _with_a_name(self, second_slip: SecondSlip) -> _Mended | None:
+        """A change that leaves a slip which is known by its values."""
+        for one, now in self._unfinished.values():
+            removed = one.steps[0][0].change.kind in REMOVALS
+            words = now == self._right and second_slip(partial(self._value, one), removed)
+            if words and self._matters(one):
+                return _Mended(
+                    0.1, f"one other slip is left. {words[0].upper()}{words[1:]}", one.steps
+                )
+        return None
+
+    def _value(self, one: _Try, sample: Sample) -> Any:
+        if sample.case.inputs == self._sample.case.inputs:
+            return returned(one.outcome)
+        return returned(self._subject.attempt([(sample.case, one.trial)])[0])
+
+    def _matters(self, one: _Try) -> bool:
+        """False if zero does as well as the new code: it is empty or zero, or nothing uses it."""
+        edits = [edit for step in one.steps for edit in step]
+        last = edits[-1]
+        node = last.change.node if last.change.kind in (K.BOUND, K.FUNCTION) else last.target
+        if not isinstance(node, ast.expr) or "with zeros" in last.change.words:
             return True
-    return False
+        start, end = last.definition.span(node)
+        code = patches(edits, (start, start, f"{NUMPY}.multiply(("), (end, end, "), 0)"))
+        trials = [(self._sample.case, Replace(code, one.trial.seconds))] if code else []
+        return all(not o or o.value != one.outcome.value for o in self._subject.attempt(trials))
+
+    def _confirmed(self, one: _Try, right: set[int]) -> _Mended | None:
+        """`right` are the parts of the result that are right on the first input."""
+        evidence, keys = self._evidence, self._keys
+        failed = [sample for sample, _ in evidence.failed]
+        samples = [*failed, *evidence.passed]
+        others = self._subject.attempt([(sample.case, one.trial) for sample in samples[1:]])
+        outcomes = [one.outcome, *others]
+        passes = list(map(_passes, outcomes, samples))
+        if not all(passes[len(failed) :]):
+            return None
+        mended = [sample for sample, passed in zip(failed, passes, strict=False) if passed]
+        if all(passes) and len(samples) + _telling(mended, None) > 2:
+            return _Mended(1, f"every {evidence.noun} passes.", one.steps)
+        raised = self._before is None
+        alike = [sample for sample, value in evidence.failed if (value is None) == raised]
+        if mended == alike and len(evidence.passed) + _telling(mended, None) > 2:
+            now = "raises an exception" if raised else "gives a wrong value"
+            words = f"every {evidence.noun} that now {now} passes. The other failures remain."
+            return _Mended(0.9, words, one.steps)
+        # Short of everything, a change has to give precise numbers on most inputs.
+        gained = sorted(right - self._right)
+        for part in (None, *gained) if len(keys) > 1 else (None,):
+            if part is not None:
+                pairs = zip(failed, outcomes, strict=False)
+                mended = [s for s, o in pairs if part in s.right_parts(returned(o), keys)]
+            key = None if part is None else keys[part]
+            if 2 * len(mended) > len(failed) and _telling(mended, key) > 1:
+                words = "your result" if part is None else sketch.subject(key, failed[0].case)
+                where = f"every {evidence.noun}" if len(mended) == len(failed) else "most cases"
+                share = len(mended) / len(failed) * (1 if part is None else len(gained) / len(keys))
+                words = f"{words} is right in {where}, though not everything passes yet."
+                return _Mended(min(share, 0.89), words, one.steps)
+        return None
+
+    def _findings(self, best: _Mended) -> Iterator[Finding]:
+        *first, last = best.steps
+        for step in first:
+            yield self._finding(step, "Look at {}. If {}, one other slip is left.")
+        opening = (
+            "Then look at {}. With that first change made, if {},"
+            if first
+            else "Look at {}. If {},"
+        )
+        yield self._finding(last, opening, f" {best.outcome}")
+
+    def _finding(self, step: Candidate, opening: str, outcome: str = "") -> Finding:
+        definition, change = step[0]
+        place = definition.located(change.node)
+        text = opening.format(place, change.words + _elsewhere(step)) + outcome
+        suspects = self._reading.suspects(self._subject)
+        inner = {d.node.name for d in suspects if d.function.depth > definition.function.depth}
+        line = (n for nodes in definition.parts.values() if change.node in nodes for n in nodes)
+        if change.kind in _OF_SCALE and (callee := min(inner & set(map(called, line)), default="")):
+            text += f" That may only make up for a slip in `{callee}`, which this line calls."
+        lines = dict.fromkeys(edit.definition.line(edit.change.node) for edit in step)
+        summary = re.sub(r"`[^`]*`|(?<=line )\d+|\(\d+, \d+\)", "…", change.words)
+        return Finding("repair", text, example=tuple(lines)[:4], summary=f"It helps if {summary}.")
 
 
-def _matters(subject: Subject, reading: Reading, candidate: _Candidate, mended: Outcome) -> bool:
-    """Where the result does not depend on the value that raised, any change may silence it."""
-    definition, rewrite, trial = candidate
-    if not reading.raised or isinstance(rewrite.node, ast.stmt):
-        return True
-    spoilt = [
-        (start, end, f"{NUMPY}.multiply({text}, 1.37)") for start, end, text in rewrite.splices
-    ]
-    code = definition.compiled(spoilt)
-    [outcome] = (
-        subject.attempt([(reading.sample.case, replace(trial, code=code))]) if code else [None]
-    )
-    return not outcome or outcome.value != mended.value
-
-
-def _value(subject: Subject, candidate: _Candidate, known: dict[bytes, Any], sample: Sample) -> Any:
-    if sample.case.inputs in known:
-        return known[sample.case.inputs]
-    return returned(subject.attempt([(sample.case, candidate.trial)])[0])
+def _elsewhere(candidate: Candidate) -> str:
+    if len(candidate) == 1:
+        return ""
+    first, *lines = dict.fromkeys(edit.change.node.lineno for edit in candidate)
+    where = f"line{'s' * (len(lines) > 1)} {listed([*map(str, lines)])}"
+    return f" (and likewise on {where if lines else f'the rest of line {first}'})"
 
 
 def _passes(outcome: Outcome | None, sample: Sample) -> bool:
     value = outcome and outcome.value
     return bool(value) and compare(returned(outcome), sample.expected, sample.case.rule).close
-
-
-def _confirmed(
-    subject: Subject,
-    evidence: Evidence,
-    candidate: _Candidate,
-    keys: Sequence[sketch.Key],
-    gained: set[int],
-) -> _Mended | None:
-    """`gained` are the parts of the result that it has mended on the first input."""
-    failed = [sample for sample, _ in evidence.failed]
-    samples = [*failed, *evidence.passed]
-    outcomes = subject.attempt([(sample.case, candidate.trial) for sample in samples])
-    passes = list(map(_passes, outcomes, samples))
-    if not all(passes[len(failed) :]):
-        return None
-    mended = [sample for sample, passed in zip(failed, passes, strict=False) if passed]
-    if all(passes) and len(samples) + _telling(mended, None) > 2:
-        return _Mended(1, f"every {evidence.noun} passes.")
-    raised = evidence.failed[0][1] is None
-    alike = [sample for sample, value in evidence.failed if (value is None) == raised]
-    if mended == alike and len(evidence.passed) + _telling(mended, None) > 2:
-        left = "give a wrong value" if raised else "raise"
-        return _Mended(0.9, f"every {evidence.noun} passes, but for those that {left}.")
-    # Short of everything, a change has to give precise numbers on most inputs.
-    for part in (None, *sorted(gained)) if len(keys) > 1 else (None,):
-        if part is not None:
-            pairs = zip(failed, outcomes, strict=False)
-            mended = [s for s, o in pairs if part in s.right_parts(returned(o), keys)]
-        key = None if part is None else keys[part]
-        if 2 * len(mended) > len(failed) and _telling(mended, key) > 1:
-            words = "your result" if part is None else sketch.subject(key, failed[0].case)
-            where = f"every {evidence.noun}" if len(mended) == len(failed) else "most cases"
-            outcome = f"{words} is right in {where}"
-            share = len(mended) / len(failed) * (1 if part is None else len(gained) / len(keys))
-            return _Mended(min(share, 0.99), f"{outcome}. A second slip remains.")
-    return None
 
 
 def _telling(samples: Sequence[Sample], key: sketch.Key) -> int:

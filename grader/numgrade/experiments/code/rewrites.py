@@ -1,208 +1,292 @@
-"""The small changes that are tried on a student's function, each the undoing of a common slip."""
+"""The changes that are tried on one expression, each the undoing of a common slip."""
 
 import ast
 import builtins
 import math
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
-from numgrade.experiments.code.changes import ARRAYS, NUMPY, Change, K, Kind, Rewrite, Site
-from numgrade.experiments.code.reading import UNKNOWN, Code, Definition, called, expressions
+from numgrade.errors import nearest
+from numgrade.experiments.code.changes import ARRAYS, NUMPY, OF_SIZES, Change, K, Site, is_literal
+from numgrade.experiments.code.reading import UNKNOWN, called, is_read
+from numgrade.wire.trials import Held
 
+PRODUCT = re.compile(r"@|dot\(|matmul\(")
+# The sigmoid and the ReLU, written so that they take tensors too.
+ACTIVATIONS = (f"1 / (1 + {math.e} ** -{{}})", "(lambda a: a * (a > 0))({})")
+SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+_DOING = {"+": "adding", "-": "subtracting", "*": "multiplying by", "/": "dividing by"}
+_DOING["**"] = "raising to the power"
 _REDUCTIONS = {"sum", "mean", "average", "max", "min", "amax", "amin", "std", "var", "norm"}
 _ALONG_AN_AXIS = {*_REDUCTIONS, "argmax", "argmin", "argsort", "concatenate", "append", "softmax"}
-_OF_SIZES = {"range", "arange", "zeros", "ones", "empty", "eye", "identity", "reshape", "view"}
-_STEPS = {"sqrt", "abs", "clip", "round", "int", "sum", "mean", "exp", "log", "square", "sorted"}
-_STEPS |= {"where", "maximum", "minimum", "max", "min", "transpose", "astype", "unique", "diag"}
-_PAIRS = (
-    *(("min", "max"), ("argmin", "argmax"), ("minimum", "maximum"), ("floor", "ceil")),
-    *(("max", "argmax"), ("min", "argmin"), ("sort", "argsort"), ("any", "all")),
-    *(("zeros", "ones"), ("zeros_like", "ones_like"), ("append", "extend")),
-    *(("std", "var"), ("mean", "median"), ("log", "log2"), ("log", "log10")),
-    *(("hstack", "vstack"), ("hstack", "column_stack")),
+_CURVES = {"sqrt", "abs", "exp", "log", "square", "sum", "mean", "sigmoid"}
+_STEPS = {*_CURVES, "clip", "round", "int", "sorted", "squeeze", "transpose", "astype", "unique"}
+_STEPS |= {"where", "maximum", "minimum", "max", "min", "diag"}
+# By function: those that it is written for by mistake, and what it does.
+_FUNCTIONS = {
+    "sum": ("mean", "sums"),
+    "mean": ("sum median", "takes the mean"),
+    "min": ("max argmin", "gives the smallest value"),
+    "max": ("min argmax", "gives the largest value"),
+    "argmin": ("argmax min", "gives the position of the smallest value"),
+    "argmax": ("argmin max", "gives the position of the largest value"),
+    "minimum": ("maximum", "takes the smaller of two values"),
+    "maximum": ("minimum", "takes the larger of two values"),
+    "sort": ("argsort", "gives the sorted values"),
+    "argsort": ("sort", "gives the positions of the sorted values"),
+    "floor": ("ceil", "rounds down"),
+    "ceil": ("floor", "rounds up"),
+    "zeros": ("ones empty", "fills the array with zeros"),
+    "ones": ("zeros empty", "fills the array with ones"),
+    "std": ("var", "gives the standard deviation"),
+    "var": ("std", "gives the variance"),
+    "log": ("log2 log10", "takes the natural logarithm"),
+    "log2": ("log log10", "takes the logarithm to base 2"),
+    "hstack": ("vstack", "joins side by side"),
+    "column_stack": ("hstack", "joins as columns"),
+}
+_ANY_MATRIX = "uses a method that needs no square, invertible matrix"
+# Likewise, where the arguments change too.
+_CALLS = (
+    ("expit", f"{NUMPY}.exp({{0}})", "is the plain exponential"),
+    ("ones", f"{NUMPY}.eye({NUMPY}.ravel({{0}})[0])", "makes an identity matrix"),
+    ("solve", f"{NUMPY}.linalg.pinv({{0}}) @ {{1}}", _ANY_MATRIX),
+    ("inv", f"{NUMPY}.linalg.pinv({{0}})", _ANY_MATRIX),
 )
-_RELATED = (*_PAIRS, *((b, a) for a, b in _PAIRS), ("ones", "eye"))
-_COMPARISONS = {ast.Lt: "<= >", ast.LtE: "< >=", ast.Gt: ">= <", ast.GtE: "> <="}
-_COMPARISONS |= {ast.Eq: "!=", ast.NotEq: "=="}
-_PRODUCT = re.compile(r"@|dot\(|matmul\(")
-# The sigmoid and the ReLU, written so that they take tensors too.
-_ACTIVATIONS = (f"1 / (1 + {math.e} ** -{{}})", "(lambda a: a * (a > 0))({})")
+_EQUAL, _STRICT, _REVERSED = "also holds for equal values", "fails for equal values", "is reversed"
+_COMPARISONS = {
+    ast.Lt: (("<=", _EQUAL), (">", _REVERSED)),
+    ast.Gt: ((">=", _EQUAL), ("<", _REVERSED)),
+    ast.LtE: (("<", _STRICT), (">=", _REVERSED)),
+    ast.GtE: ((">", _STRICT), ("<=", _REVERSED)),
+    ast.Eq: (("!=", _REVERSED),),
+    ast.NotEq: (("==", _REVERSED),),
+}
+_ONE_ITEM = Held("tuple", (1,))
 _WITHOUT_FIRST = f"(lambda a: (a.T * ({NUMPY}.arange(len(a)) > 0)).T)({{}})"
 
 
-def rewrites(definition: Definition, statement: ast.stmt) -> Iterator[Rewrite]:
-    site = Site(definition, statement)
-    changes = [*_of_statement(site)]
-    for node in expressions(statement):
-        if isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
-            changes += (*_of_operator(site, node), *_of_call(site, node), *_of_variable(site, node))
-        changes += _of_positions(site, node)
-    for kind, code, text in changes:
-        if isinstance(statement, ast.If) and kind in (K.SIZE, K.VARIABLE):
-            continue  # these would only make the condition always true, or never
-        # A slip of these kinds is usually made each time that the name or number is written.
-        places = site.same(code) if kind in (K.OUTER, K.FIXED) else [code]
-        text = text if isinstance(code, ast.stmt | ast.Slice) else f"({text})"
-        yield Rewrite(kind, code, tuple((*definition.span(place), text) for place in places))
-    yield from _left_out(site)
-    yield from _products(site)
-    yield from _moved(site)
-
-
-def _of_statement(site: Site) -> Iterator[Change]:
-    match statement := site.statement:
-        case ast.AugAssign(target=target, op=op, value=value):
-            name, new = site.source(target), site.text(value)
-            if isinstance(op, ast.Add | ast.Sub):
-                yield K.SIGN, value, f"-{new}"
-            sign = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}.get(type(op))
-            yield K.COPY, statement, f"{name} = {name} {sign} {new}"
-            yield K.NUMBER, value, f"{new}.item()"
-        case ast.Assign(targets=[target], value=value) if not site.is_size(value):
-            name, new = site.source(target), site.text(value)
-            if isinstance(target, ast.Subscript):
-                yield K.NUMBER, value, f"{new}.item()"
-                yield K.FLAT, value, f"{new}.ravel()"
-            if isinstance(value, ast.Name | ast.Attribute):
-                yield K.COPY, value, f"{new}.copy()"
-            elif not isinstance(value, ast.Constant | ast.List | ast.Tuple | ast.Dict):
-                yield from _of_result(site, value)
-            if isinstance(value, ast.BinOp | ast.Call) and name in site.variables:
-                yield K.ACCUMULATE, statement, f"{name} += {new}"
-        case ast.Return(value=ast.BinOp() | ast.Call() | ast.Name() as value):
-            yield from ((K.REDUCE, value, f"{site.text(value)}.{f}()") for f in ("sum", "mean"))
-            yield from () if isinstance(value, ast.Name) else _of_result(site, value)
-        case ast.If(body=[*_, ast.Break() | ast.Continue() | ast.Return()], orelse=[]):
-            yield K.EXIT, statement, "pass"
-    if statement is site.definition.node.body[-1] and isinstance(statement, ast.Assign | ast.Expr):
-        yield K.RETURN, statement, f"return {site.text(statement.value)}"
-    bare = isinstance(statement, ast.Expr | ast.Assert | ast.AugAssign)
-    again = isinstance(statement, ast.Assign) and not site.is_size(statement.value)
-    if bare or again or (isinstance(statement, ast.If | ast.While) and not statement.orelse):
-        yield K.STATEMENT, statement, "pass"
-
-
-def _of_result(site: Site, value: ast.expr) -> Iterator[Change]:
-    if called(value) in _OF_SIZES or called(value).endswith("_like"):
-        yield K.FLOATS, value, f"{site.text(value)}.astype(float)"
-        return
-    yield K.SQUARE, value, f"{site.text(value)} ** 2"
-    yield K.ROOT, value, f"{site.text(value)} ** 0.5"
-    if isinstance(value, ast.BinOp) and _PRODUCT.search(site.source(value)):
-        yield from ((K.ACTIVATION, value, f.format(site.text(value))) for f in _ACTIVATIONS)
-
-
-def _of_operator(site: Site, node: ast.expr) -> Iterator[Change]:
+def of_expression(site: Site, node: ast.expr) -> Iterator[Change]:
     match node:
         case ast.BinOp():
             yield from _of_arithmetic(site, node)
+            yield from _of_operands(site, node)
+            yield from _regrouped(site, node)
+        case ast.Call():
+            yield from _of_function(site, node)
+            yield from _of_arguments(site, node)
         case ast.UnaryOp(op=ast.USub(), operand=operand):
-            yield K.SIGN, node, site.text(operand)
+            yield Change(K.SIGN, node, site.text(operand), ("it",))
         case ast.Compare(left=left, ops=[op], comparators=[right]):
-            for other in _COMPARISONS.get(type(op), "").split():
-                yield K.COMPARISON, node, f"{site.text(left)} {other} {site.text(right)}"
-        case ast.Attribute(value=value, attr="T"):
-            yield K.TRANSPOSE, node, site.text(value)
-        case ast.Tuple(elts=[a, b]) if not any(isinstance(e, ast.Slice) for e in (a, b)):
-            yield K.ORDER, node, f"{site.text(b)}, {site.text(a)}"
-        case ast.List(elts=[a, b]):
-            yield K.ORDER, node, f"[{site.text(b)}, {site.text(a)}]"
+            for other, words in _COMPARISONS.get(type(op), ()):
+                text = f"{site.text(left)} {other} {site.text(right)}"
+                yield Change(K.COMPARISON, node, text, (words,))
+        case ast.Attribute(value=value, attr="T") if site.may_have(value, 2):
+            yield Change(K.TRANSPOSE, node, site.text(value), ("not transposed",))
+        case ast.Tuple(elts=[a, b]) | ast.List(elts=[a, b]) if is_read(node):
+            if not any(isinstance(item, ast.Slice) for item in (a, b)):
+                text = f"{site.text(b)}, {site.text(a)}"
+                text = f"[{text}]" if isinstance(node, ast.List) else text
+                yield Change(K.ORDER, node, text, ("its two items",))
+    if is_read(node):
+        yield from _of_variable(site, node)
+    yield from _of_positions(site, node)
 
 
 def _of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
-    a, b = site.text(node.left), site.text(node.right)
-    arrays = not site.is_number(node.left) and not site.is_number(node.right)
-    match node:
-        case ast.BinOp(op=ast.Add() | ast.Sub() as op):
-            yield K.SIGN, node, f"{a} {'-' if isinstance(op, ast.Add) else '+'} {b}"
-            if isinstance(op, ast.Sub):
-                yield K.ORDER, node, f"{b} - {a}"
-                yield from [(K.FLAT, node, f"{a}.ravel() - {b}.ravel()")] * arrays
-            elif site.is_number(node.right) and _PRODUCT.search(a):
-                yield K.DIAGONAL, node, f"{a} + {b} * {NUMPY}.eye(len({a}))"
-        case ast.BinOp(op=ast.Mult(), left=ast.BinOp(op=ast.Div(), left=top, right=bottom)):
-            yield K.BRACKETS, node, f"{site.text(top)} / ({site.text(bottom)} * {b})"
-        case ast.BinOp(op=ast.Mult()) if not arrays:
-            yield K.DIVISION, node, f"{a} / {b}"
-        case ast.BinOp(op=ast.Div()):
-            yield K.DIVISION, node, f"{a} * {b}"
-            yield from [(K.WHOLE, node, f"int({a} / {b})")] * site.is_number(node)
-        case ast.BinOp(op=ast.FloorDiv()):
-            yield K.FLOATS, node, f"{a} / {b}"
-        case ast.BinOp(op=ast.BitXor()):
-            yield K.POWER, node, f"{a} ** {b}"
-        case ast.BinOp(op=ast.Pow()):
-            yield K.STEP, node, a
-            yield from _by_one(site, node.right) if site.is_size(node.right) else ()
-        case ast.BinOp(op=ast.MatMult()):
-            yield from _of_product(site, node, node.left, node.right)
-    if arrays and isinstance(node.op, ast.Add | ast.Mult):
-        yield K.OPERATOR, node, f"{a} {'*' if isinstance(node.op, ast.Add) else '+'} {b}"
-    if arrays and isinstance(node.op, ast.Mult):
-        yield K.MATRIX, node, f"{a} @ {b}"
-        yield K.OUTER_PRODUCT, node, f"{NUMPY}.outer({a}, {b})"
-    if arrays and not isinstance(node.op, ast.MatMult):
-        yield from ((K.COLUMN, e, f"{site.text(e)}[:, None]") for e in (node.left, node.right))
+    left, right = node.left, node.right
+    a, b, second = site.text(left), site.text(right), site.quote(right)
+    arrays = not site.is_number(left) and not site.is_number(right)
+    match node.op:
+        case ast.Add():
+            yield Change(K.SIGN, node, f"{a} - {b}", (second,))
+            yield Change(K.TERM, right, a, (), node)
+            if site.is_number(right) and PRODUCT.search(a) and site.may_have(left, 2):
+                yield Change(K.DIAGONAL, node, f"{a} + {b} * {NUMPY}.eye(len({a}))", (second,))
+        case ast.Sub():
+            yield Change(K.SIGN, node, f"{a} + {b}", (second,))
+            yield Change(K.TERM, right, a, (), node)
+            yield Change(K.ORDER, node, f"{b} - {a}", ("the two sides of the `-`",))
+        case ast.Mult():
+            yield Change(K.FACTOR, right, a, ("factor",), node)
+            yield Change(K.FACTOR, left, b, ("factor",), node)
+            if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Div):
+                text = f"{site.text(left.left)} / ({site.text(left.right)} * {b})"
+                yield Change(K.BRACKETS, node, text, (second,))
+            elif site.is_number(right):
+                words = f"divides by {second}, and does not multiply"
+                yield Change(K.OPERATOR, node, f"{a} / {b}", (words,))
+            if arrays:
+                start, end, gap = site.definition.between(left, right)
+                line = str(site.statement.lineno)
+                yield Change(K.MATRIX, node, gap.replace("*", "@"), (), (start, end), line)
+                yield from _outer(site, node, left, right)
+        case ast.Div():
+            yield Change(K.FACTOR, right, a, ("divisor",), node)
+            words = f"multiplies by {second}, and does not divide"
+            yield Change(K.OPERATOR, node, f"{a} * {b}", (words,))
+            yield from [Change(K.WHOLE, node, f"int({a} / {b})")] * site.is_number(node)
+            yield from _added(site, right)
+        case ast.FloorDiv():
+            yield Change(K.FLOATS, node, f"{a} / {b}")
+        case ast.BitXor():
+            yield Change(K.POWER, node, f"{a} ** {b}")
+        case ast.Pow():
+            yield Change(K.STEP, node, a, ("the power",))
+            yield from _by_one(site, node, right) if site.is_size(right) else ()
+        case ast.MatMult():
+            yield from _of_product(site, node, left, right)
+
+
+def _of_operands(site: Site, node: ast.BinOp) -> Iterator[Change]:
+    """Arrays that do not line up as they were meant to."""
+    if not isinstance(node.op, ast.MatMult):
+        for side, other in ((node.left, node.right), (node.right, node.left)):
+            shape, theirs = site.shape(side) or (), site.shape(other) or ()
+            if len(shape) == 1 and len(theirs) == 2 and theirs[0] == shape[0]:
+                yield Change(K.COLUMN, side, f"{site.text(side)}[:, None]")
+            if len(shape) == 2 and 1 in shape and theirs and not isinstance(side, ast.Name):
+                yield Change(K.FLAT, side, f"{site.text(side)}.reshape(-1)", (str(shape),))
+
+
+def _regrouped(site: Site, node: ast.BinOp) -> Iterator[Change]:
+    """The last operand moved into or out of the brackets or the call before it."""
+    left, right, sign = node.left, node.right, SYMBOLS.get(type(node.op))
+    if not sign:
+        return
+    step, b = f"{_DOING[sign]} {site.quote(right)}", site.text(right)
+    if isinstance(left, ast.Call) and called(left) in _CURVES and (found := site.operands(left)):
+        text = site.replaced(left, found[0], f"({site.text(found[0])} {sign} {b})")
+        yield Change(K.REGROUP, node, text, (step, f"before `{called(left)}`, and not after it"))
+    elif sign in "+-" and isinstance(left, ast.BinOp) and isinstance(left.op, ast.Mult | ast.Div):
+        inner = SYMBOLS[type(left.op)]
+        text = f"{site.text(left.left)} {inner} ({site.text(left.right)} {sign} {b})"
+        yield Change(K.REGROUP, node, text, (step, f"before the `{inner}`, and not after it"))
+    around = site.definition.parents[node]
+    if isinstance(around, ast.Call) and called(around) in _CURVES and node in around.args:
+        outer = f"`{called(around)}`"
+    elif (
+        sign in "+-" and isinstance(around, ast.BinOp) and isinstance(around.op, ast.Mult | ast.Div)
+    ):
+        outer = f"the `{SYMBOLS[type(around.op)]}`"
+    else:
+        return
+    text = f"({site.replaced(around, node, site.text(left))}) {sign} {b}"
+    yield Change(K.REGROUP, around, text, (step, f"after {outer}, and not before it"))
+
+
+def _added(site: Site, node: ast.expr) -> Iterator[Change]:
+    """A term that is missing from a divisor, or under a root or a logarithm."""
+    if not site.is_size(node) and not isinstance(node, ast.Constant):
+        yield Change(K.MISSING, node, f"1 + {site.text(node)}", ("a constant added to it",))
+        for name in site.unread:
+            if site.variables[name].kind == "float":
+                words = f"a term `{name}`, which nothing reads now"
+                yield Change(K.MISSING, node, f"{name} + {site.text(node)}", (words,))
+
+
+def _outer(site: Site, node: ast.expr, left: ast.expr, right: ast.expr) -> Iterator[Change]:
+    if site.may_have(left, 1) and site.may_have(right, 1):
+        text = f"{NUMPY}.outer({site.text(left)}, {site.text(right)})"
+        yield Change(K.PRODUCT, node, text, ("outer",))
 
 
 def _of_product(site: Site, node: ast.expr, left: ast.expr, right: ast.expr) -> Iterator[Change]:
     a, b = site.text(left), site.text(right)
-    yield from ((K.ELEMENTWISE, node, f"{a} * {b}"), (K.ORDER, node, f"{b} @ {a}"))
-    yield K.OUTER_PRODUCT, node, f"{NUMPY}.outer({a}, {b})"
-    yield K.ACTIVATION, node, _ACTIVATIONS[0].format(site.text(node))
+    yield Change(K.PRODUCT, node, f"{a} * {b}", ("elementwise",))
+    yield Change(K.ORDER, node, f"{b} @ {a}", ("the two sides of the product",))
+    yield from _outer(site, node, left, right)
+    yield Change(
+        K.APPLIED, node, ACTIVATIONS[0].format(site.text(node)), ("an activation function",)
+    )
     for side in (left, right):
-        if len(site.held(side).shape) != 1 and getattr(side, "attr", "") != "T":
-            yield K.TRANSPOSE, side, f"{site.text(side)}.T"
+        if site.may_have(side, 2) and getattr(side, "attr", "") != "T":
+            yield Change(K.TRANSPOSE, side, f"{site.text(side)}.T", ("transposed",))
 
 
-def _of_call(site: Site, node: ast.expr) -> Iterator[Change]:
-    if not isinstance(node, ast.Call):
-        return
-    name, text, operands = called(node), site.source(node), site.operands(node)
-    function = site.source(node.func)
-    rest = text[text.index(function) + len(function) :]
-    pairs = [(K.FUNCTION, b) for a, b in _RELATED if a == name]
-    pairs += {"sum": [(K.MEAN, "mean")], "mean": [(K.SUM, "sum")]}.get(name, [])
-    yield from ((kind, node, function.removesuffix(name) + other + rest) for kind, other in pairs)
+def _of_function(site: Site, node: ast.Call) -> Iterator[Change]:
+    name, text, function = called(node), site.source(node), site.source(node.func)
+    for other, (mistaken, words) in _FUNCTIONS.items():
+        if name in mistaken.split():
+            new = function.removesuffix(name) + other
+            yield Change(K.FUNCTION, node, new, (words,), node.func, f"{name} {other}")
+    for mistaken, form, words in _CALLS:
+        if name == mistaken and len(node.args) > ("{1}" in form):
+            yield Change(K.FUNCTION, node, form.format(*map(site.text, node.args)), (words,))
     plain = function in (name, f"math.{name}") and name not in ("len", "range", "print")
     if plain and site.held(node.func).kind != "function":
-        yield K.LIBRARY, node, f"{NUMPY}.{name}{rest}"
+        yield Change(K.LIBRARY, node, f"{NUMPY}.{name}", (), node.func)
+    if name in ("eye", "identity"):
+        yield Change(K.INTERCEPT, node, _WITHOUT_FIRST.format(text))
+    if name in ("norm", "abs", "absolute"):
+        yield Change(K.SQUARE, node, f"{text} ** 2")
+
+
+def _of_arguments(site: Site, node: ast.Call) -> Iterator[Change]:
+    name, operands = called(node), site.operands(node)
+    own = site.held(node.func).kind == "function" or site.source(node.func).startswith("self.")
+    for option in node.keywords:
+        without, around = site.replaced(node, option, "**{}"), site.definition.parents[node]
+        if option.arg not in ("axis", "dim"):
+            yield Change(K.OPTION, option, without, (), node)
+        if isinstance(around, ast.Call) and node in around.args:
+            text = site.extended(around, site.source(option)).replace(site.source(node), without)
+            yield Change(K.MISPLACED, option, text, (f"`{called(around)}`",), around)
+    if not operands:
+        return
+    first = operands[0]
     if name in ("dot", "matmul", "mm") and len(operands) == 2:
         yield from _of_product(site, node, *operands)
-    options = {keyword.arg: keyword.value for keyword in node.keywords}
     if name in _ALONG_AN_AXIS:
-        yield from _of_axis(site, node, options)
-    if name in ("eye", "identity"):
-        yield K.INTERCEPT, node, _WITHOUT_FIRST.format(text)
-    if node.args and (name == "Counter" or "key" in options):
-        items = node.args[0]
-        yield K.TIES, node, site.replaced(node, items, f"sorted({site.text(items)})")
-    if name in ("norm", "abs", "absolute"):
-        yield K.SQUARE, node, f"{text} ** 2"
-    own = site.held(node.func).kind == "function" or function.startswith("self.")
+        yield from _of_axis(site, node, operands)
+    if name == "Counter" or (node.args and any(option.arg == "key" for option in node.keywords)):
+        yield Change(K.TIES, node, f"sorted({site.text(node.args[0])})", (), node.args[0])
+    if name == "len" and site.definition.seen.get(first) == _ONE_ITEM:
+        yield Change(K.COUNT, node, f"len({site.text(first)}[0])", family=name)
+    if name in ("sqrt", "log"):
+        yield from _added(site, first)
+    if name == "log" and isinstance(first, ast.BinOp) and isinstance(first.op, ast.Add):
+        term = first.left if isinstance(first.right, ast.Constant) else first.right
+        yield Change(K.APPLIED, term, f"{math.e} ** {site.text(term)}", ("the exponential",))
     if name in _STEPS or (own and len(operands) == 1):
-        yield from ((K.STEP, node, site.source(e)) for e in operands if not site.is_number(e))
+        for kept in (e for e in operands if e is first or not site.is_number(e)):
+            yield Change(K.STEP, node, site.source(kept), (f"the call of `{name}`",))
     for a, b in zip(node.args, node.args[1:4], strict=False) if own else ():
-        swapped = [site.source({a: b, b: a}.get(e, e)) for e in node.args]
-        yield K.ORDER, node, f"{function}({', '.join(swapped)})"
+        swapped = ", ".join(
+            site.source({a: b, b: a}.get(e, e)) for e in [*node.args, *node.keywords]
+        )
+        words = f"the arguments {site.quote(a)} and {site.quote(b)}"
+        yield Change(K.ORDER, node, f"{site.source(node.func)}({swapped})", (words,))
 
 
-def _of_axis(site: Site, node: ast.Call, options: dict[str | None, ast.expr]) -> Iterator[Change]:
-    axis = options.get("axis") or options.get("dim") or next(iter(site.operands(node)[1:]), None)
-    unclosed = site.source(node)[:-1].rstrip(", \n")
-    unclosed += "" if unclosed.endswith("(") else ", "
-    by_row = [] if "keepdims" in options else ["-1, keepdims=True"]
-    if isinstance(axis, ast.Constant | ast.UnaryOp):
-        others = [other for other in ("0", "1", "None", *by_row) if other != site.source(axis)]
-        yield from ((K.AXIS, node, site.replaced(node, axis, other)) for other in others)
-        yield K.KEEPDIMS, node, f"{unclosed}keepdims=True)"
+def _of_axis(site: Site, node: ast.Call, operands: list[ast.expr]) -> Iterator[Change]:
+    options = {keyword.arg: keyword.value for keyword in node.keywords}
+    axis = options.get("axis") or options.get("dim") or next(iter(operands[1:]), None)
+    kept = () if "keepdims" in options else ("-1, keepdims=True",)
+    others = ("0", "1", *kept) if site.may_have(operands[0], 2, 3, 4) else ()
+    if axis and is_literal(axis):
+        now = site.source(axis)
+        for other in (*others, "None"):
+            words = "on the whole array, with no axis" if other == "None" else "along another axis"
+            words += ", and keeps that axis in its result" * (other in kept)
+            if other != now and not (other in kept and now in ("1", "-1")):
+                text = site.replaced(node, axis, other)
+                yield Change(K.AXIS, node, text, (words,), family=f"{now} {other}")
+        if kept and others:
+            yield Change(K.KEEPDIMS, node, site.extended(node, "keepdims=True"), family=now)
     elif isinstance(node.func, ast.Attribute):
-        yield from ((K.AXIS, node, f"{unclosed}axis={other})") for other in ("0", "1", *by_row))
+        for other in others:
+            words = "along one axis that you choose with `axis`"
+            words += ", and keeps that axis in its result" * (other in kept)
+            text = site.extended(node, f"axis={other}")
+            yield Change(K.AXIS, node, text, (words,), family=other)
 
 
-def _by_one(site: Site, node: ast.expr) -> Iterator[Change]:
-    yield from ((K.BOUND, node, f"{site.text(node)} {step}") for step in ("+ 1", "- 1"))
+def _by_one(site: Site, node: ast.expr, number: ast.expr) -> Iterator[Change]:
+    steps = (("+ 1", "larger"), ("- 1", "smaller"))
+    for step, words in steps[: 1 if site.source(number) == "0" else 2]:  # -1 would wrap around
+        text = f"{site.text(number)} {step}"
+        yield Change(K.BOUND, node, text, (f"{site.quote(number)} is one {words} there",), number)
 
 
 def _of_positions(site: Site, node: ast.expr) -> Iterator[Change]:
@@ -211,100 +295,61 @@ def _of_positions(site: Site, node: ast.expr) -> Iterator[Change]:
     match node:
         case ast.Slice(lower=lower, upper=upper, step=None):
             numbers = [bound for bound in (lower, upper) if bound]
-            yield K.SLICE, node, ":" if numbers else "1:"
+            text, words = (":", "takes everything") if numbers else ("1:", "skips the first")
+            yield Change(K.SLICE, node, text, (words,))
         case ast.Subscript(value=ast.Attribute(attr="shape")):
             pass
         case ast.Subscript(value=value, slice=index):
             numbers = index.elts if isinstance(index, ast.Tuple) else [index]
             numbers = [n for n in numbers if site.is_number(n) and "'" not in ast.unparse(n)]
-            if isinstance(node.ctx, ast.Load) and all(map(_is_literal, numbers or [node])):
-                yield K.STEP, node, site.text(value)
-        case ast.Call(args=arguments) if called(node) in _OF_SIZES:
+            if is_read(node) and all(map(is_literal, numbers or [node])):
+                yield Change(K.STEP, node, site.text(value), ("the index",))
+            if numbers == [index] and len(site.shape(value) or ()) == 2:
+                text = f"{site.source(value)}[:, {site.source(index)}]"
+                yield Change(K.COLUMNS, node, text, family=site.source(value))
+        case ast.Call(args=arguments) if called(node) in OF_SIZES:
             numbers = [n for a in arguments for n in getattr(a, "elts", [a])]
             numbers = [n for n in numbers if site.is_number(n) and site.source(n) != "-1"]
             if called(node) == "range" and len(arguments) == 1:
-                yield K.BOUND, node, f"range(1, {site.text(arguments[0])})"
+                text = f"range(1, {site.text(arguments[0])})"
+                yield Change(K.BOUND, node, text, ("it does not start at 0, but one later",))
+            for number in numbers[1:] if called(node) in ("zeros", "ones") else ():
+                words = f"it has just one column, and not {site.quote(number)} of them"
+                yield from [Change(K.BOUND, node, "1", (words,), number)] * (len(numbers) == 2)
     for number in numbers:
-        for _, _, text in _by_one(site, number):
-            yield K.BOUND, node, site.replaced(node, number, text)
-        if _is_literal(number) and not isinstance(node, ast.Subscript):
-            fixed = abs(ast.literal_eval(number)) > 1
-            yield from ((K.FIXED, number, size) for size in site.sizes * fixed)
+        yield from _by_one(site, node, number)
+        if is_literal(number) and not isinstance(node, ast.Subscript):
+            for size, words in site.sizes * (abs(ast.literal_eval(number)) > 1):
+                family = f"{site.source(number)} {size}"
+                yield Change(K.FIXED, number, size, (words,), family=family)
         elif site.held(number).kind == "float":
-            yield K.WHOLE, number, f"int{site.text(number)}"
+            yield Change(K.WHOLE, number, f"int{site.text(number)}")
 
 
 def _of_variable(site: Site, node: ast.expr) -> Iterator[Change]:
     name, held = site.source(node), site.held(node)
-    if site.is_size(node) and (held is UNKNOWN or len(site.definition.stores.get(name, ())) == 1):
-        yield from ((K.SIZE, node, size) for size in site.sizes if size != name)
+    stores = site.definition.stores
+    if site.is_size(node) and (held is UNKNOWN or len(stores.get(name, ())) == 1):
+        yield from (Change(K.SIZE, node, size, (w,)) for size, w in site.sizes if size != name)
     if not isinstance(node, ast.Name) and not (name.startswith("self.") and held.kind):
         return
     data = held.kind in (*ARRAYS, "int", "float", "list")
-    outer = name not in site.definition.function.variables and name not in site.definition.stores
+    outer = name not in site.definition.function.variables and name not in stores
     if outer and (data or (held is UNKNOWN and not hasattr(builtins, name))):
-        yield from ((K.OUTER, node, other) for other in [*site.variables, *site.sizes])
+        close = nearest(name, site.variables)
+        others = sorted(site.variables.keys() - {"self"}, key=lambda other: (other != close, other))
+        own = [(other, f"the function's own `{other}`") for other in others]
+        for other, words in (*own, *site.sizes):
+            yield Change(K.OUTER, node, other, (words,), family=f"{name} {other}")
     for other, theirs in site.variables.items() if data and not outer else ():
-        alike = theirs.kind == held.kind and theirs.shape[1:] == held.shape[1:]
-        if other != name and alike:
-            yield K.VARIABLE, node, other
-            if len(held.shape) == 1 and theirs.shape == held.shape:
-                yield K.WEIGHTED, node, f"{name} * {other}"
-    if held.shape[1:] in ((), (1,)) and held.shape[:1] in site.widths:
-        yield K.INTERCEPT, node, _WITHOUT_FIRST.format(name)
-    if held.kind == "list":
-        yield K.ARRAY, node, f"{NUMPY}.array({name})"
-    elif held.kind in ARRAYS and len(held.shape) == 2 and 1 in held.shape:
-        yield K.FLAT, node, f"{name}.reshape(-1)"
-
-
-def _left_out(site: Site) -> Iterator[Rewrite]:
-    """Each points to what goes, though the text that changes is that around it."""
-    for node in expressions(site.statement):
-        found: list[tuple[Kind, Code, str]] = []
-        match node:
-            case ast.BinOp(op=ast.Add() | ast.Sub(), left=left, right=right):
-                found = [(K.TERM, right, site.text(left))]
-            case ast.BinOp(op=ast.Mult() | ast.Div() as op, left=left, right=right):
-                found = [(K.FACTOR, right, site.text(left))]
-                found += [(K.FACTOR, left, site.text(right))] * isinstance(op, ast.Mult)
-            case ast.Call(keywords=keywords):
-                options = (k for k in keywords if k.arg not in ("axis", "dim"))
-                found = [(K.OPTION, k, site.replaced(node, k, "**{}")) for k in options]  # type: ignore[misc]
-        for kind, part, text in found:
-            yield Rewrite(kind, part, ((*site.definition.span(node), text),))
-
-
-def _products(site: Site) -> Iterator[Rewrite]:
-    """Every `*` between arrays at once, as someone used to matrices means them."""
-    found = [
-        node
-        for node in expressions(site.statement)
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
-        if not site.is_number(node.left) and not site.is_number(node.right)
-    ]
-    if len(found) > 1:
-        gaps = (site.definition.between(node.left, node.right) for node in found)
-        splices = tuple((start, end, text.replace("*", "@")) for start, end, text in gaps)
-        yield Rewrite(K.MATRIX, found[-1], splices)
-
-
-def _moved(site: Site) -> Iterator[Rewrite]:
-    """A statement at the end of a loop, indented otherwise."""
-    statement, loops = site.statement, []
-    if not hasattr(statement, "body"):
-        loops = [s for s in site.definition.statements if isinstance(s, ast.For | ast.While)]
-    start, end, _ = site.definition.indent(statement)
-    following = dict(pairwise(site.definition.statements))
-    for loop in loops:
-        if statement is loop.body[-1]:
-            yield Rewrite(K.OUTSIDE, statement, ((start, end, site.definition.indent(loop)[2]),))
-        elif following.get(loop.body[-1]) is statement and not isinstance(statement, ast.Return):
-            yield Rewrite(
-                K.INSIDE, statement, ((start, end, site.definition.indent(loop.body[0])[2]),)
+        if other != name and theirs.kind == held.kind and theirs.shape[1:] == held.shape[1:]:
+            yield Change(
+                K.UNREAD if other in site.unread else K.VARIABLE, node, other, (f"`{other}`",)
             )
-
-
-def _is_literal(node: ast.expr) -> bool:
-    node = node.operand if isinstance(node, ast.UnaryOp) else node
-    return isinstance(node, ast.Constant) and type(node.value) is int
+    shape = site.shape(node) or ()
+    if shape[1:] in ((), (1,)) and shape[:1] in site.widths:
+        yield Change(K.INTERCEPT, node, _WITHOUT_FIRST.format(name))
+    if held.kind == "list":
+        yield Change(K.ARRAY, node, f"{NUMPY}.array({name})")
+    elif len(shape) == 2 and 1 in shape:
+        yield Change(K.FLAT, node, f"{name}.reshape(-1)", (str(shape),))

@@ -7,12 +7,16 @@ ARGUMENTS = "The arguments do not fit the function's parameters."
 _TABLE = rf"""
 NoneType
     None is not a value that can be worked with.
-solve\d?: Input|must be square|Incompatible dimensions|at least two-dim
-    This needs a matrix (square, to be solved or inverted) with as many rows as any right-hand side.
+output array is not acceptable|output must be an array|return arrays must be
+    The last argument is taken as the array to write the result into (`out`), and not as an operand.
+must be square|at least two-dim
+    Only a square matrix can be solved with or inverted.
+solve\d?: Input|Incompatible dimensions
+    The matrix and the right-hand side need the same number of rows.
 Singular matrix
     The matrix has no inverse: some of its columns depend on the others.
 matmul: Input.*enough dimensions
-    A matrix product needs two arrays. A single number multiplies with `*`.
+    A matrix product needs two arrays, and one side here is a single number.
 not aligned|matmul: Input|cannot be multiplied|size mismatch|inconsistent tensor size
     In a matrix product, the last size on the left has to equal the first on the right.
 could not broadcast input|shape mismatch: value|expanded size of|Length of values
@@ -20,7 +24,7 @@ could not broadcast input|shape mismatch: value|expanded size of|Length of value
 non-broadcastable output|doesn't match the broadcast shape
     An update in place cannot change the shape of what it updates.
 broadcast together|must match the size of tensor
-    This works element by element, so the shapes have to agree, counting from the right.
+    This works element by element, and these shapes do not line up.
 inhomogeneous
     The items that make up an array all have to be of one shape.
 array element with a sequence
@@ -30,7 +34,7 @@ to (a )?Python scalar|cannot be converted to Scalar|must be real number
 truth value|Boolean value of
     A condition has to be one truth value, and not an array of them.
 interpreted as an integer|valid indices|must be (of )?integer|integer scalar arrays
-    A size or an index has to be an int. A float will not do, even a whole one.
+    A size or an index has to be of an integer type.
 same number of dimensions
     Arrays that are joined need the same number of dimensions.
 concatenation axis|must have the same shape|Sizes of tensors must match

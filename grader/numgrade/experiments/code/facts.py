@@ -1,0 +1,130 @@
+"""What a traced call was seen to do that is nearly always a slip. Each is true by observation."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from numgrade.experiments import sketch
+from numgrade.experiments.bench import Subject
+from numgrade.experiments.code.changes import Site
+from numgrade.experiments.code.reading import UNKNOWN, Code, Definition, Origins, Reading, called
+from numgrade.experiments.code.statements import is_discarded
+from numgrade.records.result import Finding
+
+_BLANKS = {"zeros", "zeros_like", "empty", "empty_like"}
+_CAUSES = {
+    ("NaN", "log"): "It takes the logarithm of a negative number.",
+    ("NaN", "sqrt"): "It takes the square root of a negative number.",
+    ("infinity", "log"): "It takes the logarithm of zero.",
+    ("infinity", "exp"): "Its argument is too large.",
+}
+
+
+def _fact(definition: Definition, node: Code, words: str, summary: str) -> Finding:
+    text = f"{definition.quote(node)} ({definition.place(node)}) {words}"
+    return Finding("fact", text, example=(definition.line(node),), summary=summary)
+
+
+def not_finite(value: Any, expected: Any) -> str:
+    """Which of "NaN" and "infinity" the value holds, if the right answer holds neither."""
+    ours, theirs = (sketch.flat(side, sketch.PLAIN) for side in (value, expected))
+    if not (ours and theirs) or np.isfinite(ours[0]).all() or not np.isfinite(theirs[0]).all():
+        return ""
+    return "NaN" if np.isnan(ours[0]).any() else "infinity"
+
+
+def origin(word: str, origins: Origins) -> Iterator[Finding]:
+    """Where the NaN or infinity comes from. A NaN may itself come of an infinity."""
+    for kind in dict.fromkeys((word, "infinity")):
+        definition, node = origins.get(kind, (None, None))
+        if definition and node and (isinstance(node, ast.BinOp) or (kind, called(node)) in _CAUSES):
+            clean = kind == "infinity" or "infinity" not in origins or called(node) == "sqrt"
+            cause = _CAUSES.get((kind, called(node)), "") * clean
+            words = f"is the first value in the call to hold {kind}. {cause}".strip()
+            yield _fact(definition, node, words, f"An operation gives {kind}.")
+            return
+
+
+def broadcast(subject: Subject, reading: Reading) -> Iterator[Finding]:
+    """The first operation in which a column and a flat vector of its length make a matrix."""
+    for definition in reading.suspects(subject):
+        for node in (node for nodes in definition.parts.values() for node in nodes):
+            if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):
+                a, b, both = (
+                    definition.seen.get(n, UNKNOWN) for n in (node.left, node.right, node)
+                )
+                n = max(both.shape, default=0)
+                # Pairs of elements of one vector are usually meant.
+                names = [
+                    {definition.text(x) for x in ast.walk(side) if isinstance(x, ast.Name)}
+                    for side in (node.left, node.right)
+                ]
+                if (
+                    both.shape == (n, n)
+                    and {a.shape, b.shape} == {(n, 1), (n,)}
+                    and names[0] != names[1]
+                ):
+                    words = (
+                        f"gives a matrix of shape {both.shape}, because {definition.quote(node.left)}"
+                        f" has shape {a.shape} and {definition.quote(node.right)} has shape {b.shape}."
+                        " A column and a flat vector combine every element with every other."
+                    )
+                    yield _fact(definition, node, words, "A column meets a flat vector.")
+                    return
+
+
+def wasted(subject: Subject, reading: Reading) -> Iterator[Finding]:
+    """The first value that is computed and thrown away."""
+    for definition in reading.suspects(subject):
+        for statement in definition.statements:
+            if isinstance(statement, ast.Expr) and is_discarded(
+                Site(definition, statement), statement
+            ):
+                words = "computes a new value, and nothing stores or returns it."
+                yield _fact(definition, statement, words, "A result is thrown away.")
+                return
+
+
+def has_a_blank(value: Any) -> bool:
+    """Whether a result, or an item of it, is None, empty or all zeros."""
+    items = value if isinstance(value, tuple) else (value,)
+    flats = (sketch.flat(item, sketch.PLAIN) for item in items)
+    return any(not flat or not flat[0].any() for flat in flats)
+
+
+def unfilled(reading: Reading) -> Iterator[Finding]:
+    """A function that only returns the blanks that it starts with, as a handout's skeleton does."""
+    for definition in reading.definitions:
+        returns = [node for node in definition.parents if isinstance(node, ast.Return)]
+        if len(returns) == 1 and (value := returns[0].value):
+            items = getattr(value, "elts", [value])
+            blank = [_is_blank(definition, item) for item in items]
+            if any(blank) and all(
+                b or _is_given(definition, i) for b, i in zip(blank, items, strict=True)
+            ):
+                words = f"returns just what `{definition.node.name}` starts with:"
+                words += " no line computes the result yet."
+                yield _fact(definition, returns[0], words, "The function is not filled in.")
+                return
+
+
+def _mentions(definition: Definition, name: str) -> list[ast.Name]:
+    return [n for n in definition.parents if isinstance(n, ast.Name) and n.id == name]
+
+
+def _is_given(definition: Definition, node: ast.expr) -> bool:
+    """Whether it is a parameter that is mentioned nowhere else."""
+    name = definition.text(node)
+    return name in definition.parameters and len(_mentions(definition, name)) == 1
+
+
+def _is_blank(definition: Definition, node: ast.expr) -> bool:
+    """Whether it is a variable that is set to nothing or zeros, and mentioned nowhere else."""
+    others = [n for n in _mentions(definition, definition.text(node)) if n is not node]
+    match [definition.parents[other] for other in others]:
+        case [ast.Assign(value=value, targets=targets)] if others[0] in targets:
+            nothing = definition.text(value) in ("0", "0.", "0.0", "None", "[]")
+            return nothing or called(value) in _BLANKS
+    return False
