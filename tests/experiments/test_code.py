@@ -117,7 +117,7 @@ def said(findings):
             "eye(n)",
             "4 is the number of columns of `X` plus 1 and 7 is the number of rows",
         ),
-        ("eye(d + 1)", "eye(14)", "14 stays the same for inputs of other sizes"),
+        ("eye(d + 1)", "eye(14)", "14 does not follow any size of the inputs"),
         (
             "A.T @ y",
             "A @ y",
@@ -127,8 +127,12 @@ def said(findings):
         ("range(degree + 1)", "range(degree + 2)", "`table` has shape (7, 5)"),
         ("range(steps)", "range(steps / 1)", "`steps / 1` is the single float 6.0"),
         ("return X @ w - y", "X @ w - y", "`errors` returned None"),
-        ("errors(X, y, w) /", "errors(X, w) /", "It is given 2, and is defined with (X, y, w)"),
-        ("n, d = X.shape", "n, d = y.shape", "`y.shape` is a tuple of length 1"),
+        (
+            "errors(X, y, w) /",
+            "errors(X, w) /",
+            "passes 2 arguments, and the parameters of `errors`",
+        ),
+        ("n, d = X.shape", "n, d = y.shape", "`y.shape` is a tuple of 1 item"),
         ("range(steps)", "range(step)", "There is a parameter `steps`"),
         ("lam * np", "n, lam = d, lam_\n    penalty = lam * np", "`lam_` (hw.py, line 7) is not a"),
         (
@@ -149,12 +153,22 @@ def test_an_exception_is_explained(found, old, new, words):
 @pytest.mark.parametrize(
     ("old", "new", "place", "kind"),
     [
-        ("eye(d + 1)", "eye(14)", "`14`", "a size taken from the inputs"),
+        ("eye(d + 1)", "eye(14)", "`14`", "replaced by the number of columns of `A`"),
         ("A.T @ A", "A.T * A", "`A.T * A`", "a matrix product"),
         ("sum(axis=1, keepdims=True)", "sum(axis=1)", "`e.sum(axis=1)`", "axis"),
-        ("sum(axis=1, keepdims=True)", "sum(axis=0)", "`e.sum(axis=0)`", "another choice of axis"),
+        (
+            "sum(axis=1, keepdims=True)",
+            "sum(axis=0)",
+            "`e.sum(axis=0)`",
+            "along another axis, and keeps",
+        ),
         ("1 / (2 * len(y)) *", "1 / 2 * len(y) *", "`1 / 2 * len(y)`", "brackets"),
-        ("errors(X, y, w) ** 2)", "errors(X, y, w) ** 2) + rate", "`rate`", "this term left out"),
+        (
+            "errors(X, y, w) ** 2)",
+            "errors(X, y, w) ** 2) + rate",
+            "`rate`",
+            "this term is left out",
+        ),
         (STEP, f"{STEP}        if w.any():\n            break\n", None, None),
         (
             STEP,
@@ -162,11 +176,26 @@ def test_an_exception_is_explained(found, old, new, words):
             "`if len(y) > 8:`",
             "early exit",
         ),
-        ("range(len(x))", "range(len(x) - 1)", "line 28", "changed by one"),
+        ("range(len(x))", "range(len(x) - 1)", "line 28", "is one larger"),
         ("(self.X - query) ** 2", "(self.X + query) ** 2", "`self.X + query`", "opposite sign"),
         ("[:k]].mean()", "[1 : k + 1]].mean()", None, None),
         ("np.argsort(gaps)", "np.argsort(-gaps)", "`-gaps`", "the opposite sign"),
-        ("return X @ w - y", "X @ w - y", "`X @ w - y`", "a `return`"),
+        ("** 2, axis=1)", "** 2, axis=1) + query[0] * self.y", "`query[0] * self.y`", "term"),
+        (
+            "sum((self.X - query) ** 2, axis=1)",
+            "sum(np.square(self.X - query, axis=1))",
+            "`axis=1`",
+            "given to `sum`",
+        ),
+        ("sum(errors(X, y, w) ** 2)", "sum(errors(X, y, w)) ** 2", "line 19", "before `sum`"),
+        ("np.eye(d + 1)", "np.ones((d + 1, 1))", "`np.ones((d + 1, 1))`", "identity matrix"),
+        (
+            "    A = np.c_[np.ones(n), X]",
+            "    A = X\n    np.hstack([np.ones((n, 1)), A])",
+            "`np.hstack(",
+            "thrown away",
+        ),
+        ("return X @ w - y", "X @ w - y", "`X @ w - y`", "is returned"),
     ],
 )
 def test_a_slip_is_located_only_if_one_change_mends_it(found, old, new, place, kind):
@@ -178,10 +207,81 @@ def test_a_slip_is_located_only_if_one_change_mends_it(found, old, new, place, k
         assert not repairs
 
 
+def test_the_same_slip_in_several_places_is_one_finding(found):
+    loop = "    for j in range(X.shape[1]):\n        e[j] = np.exp(X[j])\n"
+    old = "    e = np.exp(X - X.max(axis=1, keepdims=True))\n"
+    text = said(found(old, f"    e = np.ones_like(X)\n{loop.replace('X[j]', 'X[:, j]')}"))
+    assert "takes a column, and not a row" in text
+    text = said(
+        found(
+            "(axis=1, keepdims=True))",
+            "(axis=0))",
+            "e / e.sum(axis=1, keepdims=True)",
+            "e / e.sum(axis=0)",
+        )
+    )
+    assert "along another axis, and keeps that axis in its result (and likewise on line 24)" in text
+
+
+def test_a_second_change_is_tried_once_the_first_gets_past_the_exception(found):
+    _, first, second = found("A.T @ y", "A @ y", "A.T @ A + penalty", "A.T @ A - penalty")
+    assert "`A` in `A @ y`" in first.text and "transposed, one other slip is left" in first.text
+    assert "`penalty` has the opposite sign, every public case passes" in second.text
+
+
+def test_the_helper_is_blamed_and_not_the_caller_that_could_make_up_for_it(found):
+    """Another size in the caller passes too, and is a likelier kind of change."""
+    helper = "def exponent(p, n, degree):\n    return p * n / degree\n\ndef powers"
+    call = "x[i] ** round(exponent(p, len(x), degree))"
+    text = said(found("x[i] ** p", call, "def powers", helper))
+    assert "(hw.py, line 27)" in text and "every public case passes" in text
+
+
+def test_a_change_that_empties_an_array_is_not_told(found):
+    start = "    table = np.ones((len(x), 1))\n    for p in range(degree + 1):\n"
+    code = f"def powers(x, degree):\n{start}        table = np.c_[table, x**p]\n    return table\n"
+    text = said(found("class Nearest", f"{code}class Nearest"))
+    assert "np.ones" not in text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (
+            "e / e.sum(axis=1, keepdims=True)",
+            "np.log(X) + np.cos(e)",
+            "`np.log(X)` (hw.py, line 24) is the first value in the call to hold NaN",
+        ),
+        (
+            "X @ w - y",
+            "np.sin(X @ w[:, None] - y).mean(1)",
+            "`X @ w[:, None]` has shape (7, 1) and `y` has shape (7,)",
+        ),
+        (
+            "    return e /",
+            "    np.sqrt(X**2)\n    return np.cos(e) /",
+            "`np.sqrt(X**2)` (hw.py, line 24) computes a new value",
+        ),
+        (
+            "class Nearest",
+            "def softmax(X):\n    n = len(X)\n    P = np.zeros(X.shape)\n    return P\nclass Nearest",
+            "no line computes the result yet",
+        ),
+    ],
+)
+def test_what_the_call_was_seen_to_do_is_told_where_no_change_mends_it(found, old, new, words):
+    assert words in said(f for f in found(old, new) if f.kind == "fact")
+
+
+def test_a_method_without_self_is_quoted_as_it_is_written(found):
+    text = said(found("__mean(self, query, k)", "__mean(query, k)"))
+    assert "are (query, k)" in text and "no `self`" in text
+
+
 def test_a_global_left_from_trying_things_out_is_found(found):
     top = "import numpy as np\ndata = np.arange(21.0).reshape(7, 3)"
     findings = found("import numpy as np", top, "np.ones(n), X]", "np.ones(n), data]")
-    assert "Look at `data`" in said(findings) and "own variables" in said(findings)
+    assert "Look at `data`" in said(findings) and "own `X`" in said(findings)
 
 
 def test_a_change_that_leaves_a_second_slip_says_which(found):
@@ -191,7 +291,7 @@ def test_a_change_that_leaves_a_second_slip_says_which(found):
 
 def test_code_whose_value_is_never_used_is_not_said_to_need_a_particular_change(found):
     text = said(found(STEP, f"{STEP}        unused = (y @ y)[0, 0] + (y @ y)[0]\n"))
-    assert "outer product" not in text and "this statement left out" in text
+    assert "outer product" not in text and "this statement is left out" in text
 
 
 def test_a_listed_mistake_is_recognised_behind_a_slip_of_scale(found):
@@ -202,13 +302,13 @@ def test_a_listed_mistake_is_recognised_behind_a_slip_of_scale(found):
 
 def test_a_listed_mistake_is_recognised_behind_a_slip_in_the_code(found):
     text = said(found("    penalty[0, 0] = 0\n", "", "eye(d + 1)", "eye(d)"))
-    assert "its place, a second slip remains: The intercept is penalised." in text
+    assert "one other slip is left. The intercept is penalised." in text
 
 
 def test_two_slips_in_different_cases_are_both_told(found):
     slips = "    assert n < 11\n    if n == 9:\n        lam += 0.1\n    A = np.c_"
     repair, exception = found("    A = np.c_", slips)
-    assert "but for those that raise" in repair.text
+    assert "that now gives a wrong value passes" in repair.text
     assert "`n` is 11" in exception.text
 
 
@@ -224,7 +324,7 @@ def test_a_notebook_and_the_students_zip_get_the_same(suite, found):
 
     slip = ("eye(d + 1)", "eye(14)")
     assert found(*slip) == found(*slip, suite=suite.public())
-    assert "`14` (hw.ipynb, cell 2, line 4)" in said(found(*slip, wrap=as_notebook))
+    assert "`np.eye(14)` (hw.ipynb, cell 2, line 4)" in said(found(*slip, wrap=as_notebook))
 
 
 def test_students_with_one_kind_of_slip_share_a_summary(found):
@@ -245,4 +345,4 @@ def test_changed_code_cannot_write_a_file(found):
     ending = "    return e / e.sum(axis=1, keepdims=True)"
     assert "Look at" not in said(found(ending, f"{trap}    return np.sin(e)"))
     harmless = trap.replace("open('x', 'w')", "pass")
-    assert "another comparison" in said(found(ending, f"{harmless}    return np.sin(e)"))
+    assert "the comparison is reversed" in said(found(ending, f"{harmless}    return np.sin(e)"))

@@ -19,7 +19,7 @@ from numgrade.experiments import (
     sketch,
     smaller,
 )
-from numgrade.experiments.bench import Bench, Cases, Sample, Subject
+from numgrade.experiments.bench import Bench, Cases, Evidence, Sample, Subject, returned
 from numgrade.experiments.code import exceptions, facts, repair
 from numgrade.experiments.code.reading import Reading, read, watch
 from numgrade.experiments.observed import Observed
@@ -214,9 +214,27 @@ class _Inquiry:
     # By looking into the code.
 
     @cached_property
+    def _evidence(self) -> Evidence:
+        """Where only hidden cases fail, the small examples that fail alike stand in for them."""
+        found = self._seen.everything
+        if found.failed or not (bench := self._bench):
+            return found
+        cases = [
+            replace(bench.case, inputs=e.inputs, expected=e.expected) for e in bench.plan.examples
+        ]
+        outcomes = self._run(bench.case, [case.inputs for case in cases])
+        failed, passed = [], [*found.passed]
+        for sample, outcome in zip(map(Sample, cases), outcomes, strict=True):
+            if repair.passes(outcome, sample):
+                passed.append(sample)
+            elif outcome and bool(outcome.failure) == bool(self._seen.exception):
+                failed.append((sample, returned(outcome)))
+        return Evidence(failed[::-1], passed, "case tried")
+
+    @cached_property
     def _reading(self) -> Reading | None:
         """Of the most ordinary input that fails."""
-        failed = self._seen.everything.failed
+        failed = self._evidence.failed
         return self._read(failed[0][0]) if failed else None
 
     def _read(self, sample: Sample) -> Reading | None:
@@ -227,7 +245,8 @@ class _Inquiry:
 
     def _explained(self) -> Iterator[Finding]:
         """The exception, which may be a second slip that only unusual cases show."""
-        raising = (s for s, _ in self._seen.public.failed if self._seen.exception_in(s))
+        failed = self._seen.public.failed or self._evidence.failed
+        raising = (s for s, _ in failed if self._seen.exception_in(s))
         if sample := next(raising, None):
             found = self._reading if self._seen.exception else self._read(sample)
             if found:
@@ -243,7 +262,7 @@ class _Inquiry:
         """Changes that help, and unless they mend everything, what the call was seen to do."""
         if not (reading := self._reading):
             return
-        subject, evidence = self._subject, self._seen.everything
+        subject, evidence = self._subject, self._evidence
         sample, value = evidence.failed[0]
         word = facts.not_finite(value, sample.expected)
         origins = watch(subject, reading, bool(word))
@@ -261,7 +280,7 @@ class _Inquiry:
 
         It is asked of every change, so it starts from the sample whose value is known.
         """
-        sample, before = self._seen.everything.failed[0]
+        sample, before = self._evidence.failed[0]
         words = ""
         if self._bench and self._bench.samples[0].case == sample.case:
             words = altered_answer(self._bench, value_of, before)

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 
-
 SEEN = "__seen__"
 """What watched code calls, with a value and a key for its expression. It returns the value."""
 

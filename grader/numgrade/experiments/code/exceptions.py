@@ -23,6 +23,7 @@ from numgrade.records.result import Finding
 from numgrade.wire.trials import Examine, Examined, Held, Raised
 
 _MOST_EXPRESSIONS, _MOST_OPERANDS = 80, 4
+_SINGLE = ("float", "NoneType")
 
 
 def explain(
@@ -108,11 +109,10 @@ def _passed_for(
         f"{caller.quote(argument)} for `{name}`"
         for name, argument in zip(parameters, call.args, strict=False)
         if name in used and name not in definition.stores and name != caller.text(argument)
-        if caller.text(argument) in parameters
-        or caller.held(argument).kind in ("float", "NoneType")
+        if caller.text(argument) in parameters or caller.held(argument).kind in _SINGLE
     ]
     if given and not any(isinstance(argument, ast.Starred) for argument in call.args):
-        yield f" The call of `{definition.node.name}` ({caller.place(call)}) passes {listed(given)}."
+        yield f" The call of `{called(call)}` ({caller.place(call)}) passes {listed(given)}."
 
 
 def _same(examined: Examined, raised: Raised) -> bool:
@@ -257,5 +257,6 @@ def _undefined(name: str, definition: Definition, statement: ast.stmt, subject: 
     known = [n for n in definition.function.variables if n.isidentifier()]
     stem = next((n for n in known if n == name.partition("_")[0]), None)
     if not is_called and (close := nearest(name, known) or stem):
-        text += f" There is a {'parameter' if close in definition.parameters else 'variable'} `{close}`."
+        what = "parameter" if close in definition.parameters else "variable"
+        text += f" There is a {what} `{close}`."
     return Finding("exception", text, summary="It uses a name that is not defined.")

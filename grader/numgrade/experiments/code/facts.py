@@ -51,28 +51,25 @@ def broadcast(subject: Subject, reading: Reading) -> Iterator[Finding]:
     """The first operation in which a column and a flat vector of its length make a matrix."""
     for definition in reading.suspects(subject):
         for node in (node for nodes in definition.parts.values() for node in nodes):
-            if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):
-                a, b, both = (
-                    definition.seen.get(n, UNKNOWN) for n in (node.left, node.right, node)
-                )
-                n = max(both.shape, default=0)
-                # Pairs of elements of one vector are usually meant.
-                names = [
-                    {definition.text(x) for x in ast.walk(side) if isinstance(x, ast.Name)}
+            if isinstance(node, ast.BinOp) and _spreads(definition, node):
+                left, right = (
+                    f"{definition.quote(side)} has shape {definition.seen[side].shape}"
                     for side in (node.left, node.right)
-                ]
-                if (
-                    both.shape == (n, n)
-                    and {a.shape, b.shape} == {(n, 1), (n,)}
-                    and names[0] != names[1]
-                ):
-                    words = (
-                        f"gives a matrix of shape {both.shape}, because {definition.quote(node.left)}"
-                        f" has shape {a.shape} and {definition.quote(node.right)} has shape {b.shape}."
-                        " A column and a flat vector combine every element with every other."
-                    )
-                    yield _fact(definition, node, words, "A column meets a flat vector.")
-                    return
+                )
+                words = f"gives a matrix of shape {definition.seen[node].shape}, because {left}"
+                words += f" and {right}. A column and a flat vector combine every element of the"
+                words += " one with every element of the other."
+                yield _fact(definition, node, words, "A column meets a flat vector.")
+                return
+
+
+def _spreads(definition: Definition, node: ast.BinOp) -> bool:
+    sides = (node.left, node.right)
+    *shapes, result = (definition.seen.get(one, UNKNOWN).shape for one in (*sides, node))
+    n = max(result, default=0)
+    names = [{x.id for x in ast.walk(side) if isinstance(x, ast.Name)} for side in sides]
+    # The pairs of one vector's elements are usually meant.
+    return result == (n, n) and set(shapes) == {(n, 1), (n,)} and names[0] != names[1]
 
 
 def wasted(subject: Subject, reading: Reading) -> Iterator[Finding]:

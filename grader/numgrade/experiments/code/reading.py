@@ -68,13 +68,16 @@ class Definition:
         return {child: n for n in ast.walk(self.node) for child in ast.iter_child_nodes(n)}
 
     @cached_property
+    def reads(self) -> set[str]:
+        """The names that the lines which ran read."""
+        nodes = (node for found in self.parts.values() for node in found)
+        return {node.id for node in nodes if isinstance(node, ast.Name) and is_read(node)}
+
+    @cached_property
     def unread(self) -> list[str]:
-        """The variables and parameters that no line which ran has read."""
-        names = (n for nodes in self.parts.values() for n in nodes if isinstance(n, ast.Name))
-        read = {n.id for n in names if isinstance(n.ctx, ast.Load)} | {"self"}
-        return [
-            name for name in self.function.variables if name.isidentifier() and name not in read
-        ]
+        """The variables and parameters that are not among them."""
+        names = (name for name in self.function.variables if name.isidentifier())
+        return [name for name in names if name != "self" and name not in self.reads]
 
     @cached_property
     def stores(self) -> dict[str, list[int]]:

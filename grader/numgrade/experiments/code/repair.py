@@ -162,7 +162,7 @@ class Search:
                 return None
             self._reading, found = reading, candidates(reading, reading.suspects(self._subject))
         best = self._best(found, _MOST_SECOND, *first.steps)
-        return best if best and best.share == 1 and self._matters(first) else None
+        return best if best and best.share == 1 else None
 
     def _progress(self, value: Any, right: set[int]) -> _Progress:
         ours = [sketch.flat(part, sketch.PLAIN) for part in sketch.parts(value, self._keys)]
@@ -190,14 +190,14 @@ class Search:
 
     def _matters(self, one: _Try) -> bool:
         """False if zero does as well as the new code: it is empty or zero, or nothing uses it."""
-        edits = [edit for step in one.steps for edit in step]
-        last = edits[-1]
-        node = last.change.node if last.change.kind in (K.BOUND, K.FUNCTION) else last.target
-        if not isinstance(node, ast.expr) or "with zeros" in last.change.words:
-            return True
-        start, end = last.definition.span(node)
-        code = patches(edits, (start, start, f"{NUMPY}.multiply(("), (end, end, "), 0)"))
-        trials = [(self._sample.case, Replace(code, one.trial.seconds))] if code else []
+        edits, trials = [edit for step in one.steps for edit in step], []
+        for edit, *_ in one.steps:
+            node = edit.change.node if edit.change.kind in (K.BOUND, K.FUNCTION) else edit.target
+            if isinstance(node, ast.expr) and "with zeros" not in edit.change.words:
+                start, end = edit.definition.span(node)
+                zeroed = (start, start, f"{NUMPY}.multiply(("), (end, end, "), 0)")
+                code = patches([*(e for e in edits if e is not edit), edit], *zeroed)
+                trials += [(self._sample.case, Replace(code, one.trial.seconds))] * bool(code)
         return all(not o or o.value != one.outcome.value for o in self._subject.attempt(trials))
 
     def _confirmed(self, one: _Try, right: set[int]) -> _Mended | None:
@@ -207,11 +207,11 @@ class Search:
         samples = [*failed, *evidence.passed]
         others = self._subject.attempt([(sample.case, one.trial) for sample in samples[1:]])
         outcomes = [one.outcome, *others]
-        passes = list(map(_passes, outcomes, samples))
-        if not all(passes[len(failed) :]):
+        good = list(map(passes, outcomes, samples))
+        if not all(good[len(failed) :]):
             return None
-        mended = [sample for sample, passed in zip(failed, passes, strict=False) if passed]
-        if all(passes) and len(samples) + _telling(mended, None) > 2:
+        mended = [sample for sample, passed in zip(failed, good, strict=False) if passed]
+        if all(good) and len(samples) + _telling(mended, None) > 2:
             return _Mended(1, f"every {evidence.noun} passes.", one.steps)
         raised = self._before is None
         alike = [sample for sample, value in evidence.failed if (value is None) == raised]
@@ -267,7 +267,7 @@ def _elsewhere(candidate: Candidate) -> str:
     return f" (and likewise on {where if lines else f'the rest of line {first}'})"
 
 
-def _passes(outcome: Outcome | None, sample: Sample) -> bool:
+def passes(outcome: Outcome | None, sample: Sample) -> bool:
     value = outcome and outcome.value
     return bool(value) and compare(returned(outcome), sample.expected, sample.case.rule).close
 

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from numgrade.experiments.code.changes import ARRAYS, NUMPY, OF_SIZES, Change, K, Site, is_literal
+from numgrade.experiments.code.arithmetic import ACTIVATIONS, PRODUCT, SYMBOLS
+from numgrade.experiments.code.changes import ARRAYS, OF_SIZES, Change, K, Site, is_literal
 from numgrade.experiments.code.reading import called
-from numgrade.experiments.code.rewrites import ACTIVATIONS, PRODUCT, SYMBOLS
 
 _PURE = {"concatenate", "hstack", "vstack", "column_stack", "delete", "reshape", "astype"}
 _PURE |= {"transpose", "flatten", "ravel", "squeeze", "sorted", "dot", "sqrt", "exp", "abs"}
@@ -37,8 +37,8 @@ def of_statement(site: Site) -> Iterator[Change]:
     if isinstance(statement, ast.Assign) and not site.is_size(statement.value):
         # Without its only assignment, a variable that is read would be undefined.
         name, definition = site.source(statement.targets[0]), site.definition
-        needed = len(definition.stores.get(name, ())) == 1 and name.isidentifier()
-        bare = not needed or name in (*definition.parameters, *definition.unread)
+        needed = len(definition.stores.get(name, ())) == 1 and name in definition.reads
+        bare = not needed or name in definition.parameters
     if bare or (isinstance(statement, ast.If | ast.While) and not statement.orelse):
         yield Change(K.STATEMENT, statement, "pass")
     yield from _moved(site)
@@ -114,7 +114,8 @@ def _of_value(site: Site, value: ast.expr) -> Iterator[Change]:
 
 def _of_terms(site: Site, value: ast.expr, alone: bool) -> Iterator[Change]:
     """A factor that one term of a sum lacks. `alone` allows a value with just one term."""
-    terms, rest = [], value
+    terms: list[ast.expr] = []
+    rest = value
     while isinstance(rest, ast.BinOp) and isinstance(rest.op, ast.Add | ast.Sub):
         terms, rest = [*terms, rest.right], rest.left
     if not terms and (alone or site.unread):

@@ -1,0 +1,125 @@
+"""The changes that are tried on a call: its function, its arguments and its axis."""
+
+import ast
+import math
+from collections.abc import Iterator
+
+from numgrade.experiments.code.arithmetic import CURVES, added, of_product
+from numgrade.experiments.code.changes import NUMPY, Change, K, Site, is_literal
+from numgrade.experiments.code.reading import called
+from numgrade.wire.trials import Held
+
+_REDUCTIONS = {"sum", "mean", "average", "max", "min", "amax", "amin", "std", "var", "norm"}
+_ALONG_AN_AXIS = {*_REDUCTIONS, "argmax", "argmin", "argsort", "concatenate", "append", "softmax"}
+_STEPS = {*CURVES, "clip", "round", "int", "sorted", "squeeze", "transpose", "astype", "unique"}
+_STEPS |= {"where", "maximum", "minimum", "max", "min", "diag"}
+# By function: those that it is written for by mistake, and what it does.
+_FUNCTIONS = {
+    "sum": ("mean", "sums"),
+    "mean": ("sum median", "takes the mean"),
+    "min": ("max argmin", "gives the smallest value"),
+    "max": ("min argmax", "gives the largest value"),
+    "argmin": ("argmax min", "gives the position of the smallest value"),
+    "argmax": ("argmin max", "gives the position of the largest value"),
+    "minimum": ("maximum", "takes the smaller of two values"),
+    "maximum": ("minimum", "takes the larger of two values"),
+    "sort": ("argsort", "gives the sorted values"),
+    "argsort": ("sort", "gives the positions of the sorted values"),
+    "floor": ("ceil", "rounds down"),
+    "ceil": ("floor", "rounds up"),
+    "zeros": ("ones empty", "fills the array with zeros"),
+    "ones": ("zeros empty", "fills the array with ones"),
+    "std": ("var", "gives the standard deviation"),
+    "var": ("std", "gives the variance"),
+    "log": ("log2 log10", "takes the natural logarithm"),
+    "log2": ("log log10", "takes the logarithm to base 2"),
+    "hstack": ("vstack", "joins side by side"),
+    "column_stack": ("hstack", "joins as columns"),
+}
+_ANY_MATRIX = "uses a method that needs no square, invertible matrix"
+# Likewise, where the arguments change too.
+_CALLS = (
+    ("expit", f"{NUMPY}.exp({{0}})", "is the plain exponential"),
+    ("ones", f"{NUMPY}.eye({NUMPY}.ravel({{0}})[0])", "makes an identity matrix"),
+    ("solve", f"{NUMPY}.linalg.pinv({{0}}) @ {{1}}", _ANY_MATRIX),
+    ("inv", f"{NUMPY}.linalg.pinv({{0}})", _ANY_MATRIX),
+)
+_ONE_ITEM = Held("tuple", (1,))
+WITHOUT_FIRST = f"(lambda a: (a.T * ({NUMPY}.arange(len(a)) > 0)).T)({{}})"
+
+
+def of_function(site: Site, node: ast.Call) -> Iterator[Change]:
+    name, text, function = called(node), site.source(node), site.source(node.func)
+    for other, (mistaken, words) in _FUNCTIONS.items():
+        if name in mistaken.split():
+            new = function.removesuffix(name) + other
+            yield Change(K.FUNCTION, node, new, (words,), node.func, f"{name} {other}")
+    for mistaken, form, words in _CALLS:
+        if name == mistaken and len(node.args) > ("{1}" in form):
+            yield Change(K.FUNCTION, node, form.format(*map(site.text, node.args)), (words,))
+    plain = function in (name, f"math.{name}") and name not in ("len", "range", "print")
+    if plain and site.held(node.func).kind != "function":
+        yield Change(K.LIBRARY, node, f"{NUMPY}.{name}", (), node.func)
+    if name in ("eye", "identity"):
+        yield Change(K.INTERCEPT, node, WITHOUT_FIRST.format(text))
+    if name in ("norm", "abs", "absolute"):
+        yield Change(K.SQUARE, node, f"{text} ** 2")
+
+
+def of_arguments(site: Site, node: ast.Call) -> Iterator[Change]:
+    name, operands = called(node), site.operands(node)
+    own = site.held(node.func).kind == "function" or site.source(node.func).startswith("self.")
+    for option in node.keywords:
+        without, around = site.replaced(node, option, "**{}"), site.definition.parents[node]
+        if option.arg not in ("axis", "dim"):
+            yield Change(K.OPTION, option, without, (), node)
+        if isinstance(around, ast.Call) and node in around.args:
+            text = site.extended(around, site.source(option)).replace(site.source(node), without)
+            yield Change(K.MISPLACED, option, text, (f"`{called(around)}`",), around)
+    if not operands:
+        return
+    first = operands[0]
+    if name in ("dot", "matmul", "mm") and len(operands) == 2:
+        yield from of_product(site, node, *operands)
+    if name in _ALONG_AN_AXIS:
+        yield from _of_axis(site, node, operands)
+    if name == "Counter" or (node.args and any(option.arg == "key" for option in node.keywords)):
+        yield Change(K.TIES, node, f"sorted({site.text(node.args[0])})", (), node.args[0])
+    if name == "len" and site.definition.seen.get(first) == _ONE_ITEM:
+        yield Change(K.COUNT, node, f"len({site.text(first)}[0])", family=name)
+    if name in ("sqrt", "log"):
+        yield from added(site, first)
+    if name == "log" and isinstance(first, ast.BinOp) and isinstance(first.op, ast.Add):
+        term = first.left if isinstance(first.right, ast.Constant) else first.right
+        yield Change(K.APPLIED, term, f"{math.e} ** {site.text(term)}", ("the exponential",))
+    if name in _STEPS or (own and len(operands) == 1):
+        for kept in (e for e in operands if e is first or not site.is_number(e)):
+            yield Change(K.STEP, node, site.source(kept), (f"the call of `{name}`",))
+    for a, b in zip(node.args, node.args[1:4], strict=False) if own else ():
+        order = [b if e is a else a if e is b else e for e in node.args]
+        swapped = ", ".join([*map(site.source, order), *map(site.source, node.keywords)])
+        words = f"the arguments {site.quote(a)} and {site.quote(b)}"
+        yield Change(K.ORDER, node, f"{site.source(node.func)}({swapped})", (words,))
+
+
+def _of_axis(site: Site, node: ast.Call, operands: list[ast.expr]) -> Iterator[Change]:
+    options = {keyword.arg: keyword.value for keyword in node.keywords}
+    axis = options.get("axis") or options.get("dim") or next(iter(operands[1:]), None)
+    kept = () if "keepdims" in options else ("-1, keepdims=True",)
+    others = ("0", "1", *kept) if site.may_have(operands[0], 2, 3, 4) else ()
+    if axis and is_literal(axis):
+        now = site.source(axis)
+        for other in (*others, "None"):
+            words = "on the whole array, with no axis" if other == "None" else "along another axis"
+            words += ", and keeps that axis in its result" * (other in kept)
+            if other != now and not (other in kept and now in ("1", "-1")):
+                text = site.replaced(node, axis, other)
+                yield Change(K.AXIS, node, text, (words,), family=f"{now} {other}")
+        if kept and others:
+            yield Change(K.KEEPDIMS, node, site.extended(node, "keepdims=True"), family=now)
+    elif isinstance(node.func, ast.Attribute):
+        for other in others:
+            words = "along one axis that you choose with `axis`"
+            words += ", and keeps that axis in its result" * (other in kept)
+            text = site.extended(node, f"axis={other}")
+            yield Change(K.AXIS, node, text, (words,), family=other)
