@@ -264,7 +264,7 @@ def test_a_change_that_empties_an_array_is_not_told(found):
         ),
         (
             "class Nearest",
-            "def softmax(X):\n    n = len(X)\n    P = np.zeros(X.shape)\n    return P\nclass Nearest",
+            "def softmax(X):\n    P = np.zeros(X.shape)\n    return P\nclass Nearest",
             "no line computes the result yet",
         ),
     ],

@@ -73,6 +73,7 @@ class _Inquiry:
     def __init__(self, owner: Investigator, judged: Sequence[Judged], subject: Subject) -> None:
         self._bench, self._cases, self._listed = owner.bench, owner.cases, owner.listed
         self._subject, self._run, self._passed = subject, subject.run, owner.passed
+        self._remembering = dependence.remembering(subject.run)
         self._seen = Observed(owner.question, judged, owner.cases, owner.bench, subject.run)
 
     def findings(self) -> list[Finding]:
@@ -95,7 +96,7 @@ class _Inquiry:
         else:
             found = [*self._of_values(left, bool(matched)), *matched, *self._explained()]
         if self._bench and all(finding.kind in _WEAK for finding in found):
-            found += smaller.smallest_failure(self._bench, self._run, exception)
+            found += smaller.smallest_failure(self._bench, self._remembering, exception)
         return found
 
     def _of_an_exception(self) -> list[Finding]:
@@ -219,16 +220,16 @@ class _Inquiry:
         found = self._seen.everything
         if found.failed or not (bench := self._bench):
             return found
-        cases = [
-            replace(bench.case, inputs=e.inputs, expected=e.expected) for e in bench.plan.examples
-        ]
-        outcomes = self._run(bench.case, [case.inputs for case in cases])
         failed, passed = [], [*found.passed]
-        for sample, outcome in zip(map(Sample, cases), outcomes, strict=True):
+        for example in bench.plan.examples:
+            sample = Sample(replace(bench.case, inputs=example.inputs, expected=example.expected))
+            [outcome] = self._remembering(sample.case, [example.inputs])
             if repair.passes(outcome, sample):
                 passed.append(sample)
             elif outcome and bool(outcome.failure) == bool(self._seen.exception):
                 failed.append((sample, returned(outcome)))
+                if outcome.failure:
+                    break
         return Evidence(failed[::-1], passed, "case tried")
 
     @cached_property

@@ -42,7 +42,10 @@ def explain(
     # The same failure on larger inputs shows where each size comes from.
     cases = [(sample.case, sizes.sizes_of(sample.values, dimensions))]
     cases += sizes.larger(sample, dimensions)
-    trial = Examine(expressions=tuple(f"({definition.text(n)})" for n in nodes[:_MOST_EXPRESSIONS]))
+    # Outside its class, a private name has to be spelt as Python stores it.
+    private = rf"._{definition.function.owner.lstrip('_')}\1"
+    texts = (re.sub(r"\.(__\w+)\b(?<!__)", private, f"({definition.text(n)})") for n in nodes)
+    trial = Examine(expressions=tuple(texts)[:_MOST_EXPRESSIONS])
     replies = (reply(o, Examined) for o in subject.attempt([(case, trial) for case, _ in cases]))
     seen = [
         (dict(zip(nodes, one.held, strict=False)), known) if one and _same(one, raised) else None
