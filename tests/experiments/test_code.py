@@ -192,8 +192,8 @@ def test_an_exception_is_explained(found, old, new, words):
         (
             "    A = np.c_[np.ones(n), X]",
             "    A = X\n    np.hstack([np.ones((n, 1)), A])",
-            "`np.hstack(",
-            "thrown away",
+            None,
+            None,
         ),
         ("return X @ w - y", "X @ w - y", "`X @ w - y`", "is returned"),
     ],
@@ -271,6 +271,12 @@ def test_a_change_that_empties_an_array_is_not_told(found):
 )
 def test_what_the_call_was_seen_to_do_is_told_where_no_change_mends_it(found, old, new, words):
     assert words in said(f for f in found(old, new) if f.kind == "fact")
+
+
+def test_where_several_inputs_have_no_effect_the_cause_is_looked_for(found):
+    repair, ignores = found("w = w - rate * slope", "v = w - rate * slope")[:2]
+    assert "`v`" in repair.text and "goes into another variable" in repair.text
+    assert ignores.kind == "ignores"
 
 
 def test_a_method_without_self_is_quoted_as_it_is_written(found):

@@ -26,7 +26,7 @@ from numgrade.wire.trials import Trial
 if TYPE_CHECKING:
     from numgrade.experiments.investigate import Investigator
 
-CALLS, TRIALS, SECONDS = 100, 450, 0.5
+CALLS, TRIALS, SECONDS = 100, 400, 0.5
 """For one question."""
 TOLERATED: tuple[type[Exception], ...] = (Exception,)
 """An experiment that goes wrong must cost no grade and hold up no assignment. Tests allow none."""

@@ -153,8 +153,12 @@ class _Inquiry:
     def _ignored(self, parts: Sequence[int]) -> list[Finding]:
         if not self._bench or not self._is_numeric(parts[0]):
             return []
-        given = (self._bench, dependence.remembering(self._run), self._seen.values)
-        return _first(*(partial(dependence.of_inputs, *given, self._seen.public, p) for p in parts))
+        given = (self._bench, self._remembering, self._seen.values)
+        found = _first(
+            *(partial(dependence.of_inputs, *given, self._seen.public, p) for p in parts)
+        )
+        # One input with no effect names the slip. Several only say that something is cut off.
+        return [*(self._repaired() if found and "` or `" in found[0].text else ()), *found]
 
     def _gap(self, part: int) -> float:
         """From the right answer, on the probe where it is less. NaN if calls are too slow."""
@@ -255,8 +259,9 @@ class _Inquiry:
 
     def _unfilled(self) -> Iterator[Finding]:
         """The code is read only if the values are as blank as a skeleton's."""
-        values = [value for _, value in self._seen.public.failed]
-        if values and all(map(facts.has_a_blank, values)) and self._reading:
+        blank, failed = facts.has_a_blank, self._seen.public.failed
+        wanted = any(not blank(sample.expected) for sample, _ in failed)
+        if wanted and all(blank(value) for _, value in failed) and self._reading:
             yield from facts.unfilled(self._reading)
 
     def _repaired(self) -> Iterator[Finding]:

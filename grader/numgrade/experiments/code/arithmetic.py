@@ -2,13 +2,11 @@
 
 import ast
 import math
-import re
 from collections.abc import Iterator
 
 from numgrade.experiments.code.changes import NUMPY, Change, K, Site
 from numgrade.experiments.code.reading import called
 
-PRODUCT = re.compile(r"@|dot\(|matmul\(")
 # The sigmoid and the ReLU, written so that they take tensors too.
 ACTIVATIONS = (f"1 / (1 + {math.e} ** -{{}})", "(lambda a: a * (a > 0))({})")
 SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
@@ -25,8 +23,6 @@ def of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
         case ast.Add():
             yield Change(K.SIGN, node, f"{a} - {b}", (second,))
             yield Change(K.TERM, right, a, (), node)
-            if site.is_number(right) and PRODUCT.search(a) and site.may_have(left, 2):
-                yield Change(K.DIAGONAL, node, f"{a} + {b} * {NUMPY}.eye(len({a}))", (second,))
         case ast.Sub():
             yield Change(K.SIGN, node, f"{a} + {b}", (second,))
             yield Change(K.TERM, right, a, (), node)
@@ -49,12 +45,7 @@ def of_arithmetic(site: Site, node: ast.BinOp) -> Iterator[Change]:
             yield Change(K.FACTOR, right, a, ("divisor",), node)
             words = f"multiplies by {second}, and does not divide"
             yield Change(K.OPERATOR, node, f"{a} * {b}", (words,))
-            yield from [Change(K.WHOLE, node, f"int({a} / {b})")] * site.is_number(node)
             yield from added(site, right)
-        case ast.FloorDiv():
-            yield Change(K.FLOATS, node, f"{a} / {b}")
-        case ast.BitXor():
-            yield Change(K.POWER, node, f"{a} ** {b}")
         case ast.Pow():
             yield Change(K.STEP, node, a, ("the power",))
             yield from by_one(site, node, right) if site.is_size(right) else ()
@@ -67,8 +58,6 @@ def of_operands(site: Site, node: ast.BinOp) -> Iterator[Change]:
     if not isinstance(node.op, ast.MatMult):
         for side, other in ((node.left, node.right), (node.right, node.left)):
             shape, theirs = site.shape(side) or (), site.shape(other) or ()
-            if len(shape) == 1 and len(theirs) == 2 and theirs[0] == shape[0]:
-                yield Change(K.COLUMN, side, f"{site.text(side)}[:, None]")
             if len(shape) == 2 and 1 in shape and theirs and not isinstance(side, ast.Name):
                 yield Change(K.FLAT, side, f"{site.text(side)}.reshape(-1)", (str(shape),))
 
@@ -105,7 +94,7 @@ def added(site: Site, node: ast.expr) -> Iterator[Change]:
         yield Change(K.MISSING, node, f"1 + {site.text(node)}", ("a constant added to it",))
         for name in site.unread:
             if site.variables[name].kind == "float":
-                words = f"a term `{name}`, which nothing reads now"
+                words = f"a term `{name}`, which the calculation never uses"
                 yield Change(K.MISSING, node, f"{name} + {site.text(node)}", (words,))
 
 

@@ -104,7 +104,9 @@ def of_arguments(site: Site, node: ast.Call) -> Iterator[Change]:
 
 def _of_axis(site: Site, node: ast.Call, operands: list[ast.expr]) -> Iterator[Change]:
     options = {keyword.arg: keyword.value for keyword in node.keywords}
-    axis = options.get("axis") or options.get("dim") or next(iter(operands[1:]), None)
+    axis = options.get("axis") or options.get("dim")
+    if isinstance(node.func, ast.Attribute) and called(node) not in ("norm", "append"):
+        axis = axis or next(iter(operands[1:]), None)
     kept = () if "keepdims" in options else ("-1, keepdims=True",)
     others = ("0", "1", *kept) if site.may_have(operands[0], 2, 3, 4) else ()
     if axis and is_literal(axis):

@@ -81,7 +81,9 @@ def candidates(reading: Reading, suspects: Sequence[Definition]) -> list[Candida
 
     def rank(entry: tuple[bool, Candidate]) -> tuple[int, ...]:
         raises, (first, *others) = entry
-        return not raises, _ORDER[first.change.kind], -depth(entry[1]), len(others)
+        # Leaving out what raises gets past any exception, so mending it is tried first.
+        cuts = raises and first.change.kind in (K.TERM, K.FACTOR, K.STATEMENT)
+        return not raises, cuts, _ORDER[first.change.kind], -depth(entry[1]), len(others)
 
     return [candidate for _, candidate in sorted(found, key=rank)]
 

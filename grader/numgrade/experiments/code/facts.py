@@ -10,10 +10,11 @@ from numgrade.experiments import sketch
 from numgrade.experiments.bench import Subject
 from numgrade.experiments.code.changes import Site
 from numgrade.experiments.code.reading import UNKNOWN, Code, Definition, Origins, Reading, called
-from numgrade.experiments.code.statements import is_discarded
 from numgrade.records.result import Finding
 
 _BLANKS = {"zeros", "zeros_like", "empty", "empty_like"}
+_PURE = {"concatenate", "hstack", "vstack", "column_stack", "delete", "reshape", "astype"}
+_PURE |= {"transpose", "flatten", "ravel", "squeeze", "sorted", "dot", "sqrt", "exp", "abs"}
 _CAUSES = {
     ("NaN", "log"): "It takes the logarithm of a negative number.",
     ("NaN", "sqrt"): "It takes the square root of a negative number.",
@@ -76,12 +77,26 @@ def wasted(subject: Subject, reading: Reading) -> Iterator[Finding]:
     """The first value that is computed and thrown away."""
     for definition in reading.suspects(subject):
         for statement in definition.statements:
-            if isinstance(statement, ast.Expr) and is_discarded(
+            if isinstance(statement, ast.Expr) and _is_discarded(
                 Site(definition, statement), statement
             ):
                 words = "computes a new value, and nothing stores or returns it."
                 yield _fact(definition, statement, words, "A result is thrown away.")
                 return
+
+
+def _is_discarded(site: Site, statement: ast.stmt) -> bool:
+    """Whether it only computes a value, and does nothing with it."""
+    match statement:
+        case ast.Expr(value=ast.Call(func=function, keywords=keywords) as call):
+            own = site.held(function).kind == "function" or site.source(function)[:5] == "self."
+            # A list's methods of these names work in place, and NumPy's functions do not.
+            grows = (
+                called(call) in ("append", "insert", "sort") and site.operands(call) is call.args
+            )
+            in_place = any(keyword.arg in ("out", "inplace") for keyword in keywords)
+            return (called(call) in _PURE or grows) and not own and not in_place
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.BinOp)
 
 
 def has_a_blank(value: Any) -> bool:
@@ -95,7 +110,10 @@ def unfilled(reading: Reading) -> Iterator[Finding]:
     """A function that only returns the blanks that it starts with, as a handout's skeleton does."""
     for definition in reading.definitions:
         returns = [node for node in definition.parents if isinstance(node, ast.Return)]
-        if len(returns) == 1 and (value := returns[0].value):
+        # A helper that takes just a size or one array may be meant to give starting values.
+        given = (definition.function.variables.get(name, UNKNOWN) for name in definition.parameters)
+        computes = not definition.function.depth or sum(bool(held.shape) for held in given) > 1
+        if computes and len(returns) == 1 and (value := returns[0].value):
             items = getattr(value, "elts", [value])
             blank = [_is_blank(definition, item) for item in items]
             if any(blank) and all(

@@ -89,6 +89,12 @@ class Definition:
         return {name: sorted(lines) for name, lines in found.items()}
 
     @cached_property
+    def counters(self) -> set[str]:
+        """The variables of its loops."""
+        loops = (node for node in self.parents if isinstance(node, ast.For | ast.comprehension))
+        return {self.text(node) for loop in loops for node in expressions(loop.target)}
+
+    @cached_property
     def parameters(self) -> list[str]:
         given = self.node.args
         return [node.arg for node in (*given.posonlyargs, *given.args, *given.kwonlyargs)]

@@ -22,7 +22,7 @@ from numgrade.wire.trials import Replace, Trace
 
 SecondSlip = Callable[[Callable[[Sample], Any], bool], str]
 """Words for what is wrong with changed code, given its values and whether code was removed."""
-_MOST, _MOST_SECOND, _AT_ONCE, _MOST_ENDLESS = 200, 160, 12, 4
+_MOST, _MOST_SECOND, _AT_ONCE, _MOST_ENDLESS = 200, 100, 12, 4
 _STEPS = 30_000
 """The lines that the tries of one round may run together, so that slow code gets few."""
 _NEARER = 10

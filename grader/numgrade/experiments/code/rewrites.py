@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from numgrade.errors import nearest
 from numgrade.experiments.code.arithmetic import by_one, of_arithmetic, of_operands, regrouped
 from numgrade.experiments.code.calls import WITHOUT_FIRST, of_arguments, of_function
-from numgrade.experiments.code.changes import ARRAYS, NUMPY, OF_SIZES, Change, K, Site, is_literal
+from numgrade.experiments.code.changes import ARRAYS, OF_SIZES, Change, K, Site, is_literal
 from numgrade.experiments.code.reading import UNKNOWN, called, is_read
 
 _EQUAL, _STRICT, _REVERSED = "also holds for equal values", "fails for equal values", "is reversed"
@@ -81,14 +81,13 @@ def _of_positions(site: Site, node: ast.expr) -> Iterator[Change]:
             for size, words in site.sizes * (abs(ast.literal_eval(number)) > 1):
                 family = f"{site.source(number)} {size}"
                 yield Change(K.FIXED, number, size, (words,), family=family)
-        elif site.held(number).kind == "float":
-            yield Change(K.WHOLE, number, f"int{site.text(number)}")
 
 
 def _of_variable(site: Site, node: ast.expr) -> Iterator[Change]:
     name, held = site.source(node), site.held(node)
     stores = site.definition.stores
-    if site.is_size(node) and (held is UNKNOWN or len(stores.get(name, ())) == 1):
+    constant = len(stores.get(name, ())) == 1 and name not in site.definition.counters
+    if site.is_size(node) and (held is UNKNOWN or constant):
         yield from (Change(K.SIZE, node, size, (w,)) for size, w in site.sizes if size != name)
     if not isinstance(node, ast.Name) and not (name.startswith("self.") and held.kind):
         return
@@ -108,7 +107,5 @@ def _of_variable(site: Site, node: ast.expr) -> Iterator[Change]:
     shape = site.shape(node) or ()
     if shape[1:] in ((), (1,)) and shape[:1] in site.widths:
         yield Change(K.INTERCEPT, node, WITHOUT_FIRST.format(name))
-    if held.kind == "list":
-        yield Change(K.ARRAY, node, f"{NUMPY}.array({name})")
-    elif len(shape) == 2 and 1 in shape:
+    if len(shape) == 2 and 1 in shape:
         yield Change(K.FLAT, node, f"{name}.reshape(-1)", (str(shape),))

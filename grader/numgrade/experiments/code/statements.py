@@ -1,14 +1,14 @@
 """The changes that are tried on a whole statement, or on the value that it stores or returns."""
 
 import ast
+import re
 from collections.abc import Iterator
 
-from numgrade.experiments.code.arithmetic import ACTIVATIONS, PRODUCT, SYMBOLS
-from numgrade.experiments.code.changes import ARRAYS, OF_SIZES, Change, K, Site, is_literal
+from numgrade.experiments.code.arithmetic import ACTIVATIONS, SYMBOLS
+from numgrade.experiments.code.changes import OF_SIZES, Change, K, Site, is_literal
 from numgrade.experiments.code.reading import called
 
-_PURE = {"concatenate", "hstack", "vstack", "column_stack", "delete", "reshape", "astype"}
-_PURE |= {"transpose", "flatten", "ravel", "squeeze", "sorted", "dot", "sqrt", "exp", "abs"}
+_PRODUCT = re.compile(r"@|dot\(|matmul\(")
 _REDUCED = (("sum()", "summed"), ("mean()", "averaged"))
 _BY_AXIS = (("sum(0)", "summed down each column"), ("sum(1)", "summed along each row"))
 
@@ -26,11 +26,6 @@ def of_statement(site: Site) -> Iterator[Change]:
                     yield Change(K.TRANSPOSE, item, f"{site.text(item)}.T", ("transposed",))
         case ast.If(body=[*_, ast.Break() | ast.Continue() | ast.Return()], orelse=[]):
             yield Change(K.EXIT, statement, "pass")
-        case ast.Expr(value=value) if is_discarded(site, statement):
-            for name in {site.source(n) for n in site.definition.parts[statement]}:
-                if name in site.variables and site.variables[name].kind in (*ARRAYS, "list"):
-                    text = f"{name} = {site.text(value)}"
-                    yield Change(K.KEPT, statement, text, family=called(value))
     if statement is site.definition.node.body[-1] and isinstance(statement, ast.Assign | ast.Expr):
         yield Change(K.RETURN, statement, f"return {site.text(statement.value)}")
     bare = isinstance(statement, ast.Expr | ast.Assert | ast.AugAssign)
@@ -44,28 +39,12 @@ def of_statement(site: Site) -> Iterator[Change]:
     yield from _moved(site)
 
 
-def is_discarded(site: Site, statement: ast.stmt) -> bool:
-    """Whether it only computes a value, and does nothing with it."""
-    match statement:
-        case ast.Expr(value=ast.Call(func=function, keywords=keywords) as call):
-            own = site.held(function).kind == "function" or site.source(function)[:5] == "self."
-            # A list's methods of these names work in place, and NumPy's functions do not.
-            grows = (
-                called(call) in ("append", "insert", "sort") and site.operands(call) is call.args
-            )
-            in_place = any(keyword.arg in ("out", "inplace") for keyword in keywords)
-            return (called(call) in _PURE or grows) and not own and not in_place
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.BinOp)
-
-
 def _of_update(site: Site, statement: ast.AugAssign) -> Iterator[Change]:
     value, sign = statement.value, SYMBOLS.get(type(statement.op))
     name, new = site.source(statement.target), site.text(value)
     if sign in ("+", "-"):
         yield Change(K.SIGN, statement, f"-{new}", ("the update",), value)
         yield from _of_terms(site, value, alone=True)
-    if not site.is_number(statement.target):
-        yield Change(K.COPY, statement, f"{name} = {name} {sign} {new}", ("makes a new array",))
     if not site.is_number(value):
         yield Change(K.NUMBER, value, f"{new}.item()")
     if sign in ("*", "/") and isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add):
@@ -78,14 +57,10 @@ def _of_assignment(site: Site, target: ast.expr, value: ast.expr) -> Iterator[Ch
     name, new = site.source(target), site.text(value)
     if isinstance(target, ast.Subscript) and not site.is_number(value):
         yield Change(K.NUMBER, value, f"{new}.item()")
-    if isinstance(value, ast.Name | ast.Attribute) and not site.is_number(value):
-        yield Change(K.COPY, value, f"{new}.copy()", ("is copied",))
-    elif is_literal(value) and ast.literal_eval(value) > 1:
+    if is_literal(value) and ast.literal_eval(value) > 1:
         yield from (Change(K.FIXED, value, size, (words,)) for size, words in site.sizes)
     elif isinstance(value, ast.BinOp | ast.Call | ast.UnaryOp):
         yield from _of_value(site, value)
-        if name in site.variables:
-            yield Change(K.ACCUMULATE, site.statement, f"{name} += {new}")
         for other, held in site.variables.items() if name in site.definition.unread else ():
             if other != name and held.shape == site.held(target).shape:
                 yield Change(K.TARGET, target, other)
@@ -94,7 +69,6 @@ def _of_assignment(site: Site, target: ast.expr, value: ast.expr) -> Iterator[Ch
 def _of_value(site: Site, value: ast.expr) -> Iterator[Change]:
     text, shape = site.text(value), site.shape(value)
     if called(value) in OF_SIZES or called(value).endswith("_like"):
-        yield Change(K.FLOATS, value, f"{text}.astype(float)")
         return
     if shape or (shape is None and isinstance(value, ast.BinOp | ast.Call)):
         ways = _REDUCED * isinstance(site.statement, ast.Return) + _BY_AXIS * site.may_have(
@@ -107,7 +81,7 @@ def _of_value(site: Site, value: ast.expr) -> Iterator[Change]:
         yield Change(K.SQUARE, value, f"{text} ** 2")
         yield Change(K.APPLIED, value, f"{text} ** 0.5", ("a square root",))
         yield from _of_terms(site, value, alone=not isinstance(site.statement, ast.Return))
-    if isinstance(value, ast.BinOp) and PRODUCT.search(text):
+    if isinstance(value, ast.BinOp) and _PRODUCT.search(text):
         for form in ACTIVATIONS:
             yield Change(K.APPLIED, value, form.format(text), ("an activation function",))
 
@@ -128,7 +102,7 @@ def _of_terms(site: Site, value: ast.expr, alone: bool) -> Iterator[Change]:
         text = site.text(term)
         for name in site.unread:
             if site.variables[name].kind in ("float", "array"):
-                words = f"a factor of `{name}`, which nothing reads now"
+                words = f"a factor of `{name}`, which the calculation never uses"
                 yield Change(K.MISSING, term, f"{name} * {text}", (words,))
         yield from (Change(K.SCALED, term, f"{text} * {n}", (f"`{n}`",)) for n in given[:4])
 
