@@ -83,6 +83,9 @@ def of_arguments(site: Site, node: ast.Call) -> Iterator[Change]:
         yield from of_product(site, node, *operands)
     if name in _ALONG_AN_AXIS:
         yield from _of_axis(site, node, operands)
+    for other, held in site.variables.items() if name == "sum" and len(operands) == 1 else ():
+        if len(held.shape) == 2 and site.shape(first) == held.shape[:1]:
+            yield Change(K.WEIGHTED, node, f"{site.text(first)} @ {other}", (f"`{other}`",))
     if name == "Counter" or (node.args and any(option.arg == "key" for option in node.keywords)):
         yield Change(K.TIES, node, f"sorted({site.text(node.args[0])})", (), node.args[0])
     if name == "len" and site.definition.seen.get(first) == _ONE_ITEM:

@@ -45,6 +45,7 @@ class Kind(Enum):
     FACTOR = "this {} is left out"
     SQUARE = "it is squared"
     MISSING = "it also has {}"
+    WEIGHTED = "each term of this sum is multiplied by its row of {}"
     MATRIX = "it is a matrix product, and not an elementwise one"
     TRANSPOSE = "it is {}"
     BOUND = "{}"
