@@ -177,7 +177,7 @@ def test_an_exception_is_explained(found, old, new, words):
             "early exit",
         ),
         ("range(len(x))", "range(len(x) - 1)", "`1` in `len(x) - 1`", "is left out"),
-        ("range(degree + 1)", "range(1, degree + 1)", "line 29", "`1` is one smaller"),
+        ("range(len(x))", "range(1, len(x))", "line 28", "`1` is one smaller"),
         ("X.T @ errors(X, y, w)", "np.sum(errors(X, y, w))", "`np.sum(", "by its row of `X`"),
         ("(self.X - query) ** 2", "(self.X + query) ** 2", "`self.X + query`", "opposite sign"),
         ("[:k]].mean()", "[1 : k + 1]].mean()", None, None),
@@ -240,10 +240,9 @@ def test_the_helper_is_blamed_and_not_the_caller_that_could_make_up_for_it(found
 
 
 def test_a_change_that_empties_an_array_is_not_told(found):
-    start = "    table = np.ones((len(x), 1))\n    for p in range(degree + 1):\n"
-    code = f"def powers(x, degree):\n{start}        table = np.c_[table, x**p]\n    return table\n"
-    text = said(found("class Nearest", f"{code}class Nearest"))
-    assert "np.ones" not in text
+    """With no columns in the array of ones, every case would pass."""
+    ending = "    return np.c_[table[:, :1], np.ones((len(x), 1)), table[:, 1:]]"
+    assert "np.ones" not in said(found("    return table", ending))
 
 
 @pytest.mark.parametrize(
