@@ -239,9 +239,15 @@ def test_the_helper_is_blamed_and_not_the_caller_that_could_make_up_for_it(found
     assert "(hw.py, line 27)" in text and "every public case passes" in text
 
 
+def test_an_early_exit_is_blamed_and_not_a_helper_whose_change_would_keep_it_from_firing(found):
+    helper = "def settled(count):\n    return count - 8\n\ndef descend"
+    stop = f"{STEP}        if settled(len(y)) > 0:\n            break\n"
+    assert "early exit" in said(found(STEP, stop, "def descend", helper))
+
+
 def test_a_change_that_empties_an_array_is_not_told(found):
     """With no columns in the array of ones, every case would pass."""
-    ending = "    return np.c_[table[:, :1], np.ones((len(x), 1)), table[:, 1:]]"
+    ending = "    return np.c_[table[:, :1], np.ones((len(x), 1)).repeat(2, 1), table[:, 1:]]"
     assert "np.ones" not in said(found("    return table", ending))
 
 

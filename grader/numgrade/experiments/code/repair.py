@@ -29,6 +29,8 @@ _NEARER = 10
 """A change that only makes the error smaller has to divide it by this."""
 _OF_SCALE = (K.SIZE, K.FACTOR, K.OPERATOR, K.SCALED, K.SIGN, K.BRACKETS)
 """In a caller, one of these may only make up for a slip in the function that it calls."""
+_OF_FLOW = (K.EXIT, K.STATEMENT, K.COMPARISON, K.MOVED, K.RETURN, K.OUTER, K.OPTION, K.TIES)
+"""These cannot. A change further in that does as well only disables the code that they mend."""
 _CUTS = (K.TERM, K.FACTOR, K.STATEMENT, K.MOVED, K.EXIT, K.REDUCE, K.VARIABLE)
 """These get past almost any exception, so that alone is no sign that they are right."""
 
@@ -79,7 +81,8 @@ class Search:
         """The changes that mend everything, or else the one that mends most."""
         best = self._best(self._candidates, _MOST)
         if best and best.share >= 0.9:
-            floor = depth(best.steps[0])
+            kind = best.steps[0][0].change.kind
+            floor = np.inf if kind in _OF_FLOW else depth(best.steps[0])
             deeper = [c for c in self._candidates if depth(c) > floor and id(c) not in self._tried]
             other = self._best(deeper, _MOST_SECOND)
             best = other if other and other.share >= best.share else best
