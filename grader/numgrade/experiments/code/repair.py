@@ -14,7 +14,7 @@ from numgrade.experiments import sketch
 from numgrade.experiments.bench import Evidence, Sample, Subject, returned
 from numgrade.experiments.code.candidates import Candidate, candidates, depth, patches
 from numgrade.experiments.code.changes import NUMPY, REMOVALS, K
-from numgrade.experiments.code.reading import Reading, called, read
+from numgrade.experiments.code.reading import Definition, Reading, called, read
 from numgrade.judge.compare import compare
 from numgrade.records.result import Finding
 from numgrade.wire.messages import Outcome
@@ -254,12 +254,19 @@ class Search:
         text = opening.format(place, change.words + _elsewhere(step)) + outcome
         suspects = self._reading.suspects(self._subject)
         inner = {d.node.name for d in suspects if d.function.depth > definition.function.depth}
-        line = (n for nodes in definition.parts.values() if change.node in nodes for n in nodes)
-        if change.kind in _OF_SCALE and (callee := min(inner & set(map(called, line)), default="")):
+        beside = inner & set(map(called, _around(definition, change.node)))
+        if change.kind in _OF_SCALE and (callee := min(beside, default="")):
             text += f" That may only make up for a slip in `{callee}`, which this line calls."
         lines = dict.fromkeys(edit.definition.line(edit.change.node) for edit in step)
         summary = re.sub(r"`[^`]*`|(?<=line )\d+|\(\d+, \d+\)", "…", change.words)
         return Finding("repair", text, example=tuple(lines)[:4], summary=f"It helps if {summary}.")
+
+
+def _around(definition: Definition, node: ast.AST) -> Iterator[ast.AST]:
+    """The expressions that it is part of, and their operands."""
+    while isinstance(node, ast.expr):
+        yield from (node.left, node.right) if isinstance(node, ast.BinOp) else (node,)
+        node = definition.parents[node]
 
 
 def _elsewhere(candidate: Candidate) -> str:
