@@ -297,11 +297,6 @@ def test_a_global_left_from_trying_things_out_is_found(found):
     assert "Look at `data`" in said(findings) and "own `X`" in said(findings)
 
 
-def test_a_change_that_leaves_a_second_slip_says_which(found):
-    text = said(found("1 / (2 * len(y)) *", "1 / 2 * len(y) *", "range(steps)", "range(1, steps)"))
-    assert "brackets" in text and "`result[1]` is then the right answer for `steps - 1`" in text
-
-
 def test_code_whose_value_is_never_used_is_not_said_to_need_a_particular_change(found):
     text = said(found(STEP, f"{STEP}        unused = (y @ y)[0, 0] + (y @ y)[0]\n"))
     assert "outer product" not in text and "this statement is left out" in text
@@ -359,3 +354,17 @@ def test_changed_code_cannot_write_a_file(found):
     assert "Look at" not in said(found(ending, f"{trap}    return np.sin(e)"))
     harmless = trap.replace("open('x', 'w')", "pass")
     assert "the comparison is reversed" in said(found(ending, f"{harmless}    return np.sin(e)"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words", "not_said"),
+    [
+        (STEP, STEP + "        slopes.append(slope)\n", "has to be made before", "`slope`"),
+        ("len(x), degree + 1))", "len(x), x.shape[1]))", "too few dimensions", "Indices run"),
+        ("A.T @ y", "A.T @ ty", "nothing has defined", "There is a"),
+    ],
+)
+def test_an_exception_invites_no_wrong_fix(found, old, new, words, not_said):
+    text = " ".join(finding.text for finding in found(old, new) if finding.kind == "exception")
+    assert words in text
+    assert not_said not in text

@@ -221,3 +221,22 @@ def test_a_rare_mistake_that_fits_in_part_is_not_blamed_for_a_wider_slip():
 def test_several_results_for_one_are_named_even_if_all_are_wrong():
     assert "only one is asked for" in judged([((V**3, 0.5), V)]).cases[0].diagnosis
     assert "a tuple of several is asked for" in judged([(V**3, (V, 0.5))]).cases[0].diagnosis
+
+
+def test_a_tuple_of_tiny_arrays_is_still_several_results():
+    [case] = judged([((np.array([2.5]), np.array([[0.7]])), np.array([1.5]))]).cases
+    assert "tuple of several" in case.diagnosis
+
+
+def test_a_number_of_columns_is_not_called_a_number_of_rows():
+    inputs = pack({"X": np.zeros((7, 4)), "w": np.zeros(4)})
+    question = Question("q", 1, (case := Case("a", False, inputs=inputs, expected=pack(V)),))
+    said = [judge_case(question, case, Outcome(pack(V / n)), {}).result.diagnosis for n in (7, 4)]
+    assert ["number of rows" in text for text in said] == [True, False]
+
+
+def test_a_mistake_is_recognised_in_work_that_treats_one_special_case_apart():
+    right = [V * n for n in (1, 2, 3, 4)]
+    mistake = Mistake("m", "Squared.", {f"public:{i}": pack(v**2) for i, v in enumerate(right)})
+    result = judged([(right[0], right[0]), *((v**2, v) for v in right[1:])], (mistake,))
+    assert result.hint == "Squared."

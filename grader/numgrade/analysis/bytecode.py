@@ -1,20 +1,13 @@
 """The names in compiled code, where the compiler has already told globals from locals."""
 
 import dis
-from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType
 
+from numgrade.wire.program import nested
+
 READS = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FROM_DICT_OR_GLOBALS")
 WRITES = ("STORE_NAME", "STORE_GLOBAL")
-
-
-def nested(code: CodeType) -> Iterator[CodeType]:
-    """Code, then that of the functions and classes which it defines."""
-    pending = [code]
-    while pending:
-        yield (code := pending.pop())
-        pending += (constant for constant in code.co_consts if isinstance(constant, CodeType))
 
 
 def words_in(code: CodeType) -> frozenset[str]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from types import CodeType
 
-from numgrade.analysis.bytecode import READS, nested, operands, words_in
+from numgrade.analysis.bytecode import READS, operands, words_in
 from numgrade.analysis.imports import import_targets, named_by
 from numgrade.parsing.syntax import (
     ASSIGNMENTS,
@@ -21,7 +21,7 @@ from numgrade.parsing.syntax import (
     is_script,
     statements,
 )
-from numgrade.wire.program import COMMAND
+from numgrade.wire.program import COMMAND, nested
 
 _DRAWING = ("matplotlib", "seaborn", "ipywidgets", "IPython.display")
 _FIXED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)

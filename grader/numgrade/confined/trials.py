@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from msgspec import msgpack
 
+from numgrade.wire.program import nested
 from numgrade.wire.trials import (
     SEEN,
     Examine,
@@ -125,7 +126,7 @@ def _function(
     frames: dict[CodeType, FrameType],
     ran: dict[tuple[str, int], int],
 ) -> Function:
-    codes = list(_nested(function.__code__))
+    codes = list(nested(function.__code__))
     source, first = codes[0].co_filename, codes[0].co_firstlineno
     _functions[source, first] = function
     last = max(line or 0 for code in codes for *_, line in code.co_lines())
@@ -136,12 +137,6 @@ def _function(
     outer = {name: function.__globals__[name] for name in words if name in function.__globals__}
     held = _all_held(variables), _all_held(outer)
     return Function(source, first, last, owner, depth, lines, *held)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        yield from _nested(constant) if isinstance(constant, CodeType) else ()
 
 
 def _all_held(values: dict[str, Any]) -> dict[str, Held]:

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import chain
 from types import CodeType
 
-from numgrade.analysis.bytecode import READS, WRITES, nested, operands, words_in
-from numgrade.wire.program import Program, Step
+from numgrade.analysis.bytecode import READS, WRITES, operands, words_in
+from numgrade.wire.program import Program, Step, nested
 
 
 class _Statement:

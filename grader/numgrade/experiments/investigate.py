@@ -26,7 +26,7 @@ from numgrade.experiments.observed import Observed
 from numgrade.experiments.plan import Plan
 from numgrade.experiments.probes import can_be_varied
 from numgrade.experiments.steadiness import unsteady
-from numgrade.experiments.two_slips import Behind, Listed, ValueOf, altered_answer, diagnosed
+from numgrade.experiments.two_slips import Behind, Listed, ValueOf, diagnosed
 from numgrade.judge.verdicts import Judged
 from numgrade.records.result import Finding
 from numgrade.records.suite import Question
@@ -73,6 +73,8 @@ class _Inquiry:
     def __init__(self, owner: Investigator, judged: Sequence[Judged], subject: Subject) -> None:
         self._bench, self._cases, self._listed = owner.bench, owner.cases, owner.listed
         self._subject, self._run, self._passed = subject, subject.run, owner.passed
+        self._mended = False
+        """Whether changes to the code have made every case pass."""
         self._remembering = dependence.remembering(subject.run)
         self._seen = Observed(owner.question, judged, owner.cases, owner.bench, subject.run)
 
@@ -94,7 +96,8 @@ class _Inquiry:
         if exception:
             found = [*self._explained(), *self._of_an_exception(), *matched]
         else:
-            found = [*self._of_values(left, bool(matched)), *matched, *self._explained()]
+            found = self._of_values(left, bool(matched))
+            found += [*(() if self._mended else matched), *self._explained()]
         if self._bench and all(finding.kind in _WEAK for finding in found):
             found += smaller.smallest_failure(self._bench, self._remembering, exception)
         return found
@@ -274,6 +277,7 @@ class _Inquiry:
         origins = watch(subject, reading, bool(word))
         search = repair.Search(subject, reading, evidence)
         yield from search.findings(self._second)
+        self._mended = search.complete
         if not search.complete:
             yield from _first(
                 partial(facts.broadcast, subject, reading),
@@ -281,15 +285,10 @@ class _Inquiry:
                 partial(facts.origin, word, origins),
             )
 
-    def _second(self, value_of: ValueOf, removed: bool) -> str:
-        """What is still wrong after a change to the code, if that has a name.
+    def _second(self, value_of: ValueOf) -> str:
+        """The hint for what is still wrong after a change to the code, if that is a known mistake.
 
         It is asked of every change, so it starts from the sample whose value is known.
         """
-        sample, before = self._evidence.failed[0]
-        words = ""
-        if self._bench and self._bench.samples[0].case == sample.case:
-            words = altered_answer(self._bench, value_of, before)
-        if not words and not removed and self._behind.starts_with(sample):
-            words = self._behind.a_change(value_of)
-        return words
+        known = self._behind.starts_with(self._evidence.failed[0][0])
+        return self._behind.a_change(value_of) if known else ""

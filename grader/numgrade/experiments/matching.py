@@ -78,18 +78,6 @@ def match(bench: Bench, values: Sequence[Any], part: int) -> list[Match]:
     return []
 
 
-def may_match(bench: Bench, value: Any, part: int) -> bool:
-    """A quick test on the first probe, for a multiple of the answer or an altered one."""
-    if not (flat := bench.flats(value)[part]):
-        return False
-    amounts = [factor.amounts[0] for factor in bench.factors]
-    known = np.append(
-        bench.right[0, part, sketch.MAGNITUDE] * np.abs(amounts),
-        bench.table[0, :, part, sketch.MAGNITUDE],
-    )
-    return bool((np.abs(sketch.sketch(flat)[sketch.MAGNITUDE] - known) <= 1e-4 * known).any())
-
-
 def explained(bench: Bench, matches: dict[int, list[Match]], wrong: Sequence[int]) -> list[Finding]:
     """One finding for all the wrong parts if one account fits them, and else one for each."""
     options = [[one.words() for one in matches[part]] for part in matches]

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.experiments import matching, sketch
-from numgrade.experiments.bench import Bench, Cases, Factor, Run, Sample, factors, returned
+from numgrade.experiments import sketch
+from numgrade.experiments.bench import Cases, Factor, Run, Sample, factors, returned
 from numgrade.experiments.edits import Edit, by_formula
 from numgrade.experiments.inputs import layout
 from numgrade.judge.compare import compare
@@ -103,22 +103,6 @@ class Behind:
         first = np.argwhere(fits)[0][0]
         hints = {m.hint for m, fit in zip(self._listed.mistakes, fits[first], strict=True) if fit}
         return self._factors[first], hints
-
-
-def altered_answer(bench: Bench, value_of: ValueOf, before: Any) -> str:
-    """Words for what the values are the right answer for, unless `before` was that already."""
-    first = bench.samples[0]
-    value = value_of(first)
-    for part in (part for part in range(len(bench.keys)) if matching.may_match(bench, value, part)):
-        given = np.array([_precise_sketch(one) for one in first.values.values()])
-        gaps = sketch.gap(bench.sketches(value)[part], given, bench.rules[part])
-        unchanged = (gaps <= sketch.CLEARLY).any()  # as an input is, after a step of nearly nothing
-        if not unchanged and not matching.match(bench, [before], part):
-            found = matching.match(bench, [value, value_of(bench.samples[1])], part)
-            # A change that only switches something off gives the answer for a simpler problem.
-            if len(found) == 1 and not ((edit := found[0].edit) and edit.simplifies):
-                return f"{bench.subject(part)} is then {found[0].words()}."
-    return ""
 
 
 def diagnosed(samples: Sequence[Sample], value_of: ValueOf) -> str:

@@ -173,7 +173,9 @@ def _miscounted(got: Any, expected: Any) -> str:
     """For several results in the place of one, or one in the place of several."""
 
     def is_several(value: Any) -> bool:
-        return isinstance(value, tuple) and len(value) > 1 and as_array(value) is None
+        if not isinstance(value, tuple) or len(value) < 2:
+            return False
+        return as_array(value) is None or len({v.shape for v in value if is_numeric(v)}) > 1
 
     if is_several(got) and is_numeric(expected):
         return "The result is a tuple of several things, and only one is asked for."
@@ -215,12 +217,14 @@ def _sizes(case: Case) -> frozenset[int]:
 
 @lru_cache(maxsize=256)
 def _rows(inputs: bytes) -> frozenset[int]:
-    values = map(unwrapped, unpack(inputs).values() if inputs else ())
+    """A size that is a matrix's number of columns is not called one of rows, as `len(w)` is."""
+    values = list(map(unwrapped, unpack(inputs).values() if inputs else ()))
+    matrices = (value for value in values if isinstance(value, np.ndarray) and value.ndim == 2)
     return frozenset(
         value.length if isinstance(value, Frame) else len(value)
         for value in values
         if isinstance(value, Frame | list) or (isinstance(value, np.ndarray) and value.ndim)
-    )
+    ) - {matrix.shape[1] for matrix in matrices if matrix.shape[1] != len(matrix)}
 
 
 def diagnose_together(

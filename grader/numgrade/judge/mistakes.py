@@ -39,7 +39,8 @@ def matching_mistakes(question: Question, judged: Sequence[Judged]) -> list[Mist
         either = len(keys | mistake.failed.keys())
         needed = max(2, _MOST * either)
         # An ill-posed case may pass by luck for one wording and not for another.
-        if len(keys ^ mistake.failed.keys()) <= either * _LUCK:
+        # And a student may treat a special case apart, which the listed wording does not.
+        if len(keys ^ mistake.failed.keys()) <= either * _LUCK or keys < mistake.failed.keys():
             agreed = _agreed(mistake, failed, allowed_misses=int(len(failed) - min(needed, either)))
             if len(agreed) == either:
                 everywhere.append(mistake)

@@ -2,6 +2,8 @@
 
 import ast
 import marshal
+from collections.abc import Iterator
+from types import CodeType
 from typing import Literal
 
 from msgspec import Struct
@@ -17,6 +19,14 @@ MAIN_NAME = "__main_name__"
 def marshalled(source: str | ast.Expression, name: str, mode: Literal["exec", "eval"]) -> bytes:
     """Code as a child takes it."""
     return marshal.dumps(compile(source, name, mode, dont_inherit=True))
+
+
+def nested(code: CodeType) -> Iterator[CodeType]:
+    """Code, then that of the functions and classes which it defines."""
+    pending = [code]
+    while pending:
+        yield (code := pending.pop())
+        pending += (constant for constant in code.co_consts if isinstance(constant, CodeType))
 
 
 class Step(Struct, frozen=True, array_like=True):

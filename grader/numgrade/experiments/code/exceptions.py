@@ -58,6 +58,8 @@ def explain(
     operands = [n for n in _operands(culprit, held) if _is_informative(n, held.get(n, UNKNOWN))]
     if isinstance(culprit, ast.Call) and rule == ARGUMENTS:
         operands, rule = [], _of_arguments(culprit, held.get(culprit.func, UNKNOWN), raised)
+    if isinstance(culprit, ast.Subscript) and getattr(culprit.value, "attr", "") == "shape":
+        rule = "It has too few dimensions for that: a flat array has a length, and no columns."
     operands, aspect = operands[:_MOST_OPERANDS], _aspect(raised)
     facts = [f"{definition.quote(n)} {_described(held[n], aspect)}" for n in operands]
     if isinstance(culprit, ast.Attribute) and definition.text(culprit.value) == "self":
@@ -256,10 +258,14 @@ def _undefined(name: str, definition: Definition, statement: ast.stmt, subject: 
         text += f". It is set elsewhere ({place}), but a function should use what it is passed."
     else:
         text += ", and nothing has defined or imported it."
+    if re.search(rf"\b{name}\.append\(", definition.text(statement)):
+        text += " A list has to be made before anything is appended to it."
+        return Finding("exception", text, summary="It appends to a list that was never made.")
     is_called = name in map(called, expressions(statement))
     known = [n for n in definition.function.variables if n.isidentifier()]
     stem = next((n for n in known if n == name.partition("_")[0]), None)
-    if not is_called and (close := nearest(name, known) or stem):
+    # Any two short names are alike.
+    if not is_called and (close := nearest(name, [n for n in known if len(n) > 2]) or stem):
         what = "parameter" if close in definition.parameters else "variable"
         text += f" There is a {what} `{close}`."
     return Finding("exception", text, summary="It uses a name that is not defined.")

@@ -20,8 +20,8 @@ from numgrade.records.result import Finding
 from numgrade.wire.messages import Outcome
 from numgrade.wire.trials import Replace, Trace
 
-SecondSlip = Callable[[Callable[[Sample], Any], bool], str]
-"""Words for what is wrong with changed code, given its values and whether code was removed."""
+SecondSlip = Callable[[Callable[[Sample], Any]], str]
+"""Words for what is wrong with changed code, given its values."""
 _MOST, _MOST_SECOND, _AT_ONCE, _MOST_ENDLESS = 200, 100, 12, 4
 _STEPS = 30_000
 """The lines that the tries of one round may run together, so that slow code gets few."""
@@ -178,12 +178,11 @@ class Search:
     def _with_a_name(self, second_slip: SecondSlip) -> _Mended | None:
         """A change that leaves a slip which is known by its values."""
         for one, now in self._unfinished.values():
-            removed = one.steps[0][0].change.kind in REMOVALS
-            words = now == self._right and second_slip(partial(self._value, one), removed)
-            if words and self._matters(one):
-                return _Mended(
-                    0.1, f"one other slip is left. {words[0].upper()}{words[1:]}", one.steps
-                )
+            idle = compare(returned(one.outcome), self._before, self._sample.case.rule).close
+            if idle or now != self._right or one.steps[0][0].change.kind in REMOVALS:
+                continue
+            if (hint := second_slip(partial(self._value, one))) and self._matters(one):
+                return _Mended(0.1, f"one other slip is left. {hint}", one.steps)
         return None
 
     def _value(self, one: _Try, sample: Sample) -> Any:
