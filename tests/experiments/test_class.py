@@ -7,6 +7,7 @@ import textwrap
 import numpy as np
 import pytest
 
+from numgrade.engine.experiments import Calls
 from numgrade.engine.grader import Grader
 from numgrade.judge.verdicts import judge_case
 from numgrade.records.suite import Case, Question
@@ -167,3 +168,21 @@ def test_the_third_student_with_the_same_wrong_values_costs_no_process(
         said.append(grader.grade_files({"hw.py": source.encode()}).questions[0].findings)
     assert started == [0, 0, 1, 1, 2, 3, 3]
     assert said[0] == said[2] and "has no effect" in said[2][0].text
+
+
+def test_code_is_not_searched_a_third_time_in_vain_for_the_same_wrong_values(
+    compiled, sandbox, monkeypatch
+):
+    grader = Grader(compiled({"hw.py": SHRINK, "assignment.yaml": SPEC}), sandbox)
+    made, tried = Calls._made, []
+
+    def counting(self, calls, wanted):
+        tried[-1] += sum(bool(call.trial) for call in calls)
+        return made(self, calls, wanted)
+
+    monkeypatch.setattr(Calls, "_made", counting)
+    for power in (0.37, 0.37, 0.37, 0.41):
+        tried.append(0)
+        source = SHRINK.replace("v / (1 + lam)", f"(v * v + lam) ** {power}")
+        grader.grade_files({"hw.py": source.encode()})
+    assert list(map(bool, tried)) == [True, True, False, True]

@@ -34,6 +34,7 @@ _SLOW_LOAD = 1.0
 """Seconds of top-level code, from which running it once more is not worth a finding."""
 _OF_VALUES = ("altered", "ignores", "two slips")
 """Findings that are about the function which the code computes, however it is written."""
+_OF_CODE = ("repair", "fact")
 
 
 class Calls:
@@ -123,15 +124,22 @@ class Experimenter:
     ) -> tuple[Finding, ...]:
         """As with a known mistake, the same wrong values in every case show the same slip.
 
-        So what two students' values have both led to is taken for the next, with no call.
+        So what two students' values have both led to is taken for the next, with no call. And
+        where the code of the first two showed nothing, that of the next is not looked into.
         """
+        if not result.wrong_answer or any(one.exception for one in judged):
+            return self._investigated(result.name, judged, calls, sound)
         seen = self._seen.setdefault((result.name, result.wrong_answer), [])
-        if len(seen) == 2 and seen[0] == seen[1] != ():
-            return seen[0]
+        if len(seen) == 2:
+            kinds = {finding.kind for findings in seen for finding in findings}
+            if seen[0] == seen[1] != () and kinds.issubset(_OF_VALUES):
+                return seen[0]
+            if kinds.isdisjoint(_OF_CODE):
+                calls.trials_left = 0
+        could_look = calls.trials_left > 0
         findings = self._investigated(result.name, judged, calls, sound)
-        by_value = result.wrong_answer and not any(one.exception for one in judged)
-        if by_value and len(seen) < 2:
-            seen.append(findings if all(f.kind in _OF_VALUES for f in findings) else ())
+        if could_look and len(seen) < 2:
+            seen.append(findings)
         return findings
 
     def _investigated(
