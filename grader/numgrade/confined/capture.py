@@ -63,8 +63,7 @@ def describe_failure(error: BaseException, sources: Container[str]) -> Failure:
     """Ends the process instead, if it has run out of memory."""
     if isinstance(error, MemoryError):
         os._exit(OUT_OF_MEMORY)
-    steps = traceback.walk_tb(error.__traceback__)
-    own = [(frame, line) for frame, line in steps if frame.f_code.co_filename in sources]
+    own = own_frames(error, sources)
     frames = [(frame.f_code.co_filename, line or 0, frame.f_code.co_name) for frame, line in own]
     if len(frames) > _MAX_FRAMES:
         frames = frames[: _MAX_FRAMES // 2] + frames[-_MAX_FRAMES // 2 :]
@@ -75,6 +74,12 @@ def describe_failure(error: BaseException, sources: Container[str]) -> Failure:
         held = tuple(itertools.islice(_held(own[-1][0]), _MAX_NAMES)) if own else ()
     kinds = tuple(kind.__name__ for kind in type(error).__mro__[:-1])
     return Failure(kinds, text, tuple(frames), held)
+
+
+def own_frames(error: BaseException, sources: Container[str]) -> list[tuple[FrameType, int]]:
+    """The program's part of a traceback, each frame with its line."""
+    steps = traceback.walk_tb(error.__traceback__)
+    return [(frame, line) for frame, line in steps if frame.f_code.co_filename in sources]
 
 
 def _held(frame: FrameType) -> Iterator[tuple[str, str]]:

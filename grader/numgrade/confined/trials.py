@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 from msgspec import msgpack
 
+from numgrade.confined.capture import own_frames
 from numgrade.wire.program import nested
 from numgrade.wire.trials import (
     SEEN,
@@ -171,13 +172,8 @@ def _keys(value: Any) -> str:
     return clean(", ".join(f"'{key}'" for key in itertools.islice(value, 8))[:_MOST_TEXT])
 
 
-def _own_frames(error: Exception, sources: Container[str]) -> list[tuple[FrameType, int]]:
-    steps = traceback.walk_tb(error.__traceback__)
-    return [(frame, line) for frame, line in steps if frame.f_code.co_filename in sources]
-
-
 def _raised(error: Exception, sources: Container[str]) -> Raised:
-    own = _own_frames(error, sources)
+    own = own_frames(error, sources)
     source, line = (own[-1][0].f_code.co_filename, own[-1][1]) if own else ("", 0)
     return Raised(source, line or 0, _text(error))
 
@@ -191,7 +187,7 @@ def _examined(action: Action, sources: Container[str], expressions: tuple[str, .
         action()
     except Exception as error:
         scope: dict[str, Any] = {}
-        for frame, _ in _own_frames(error, sources):
+        for frame, _ in own_frames(error, sources):
             # A comprehension's frame has only some of the names that its statement uses.
             inner = frame.f_code.co_name.endswith(("comp>", "expr>"))
             scope = {**(scope if inner else frame.f_globals), **frame.f_locals}

@@ -30,8 +30,9 @@ def needs_its_demonstrations(suite: Suite, sandbox: Sandbox) -> bool:
     """
     assert suite.reference
     own = {path: data for path, data in suite.reference.files.items() if path not in suite.files}
-    work = take_in(own, unrestricted(suite), suite.reference.main)
-    return work.abridged and not Grader(unrestricted(suite), sandbox).trial(work)[0].passed
+    free = unrestricted(suite)
+    work = take_in(own, free, suite.reference.main)
+    return work.abridged and not Grader(free, sandbox).trial(work)[0].passed
 
 
 def require_gradable(suite: Suite, sandbox: Sandbox) -> None:

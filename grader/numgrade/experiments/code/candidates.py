@@ -14,7 +14,7 @@ from numgrade.experiments.code.changes import (
     Kind,
     Site,
 )
-from numgrade.experiments.code.reading import Definition, Reading, Splice
+from numgrade.experiments.code.reading import Code, Definition, Reading, Splice
 from numgrade.experiments.code.rewrites import of_expression
 from numgrade.experiments.code.statements import of_statement
 from numgrade.wire.trials import Patch
@@ -29,12 +29,12 @@ class Edit(NamedTuple):
     change: Change
 
     @property
-    def target(self) -> ast.AST | tuple[int, int]:
+    def target(self) -> Code | tuple[int, int]:
         return self.change.replaces or self.change.node
 
     @property
     def splice(self) -> Splice:
-        target, text = self.change.replaces or self.change.node, self.change.text
+        target, text = self.target, self.change.text
         if isinstance(target, tuple):
             return *target, text
         if isinstance(target, ast.expr) and not isinstance(target, ast.Slice):

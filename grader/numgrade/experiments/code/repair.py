@@ -107,7 +107,8 @@ class Search:
                 best = mended if self._matters(one) else best
             if not whole:
                 seen.add(packed)
-                self._unfinished.setdefault(packed, (one, now)) if not first else None
+                if not first:
+                    self._unfinished.setdefault(packed, (one, now))
             if best and best.share >= 0.9:
                 break
         return best
@@ -178,9 +179,10 @@ class Search:
     def _with_a_name(self, second_slip: SecondSlip) -> _Mended | None:
         """A change that leaves a slip which is known by its values."""
         for one, now in self._unfinished.values():
-            idle = compare(returned(one.outcome), self._before, self._sample.case.rule).close
-            if idle or now != self._right or one.steps[0][0].change.kind in REMOVALS:
+            if now != self._right or one.steps[0][0].change.kind in REMOVALS:
                 continue
+            if compare(returned(one.outcome), self._before, self._sample.case.rule).close:
+                continue  # it changed nothing
             if (hint := second_slip(partial(self._value, one))) and self._matters(one):
                 return _Mended(0.1, f"one other slip is left. {hint}", one.steps)
         return None
